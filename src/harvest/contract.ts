@@ -1,0 +1,33 @@
+import type { Batch, Finding, HaltFinding } from '../model/finding.js';
+import type { Task } from '../model/task.js';
+
+/** The choices of a run that harvesting needs. Plain JSON, so that it can travel to a worker. */
+export interface HarvestSettings {
+  engine: 'auto' | 'browser';
+  /** The folder that a download's field names. The coordinator saves the file there. */
+  filesDir: string;
+  /** Whether batches carry the pages fetched, for a WARC file. */
+  capture: boolean;
+  headed: boolean;
+  slowMoMs: number;
+  /** Where to save Playwright traces, if at all. */
+  traceDir?: string;
+  /** Where `deepcrawl login` keeps a person's sign-in. It is used if it exists. */
+  signInFile?: string;
+}
+
+/** A task's only ties to its run. */
+export interface TaskContext {
+  signal: AbortSignal;
+  /** Which of these records the run already holds without flaws, so that their details need not be fetched. */
+  held(keys: string[]): Promise<Set<string>>;
+  deliver(batch: Batch): Promise<void>;
+}
+
+/** Runs tasks, here or on workers. `harvest` rejects only when its signal aborts. */
+export interface TaskRunner {
+  harvest(task: Task, context: TaskContext): Promise<Finding | HaltFinding>;
+  /** For each kind of step, whether plain HTTP took it over, or why not. */
+  shortCuts(): Record<string, string>;
+  close(): Promise<void>;
+}

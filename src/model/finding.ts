@@ -1,0 +1,125 @@
+import type { HaltStatus } from './halt.js';
+import type { Fields, Harvested } from './record.js';
+import type { Validators } from './task.js';
+
+/** How many rows the site says match. "1,000+" is `over` 1,000; "about 1,000" proves nothing. */
+export interface Total {
+  count: number;
+  precision: 'exact' | 'over' | 'about';
+}
+
+/** What a failure looked like, already free of secrets. */
+export interface Evidence {
+  url: string;
+  html: string;
+  screenshotBase64?: string;
+  steps: string[];
+}
+
+/** One distinct row of a query, as the planner needs it. */
+export interface Sighting {
+  key: string;
+  /** The fields that splits name; under a `keywords` split, all of the row's fields. */
+  fields: Fields;
+}
+
+export interface OptionsFinding {
+  kind: 'options';
+  options: string[];
+}
+
+export interface QueryFinding {
+  kind: 'query';
+  /**
+   * - `whole`: read to its end, and nothing says that more exists.
+   * - `capped`: the `capped` sign showed, the total exceeds the cap, or the rows reached the cap with no exact total
+   *   to vouch for them.
+   * - `short`: paging twice ended short of the total, at `rows` rows: a cap that nobody declared.
+   * - `unstable`: rows change places between pages, and further readings did not make up the count.
+   */
+  end: 'whole' | 'capped' | 'short' | 'unstable';
+  total: Total | null;
+  /** Rows in the longest reading, repeats included. */
+  rows: number;
+  pages: number;
+  /** False if pages were left unread because of `whenCapped: 'stop'`. */
+  pagedToEnd: boolean;
+  /** In the order that the site first showed them. Empty if the template has no split. */
+  seen: Sighting[];
+  distinct: number;
+}
+
+export interface Link {
+  url: string;
+  text: string;
+  /** The words around the link. */
+  context: string;
+  /** Links of one paragraph, list or cell share a number. */
+  block: number;
+}
+
+export interface PageFinding {
+  kind: 'page';
+  /** Where redirects ended. */
+  url: string;
+  /** 304 means that the stored record and links still hold. */
+  status: number;
+  title: string | null;
+  text: string | null;
+  searchForms: number;
+  links: Link[];
+  validators: Validators;
+}
+
+export interface SitemapFinding {
+  kind: 'sitemap';
+  pages: string[];
+  sitemaps: string[];
+}
+
+/** An address that robots.txt or the scope rules out. */
+export interface Skip {
+  url: string;
+  reason: string;
+}
+
+export interface SkippedFinding extends Skip {
+  kind: 'skipped';
+}
+
+/** The task ended without an answer, retries included. It is a gap. */
+export interface FailedFinding {
+  kind: 'failed';
+  reason: string;
+  evidence?: Evidence;
+}
+
+/** The run cannot go on, and the task stays open. */
+export interface HaltFinding {
+  kind: 'halt';
+  status: HaltStatus;
+  reason: string;
+  evidence?: Evidence;
+}
+
+/** How a task ended. */
+export type Finding = OptionsFinding | QueryFinding | PageFinding | SitemapFinding | SkippedFinding | FailedFinding;
+
+/** A page as it was fetched, kept only when an output is a WARC file. */
+export interface Capture {
+  url: string;
+  method: string;
+  status: number;
+  headers: Record<string, string>;
+  bodyBase64: string;
+  at: string;
+}
+
+/** What a task hands over as it goes. Each is committed in one transaction, and may arrive twice. */
+export interface Batch {
+  /** New to the run, as far as the task knew. */
+  records: Harvested[];
+  warnings?: string[];
+  skipped?: Skip[];
+  captures?: Capture[];
+}

@@ -1,0 +1,29 @@
+export type Value = string | number | boolean | null | Value[] | { [name: string]: Value };
+
+/** A record as users get it: the declared fields, in the declared order. */
+export type Fields = Record<string, Value>;
+
+/** A downloaded file, on its way to the coordinator, which alone writes to the disk. */
+export interface Download {
+  /** Safe as a file name, and the same in every run. */
+  name: string;
+  base64: string;
+}
+
+export interface Harvested {
+  /** The record's identity, from `recordKey`. */
+  key: string;
+  fields: Fields;
+  /** What it lacks: a detail page that failed, a value that did not parse. Each is a gap until a whole copy arrives. */
+  flaws?: string[];
+  downloads?: Download[];
+}
+
+/**
+ * A JSON array of the key's values, or of all values when no key is declared.
+ * `twin` counts the identical rows that came before this one in its query, so that keyless twins both stay.
+ */
+export function recordKey(fields: Fields, key: readonly string[], twin = 0): string {
+  const values = key.length > 0 ? key.map((name) => fields[name] ?? null) : Object.values(fields);
+  return JSON.stringify(twin > 0 ? [...values, twin] : values);
+}

@@ -1,0 +1,47 @@
+import type { Finding } from './finding.js';
+import type { Harvested } from './record.js';
+import type { Task } from './task.js';
+
+/** Something known or feared to be missing. */
+export interface Gap {
+  query: string;
+  reason: string;
+  /** The task that it belongs to, if any. */
+  task?: string;
+}
+
+/** What the findings so far prove. It is final once no task is open and `next` gives none. */
+export interface Account {
+  gaps: Gap[];
+  warnings: string[];
+  /** Queries that no total or cap could vouch for. */
+  unverified: number;
+  /** Set if a stop rule, and not proof, ended part of the work: the estimated share of records held, 0 to 1. */
+  coverage?: number;
+  /** `crawl.maxPages` cut the work off. */
+  limited: boolean;
+}
+
+/** A cheap look ahead, for progress and the closing line. */
+export interface Outlook {
+  /** How many records the site's totals promise, where they do. */
+  expectedRecords?: number;
+  /** The share of the work that is done, 0 to 1, where it can be told. */
+  done?: number;
+}
+
+/** Shard `index` of `count`, from 1. */
+export interface Shard {
+  index: number;
+  count: number;
+}
+
+/** Decides what to ask next: the planner of a form, or the frontier of a link crawl. */
+export interface TaskSource {
+  /** The best task to start now; none if all work waits on open tasks, or if there is no more. */
+  next(): Task | undefined;
+  /** Takes in how a task ended, and gives the records that only the source can make: a crawl's pages. */
+  learn(task: Task, finding: Finding): Harvested[];
+  outlook(): Outlook;
+  account(): Account;
+}

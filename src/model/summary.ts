@@ -1,0 +1,74 @@
+import type { Skip } from './finding.js';
+import type { Gap } from './source.js';
+
+export type Status =
+  | 'interrupted'
+  | 'failed'
+  | 'blocked'
+  | 'incomplete'
+  | 'unexpected'
+  | 'limited'
+  | 'estimated'
+  | 'accepted'
+  | 'complete';
+
+export interface Changes {
+  added: number;
+  changed: number;
+  removed: number;
+}
+
+export interface ProxyTally {
+  /** Scheme, host and port, never the password. */
+  proxy: string;
+  requests: number;
+  failures: number;
+}
+
+/** What a run has cost the site. */
+export interface Traffic {
+  requests: number;
+  proxies: ProxyTally[];
+}
+
+export interface ReportedGap extends Gap {
+  /** The folder that holds `screenshot.png`, `page.html` and `steps.txt`. */
+  evidence?: string;
+}
+
+/** How a run ended. `--summary` writes it as JSON. */
+export interface Summary extends Traffic {
+  name: string;
+  status: Status;
+  /** Why, for a run that was stopped or whose `expect` does not hold. */
+  reason?: string;
+  startedAt: string;
+  seconds: number;
+  resumed: boolean;
+  records: number;
+  /** How many records the site's totals promise, where they do. */
+  expectedRecords?: number;
+  coverage?: number;
+  queries: number;
+  unverified: number;
+  gaps: ReportedGap[];
+  warnings: string[];
+  skipped: Skip[];
+  changes: Changes;
+  robots: 'obey' | 'ignore';
+  /** For each kind of step, whether plain HTTP took it over, or why not. */
+  shortCuts: Record<string, string>;
+  outputs: string[];
+}
+
+export interface Progress {
+  name: string;
+  queries: number;
+  records: number;
+  requests: number;
+  gaps: number;
+  seconds: number;
+  expectedRecords?: number;
+  /** 0 to 1, where it can be told. */
+  done?: number;
+}

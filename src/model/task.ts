@@ -1,0 +1,60 @@
+/** What goes in one form field: text or an option, a checkbox's state (`true`, `false`), or several options. */
+export type Input = string | string[];
+
+/** A form field's name and what goes in it. A list of these is filled in order. */
+export type Setting = [field: string, input: Input];
+
+interface FormTask {
+  /** Unique in a run, and the same when the run is planned again. */
+  id: string;
+  start: string;
+  settings: Setting[];
+}
+
+/** Lists the real options of `field` once `settings` are in place. */
+export interface OptionsTask extends FormTask {
+  kind: 'options';
+  field: string;
+}
+
+/** Submits one search, and reads its pages and their details. */
+export interface QueryTask extends FormTask {
+  kind: 'query';
+  /** The query that this one narrows. */
+  parent?: string;
+  /** Whether to turn further pages once the query is known to be capped. */
+  whenCapped: 'stop' | 'read';
+  /** A cap that the template did not declare and earlier queries have shown. */
+  cap?: number;
+}
+
+export interface Validators {
+  etag?: string;
+  lastModified?: string;
+}
+
+/** Fetches one address of a link crawl. */
+export interface PageTask {
+  kind: 'page';
+  id: string;
+  url: string;
+  depth: number;
+  validators?: Validators;
+}
+
+/** Reads one sitemap, or those that a host's robots.txt names. */
+export interface SitemapTask {
+  kind: 'sitemap';
+  id: string;
+  url: string;
+}
+
+export type Task = OptionsTask | QueryTask | PageTask | SitemapTask;
+
+/** A task in the user's words, for gaps and progress. */
+export function describeTask(task: Task): string {
+  if ('url' in task) return task.url;
+  const settings = task.settings.map(([field, input]) => `${field}: ${[input].flat().join(' + ')}`).join(', ');
+  if (task.kind === 'options') return `the options of ${task.field}${settings && ` under ${settings}`}`;
+  return settings || task.start;
+}

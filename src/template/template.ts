@@ -1,0 +1,196 @@
+import type { Input } from '../model/task.js';
+
+/** CSS, `text=...` or `xpath=...`; under `results.response`, JSONPath. */
+export type Locator = string;
+
+export type Step = { optional: boolean } & (
+  | { kind: 'click' | 'wait'; target: Locator }
+  | { kind: 'fill'; fields: [field: string, input: Input][] }
+  | { kind: 'press'; key: string }
+  | { kind: 'goto'; url: string }
+  | { kind: 'hook'; name: string }
+);
+
+/** Whole positions along an axis of numbers or days, and how to write one for the site. */
+export type Scale =
+  | { unit: 'number'; min: number; max: number; step: number }
+  /** `min` and `max` are ISO dates, `today` or `today-7d`; `format` is Unicode tokens or `epoch-ms`. */
+  | { unit: 'date'; min: string; max: string; stepMs: number; format: string };
+
+/** The values that a form field takes, one for each query. */
+export type Domain =
+  | { kind: 'list'; inputs: Input[] }
+  | { kind: 'sequence'; scale: Scale }
+  /** A column of `template.tables[table]`. Fields that name one table advance together. */
+  | { kind: 'column'; table: string; column: string }
+  /** Read from the live page by an options task. */
+  | { kind: 'options'; except: string[] };
+
+/** How a value gets into the page. */
+export type Widget =
+  | { kind: 'control' }
+  | { kind: 'links'; each: Locator; open?: Locator }
+  | { kind: 'suggest'; pick: Locator }
+  /** The steps still hold `${value}`. */
+  | { kind: 'steps'; steps: Step[] };
+
+export interface FormField {
+  name: string;
+  domain: Domain;
+  widget: Widget;
+}
+
+export type Split = { field?: string } & (
+  | {
+      kind: 'range';
+      from: string;
+      to: string;
+      scale: Scale;
+      /** The widest range that the site accepts, both ends counted: in the scale's numbers, or in milliseconds. */
+      maxSpan?: number;
+    }
+  | { kind: 'options'; control: string; except: string[] }
+  | { kind: 'prefix'; control: string; alphabet?: string; minLength?: number }
+  | { kind: 'keywords'; control: string; seeds: string[]; maxQueries?: number; until: number }
+);
+
+export interface Form {
+  within?: Locator;
+  fields: FormField[];
+  /** A locator, `enter` or `none`. */
+  submit?: string;
+  after: Step[];
+  split: Split[];
+}
+
+export type FieldSource =
+  | { kind: 'row' }
+  | { kind: 'select'; locator: Locator }
+  | { kind: 'column'; header: string }
+  | { kind: 'label'; caption: string }
+  | { kind: 'input'; field: string }
+  | { kind: 'value'; text: string }
+  | { kind: 'url' }
+  | { kind: 'hook'; name: string };
+
+export interface Field {
+  source: FieldSource;
+  attr?: string;
+  regex?: string;
+  /** Left out, a page gives text, and JSON gives its own type. */
+  type?: 'text' | 'number' | 'date' | 'html';
+  format?: string;
+  many: boolean;
+  /** With `many`: each match is an object of these. */
+  fields?: Record<string, Field>;
+  download: boolean;
+  optional: boolean;
+}
+
+export interface Results {
+  rows: Locator;
+  /** Empty if the whole record is the key. */
+  key: string[];
+  fields: Record<string, Field>;
+  total?: Field;
+  cap?: number;
+  capped?: Locator;
+  empty?: Locator;
+  rejected?: Locator;
+  ready?: Locator;
+  response?: string;
+}
+
+export type Pages =
+  | { kind: 'next' | 'numbers' | 'more'; locator: Locator }
+  | { kind: 'scroll'; locator?: Locator }
+  | { kind: 'none' }
+  | { kind: 'detect' };
+
+export type Detail = { fields: Record<string, Field> } & ({ link: Locator } | { url: string });
+
+export interface Login {
+  url: string;
+  /** Empty if a person signs in, with `deepcrawl login`. */
+  fields: [field: string, input: Input][];
+  submit?: string;
+  signedIn: Locator;
+  parallel: boolean;
+}
+
+export interface Pace {
+  /** The least time between two requests to a host; 0 for `unlimited`. */
+  intervalMs: number;
+  concurrency: number;
+  timeoutMs: number;
+  retries: number;
+}
+
+/** Shares are 0 to 1. */
+export interface Expect {
+  records: { min?: number; max?: number; maxDrop?: number };
+  filled: Record<string, number>;
+  maxGaps: number;
+}
+
+export const LINK_ORDERS = ['breadth', 'depth', 'backlinks', 'forwardlinks', 'location', 'pagerank', 'hits'] as const;
+export const TOPIC_ORDERS = ['best', 'fish', 'shark', 'topic-rank', 'bayes', 'context', 'reinforce'] as const;
+export type OrderName = (typeof LINK_ORDERS)[number] | (typeof TOPIC_ORDERS)[number];
+
+export interface Topic {
+  keywords: string[];
+  examples: string[];
+  minRelevance: number;
+}
+
+export interface Crawl {
+  order?: OrderName;
+  include: string[];
+  exclude: string[];
+  maxDepth?: number;
+  maxPages?: number;
+  sitemaps: boolean;
+  topic?: Topic;
+  revisit: 'all' | 'changed' | 'adaptive';
+}
+
+/**
+ * A checked template with its defaults, variables and files in place. It is plain JSON. Text still holds
+ * `${env.NAME}` where a secret goes, so it can be stored, compared and sent; `Secrets.reveal` fills those in.
+ */
+export interface Template {
+  name: string;
+  /** The file as the user named it, for messages. */
+  file?: string;
+  /** `file:line:column` of form fields, splits and keys, by path, such as `form.fields.County` or `results.rows`. */
+  places: Record<string, string>;
+  start: string[];
+  locale: string;
+  timezone: string;
+  vars: Record<string, string>;
+  login?: Login;
+  before: Step[];
+  form?: Form;
+  /** The rows of each input file. */
+  tables: Record<string, Record<string, string>[]>;
+  results?: Results;
+  pages: Pages;
+  details: Detail[];
+  crawl?: Crawl;
+  pace: Pace;
+  skip: string[];
+  robots: 'obey' | 'ignore';
+  hosts: string[];
+  blocked?: Locator;
+  /** Each entry is one proxy or several lines of them. */
+  proxies: string[];
+  userAgent?: string;
+  headers: Record<string, string>;
+  /** Certificates, as PEM text. */
+  ca?: string;
+  expect: Expect;
+  output: string[];
+  keep: 'run' | 'all';
+  /** The absolute path of the hooks module. */
+  hooks?: string;
+}

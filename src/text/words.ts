@@ -1,0 +1,13 @@
+const segmenter = new Intl.Segmenter('zh', { granularity: 'word' });
+
+/** Scripts that put no spaces between words. */
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u;
+
+/** Runs are kept short because the segmenter's time grows with the square of its input on Node 20. */
+const RUN = /[\p{L}\p{N}\p{M}]{1,200}/gu;
+
+/** The words of a text, in lower case and in order. */
+export function words(text: string): string[] {
+  const runs = text.normalize('NFKC').toLowerCase().match(RUN) ?? [];
+  return runs.flatMap((run) => (UNSPACED.test(run) ? Array.from(segmenter.segment(run), (s) => s.segment) : run));
+}
