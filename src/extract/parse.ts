@@ -1,0 +1,35 @@
+import { legacyHookDecode } from '@exodus/bytes/encoding.js';
+import { load } from 'cheerio';
+import type { Document } from 'domhandler';
+import sniffEncoding from 'html-encoding-sniffer';
+import { HIDDEN, type Snapshot } from '../model/snapshot.js';
+import { descendants } from './tree.js';
+
+const HIDING_STYLE = /(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)/i;
+
+/** The encoding that a browser would read these bytes in. */
+export function encodingOf(bytes: Uint8Array, contentType = ''): string {
+  const transportLayerEncodingLabel = /charset\s*=\s*["']?([\w:.-]+)/i.exec(contentType)?.[1];
+  return sniffEncoding(bytes, { transportLayerEncodingLabel, defaultEncoding: 'UTF-8' });
+}
+
+export function decodeHtml(bytes: Uint8Array, contentType?: string): string {
+  return legacyHookDecode(bytes, encodingOf(bytes, contentType));
+}
+
+/** A snapshot of markup that no script or style sheet has touched. */
+export function parseHtml(html: string, url: string): Snapshot {
+  const $ = load(html);
+  const root: Document = $.root()[0]!;
+  let baseHref: string | undefined;
+  for (const { name, attribs } of descendants(root)) {
+    if (name === 'base') baseHref ??= attribs.href;
+    const hidden =
+      'hidden' in attribs ||
+      (name === 'input' && attribs.type?.toLowerCase() === 'hidden') ||
+      (name === 'dialog' && !('open' in attribs)) ||
+      (attribs.style !== undefined && HIDING_STYLE.test(attribs.style));
+    if (hidden) attribs[HIDDEN] = '';
+  }
+  return { url, base: URL.parse(baseHref ?? url, url)?.href ?? url, root, $, dialogs: [] };
+}

@@ -1,0 +1,149 @@
+import type { Element } from 'domhandler';
+import { fold, textOf } from './text.js';
+import { childElements, closest, descendants } from './tree.js';
+
+/** Browsers cut spans at these. */
+const [MOST_COLUMNS, MOST_ROWS] = [1000, 65_534];
+
+interface Grid {
+  rows: Element[];
+  /** A cell stands in every slot that it spans. */
+  slots: Map<Element, Element[]>;
+  /** The run of header rows that applies to each row. */
+  headers: Map<Element, Header>;
+  width: number;
+}
+
+interface Header {
+  rows: Element[];
+  columns?: Map<string, number[]>;
+}
+
+const grids = new WeakMap<Element, Grid>();
+
+const isTable = ({ name, attribs }: Element): boolean => name === 'table' || /grid$|^table$/.test(attribs.role ?? '');
+const isRow = ({ name, attribs }: Element): boolean => name === 'tr' || attribs.role === 'row';
+const isHeading = ({ name, attribs }: Element): boolean => name === 'th' || attribs.role === 'columnheader';
+
+export function cellsOf(row: Element): Element[] {
+  return childElements(row).filter(({ name }) => row.name !== 'tr' || name === 'td' || name === 'th');
+}
+
+/** Whether markup alone says that a row holds headers. */
+export function isHeaderRow(row: Element): boolean {
+  if (!isRow(row)) return false;
+  if (row.parent && 'name' in row.parent && row.parent.name === 'thead') return true;
+  const cells = cellsOf(row);
+  const isColumnHeading = (cell: Element): boolean => isHeading(cell) && cell.attribs.scope !== 'row';
+  return cells.some(isColumnHeading) && cells.every((cell) => isColumnHeading(cell) || textOf(cell) === '');
+}
+
+function spanOf(cell: Element, name: string, most: number): number {
+  const span = Number.parseInt(cell.attribs[name] ?? '1');
+  return span === 0 && name === 'rowspan' ? most : Math.min(span > 0 ? span : 1, most);
+}
+
+function expand(rows: Element[]): Map<Element, Element[]> {
+  const slots = new Map(rows.map((row): [Element, Element[]] => [row, []]));
+  rows.forEach((row, top) => {
+    let left = 0;
+    for (const cell of cellsOf(row)) {
+      while (slots.get(row)![left]) left++;
+      const right = Math.min(left + spanOf(cell, 'colspan', MOST_COLUMNS), MOST_COLUMNS);
+      for (const below of rows.slice(top, top + spanOf(cell, 'rowspan', MOST_ROWS))) {
+        if (below.parent !== row.parent) break;
+        for (let column = left; column < right; column++) slots.get(below)![column] = cell;
+      }
+      left = right;
+    }
+  });
+  return slots;
+}
+
+function gridOf(row: Element): Grid | undefined {
+  const table = isRow(row) ? closest(row, isTable) : undefined;
+  if (!table) return undefined;
+  const known = grids.get(table);
+  if (known) return known;
+  const rows = descendants(table).filter((element) => isRow(element) && closest(element, isTable) === table);
+  const slots = expand(rows);
+  const headers = new Map<Element, Header>();
+  // Old tables write their headers in plain cells, in the first row that has more than one.
+  const firstWide = rows.find((each) => cellsOf(each).length > 1);
+  let header: Header = { rows: firstWide ? [firstWide] : [] };
+  let inHeader = false;
+  for (const each of rows) {
+    const heads = isHeaderRow(each) && (cellsOf(each).length > 1 || !firstWide);
+    if (heads && inHeader) header.rows.push(each);
+    else if (heads) header = { rows: [each] };
+    inHeader = heads;
+    headers.set(each, header);
+  }
+  const width = rows.reduce((most, each) => Math.max(most, cellsOf(each).length), 0);
+  const grid = { rows, slots, headers, width };
+  grids.set(table, grid);
+  return grid;
+}
+
+/** Each header's columns, by its own text and by that of the headers above it joined with its own. */
+function columnsOf(header: Header, { slots }: Grid): Map<string, number[]> {
+  const columns = new Map<string, number[]>();
+  const width = Math.max(0, ...header.rows.map((row) => slots.get(row)!.length));
+  for (let column = 0; column < width; column++) {
+    const cells = [...new Set(header.rows.flatMap((row) => slots.get(row)![column] ?? []))];
+    const texts = cells.map((cell) => fold(textOf(cell) || textOf(cell, true)));
+    for (const name of new Set([...texts, texts.join('')])) columns.set(name, [...(columns.get(name) ?? []), column]);
+  }
+  return columns;
+}
+
+/** A table that scrolls under a fixed header keeps that header in a table of its own, just before. */
+function detachedHeader(row: Element): Element | undefined {
+  const table = closest(row, isTable)!;
+  let box = table.parent;
+  for (let climbs = 0; box && climbs < 3; climbs++, box = box.parent) {
+    const tables = descendants(box).filter(isTable);
+    const rows = descendants(tables[tables.indexOf(table) - 1] ?? row).filter(isRow);
+    if (rows.length > 0 && rows.every(isHeaderRow)) return rows.at(-1);
+  }
+  return undefined;
+}
+
+function headerColumns(row: Element, grid: Grid): Map<string, number[]> {
+  const header = grid.headers.get(row)!;
+  if (!header.columns) {
+    const detached = header.rows.some(isHeaderRow) ? undefined : detachedHeader(row);
+    header.columns = detached ? headerColumns(detached, gridOf(detached)!) : columnsOf(header, grid);
+  }
+  return header.columns;
+}
+
+/** The cells of `row` under a header; none if its table has no such header. */
+export function cellsUnder(row: Element, header: string): Element[] | undefined {
+  const tableRow = closest(row, isRow);
+  const grid = tableRow && gridOf(tableRow);
+  const columns = grid && headerColumns(tableRow, grid).get(fold(header));
+  return columns && [...new Set(columns.flatMap((column) => grid.slots.get(tableRow)![column] ?? []))];
+}
+
+/** The headers above `row`, as a person reads them. */
+export function headersOf(row: Element): string[] {
+  const rows = gridOf(row)?.headers.get(row)?.rows ?? [];
+  return rows
+    .flatMap(cellsOf)
+    .map((cell) => textOf(cell))
+    .filter(Boolean);
+}
+
+/** Whether `row` is one cell across a table of several columns, as pagers, notices and group titles are. */
+export function isBanner(row: Element): boolean {
+  const grid = gridOf(row);
+  return grid !== undefined && grid.width > 1 && new Set(grid.slots.get(row)).size <= 1;
+}
+
+export function cellBelow(cell: Element): Element | undefined {
+  const row = closest(cell, isRow);
+  const grid = row && gridOf(row);
+  const next = grid?.rows[grid.rows.indexOf(row!) + 1];
+  return next && grid.slots.get(next)![grid.slots.get(row!)!.indexOf(cell)];
+}
