@@ -1,0 +1,13 @@
+import { DAMPING, pageRank } from '../graph.js';
+import type { Order } from './order.js';
+
+/** The highest PageRank over the links seen so far goes first. Between two rankings, a page hands its own rank on. */
+export function pagerank(): Order {
+  return {
+    judge(page) {
+      const share = (DAMPING * page.standing.priority) / page.links.length;
+      return (_, before) => ({ priority: (before.votes > 0 ? before.priority : 1 - DAMPING) + share });
+    },
+    rank: (graph) => pageRank(graph),
+  };
+}

@@ -1,0 +1,112 @@
+import type { Crawl } from '../template/template.js';
+import { loadGraph } from './graph.js';
+import type { History, Page } from './history.js';
+import { chooseOrder } from './orders/choose.js';
+import { UNSEEN, type Judge, type Order, type Standing, type Visit } from './orders/order.js';
+import type { Entry, Queue } from './queue.js';
+import { termsOfPage, Topic } from './topic.js';
+
+/** An order learns from this many pages. Past them it keeps what it has learned, which bounds time and memory. */
+const MAX_STUDIED = 1000;
+
+/** Reviews come as the crawl grows by this factor, so that all of them together cost a few times the last. */
+const GROWTH = 1.15;
+
+/** Runs a crawl's order: tells it of pages, and lets it review the queue now and then. */
+export class Ranking {
+  readonly #crawl: Crawl;
+  readonly #queue: Queue;
+  readonly #history: History;
+  #topic: Topic | undefined;
+  #order: Order;
+  #nextReview = 0;
+  #studiedAll = false;
+
+  constructor(crawl: Crawl, queue: Queue, history: History) {
+    this.#crawl = crawl;
+    this.#queue = queue;
+    this.#history = history;
+    this.#topic = crawl.topic && new Topic(crawl.topic, []);
+    this.#order = chooseOrder(crawl.order, this.#topic);
+  }
+
+  /** Tells the order of the addresses that are already queued. */
+  recall(): void {
+    if (this.#order.recall) for (const { url } of this.#queue.entries()) this.#order.recall(url);
+  }
+
+  /** Completes the topic, once the example pages are in. */
+  adopt(examples: Page[]): void {
+    this.#topic = this.#crawl.topic && new Topic(this.#crawl.topic, examples);
+    this.#order = chooseOrder(this.#crawl.order, this.#topic);
+    this.#nextReview = 0;
+  }
+
+  visit(entry: Entry, page: Pick<Page, 'title' | 'text' | 'links'>): Visit {
+    const terms = this.#topic ? termsOfPage(page) : new Map<string, number>();
+    const similarity = Math.round((this.#topic?.relevance(terms) ?? 0) * 1000) / 1000;
+    const relevance = entry.lane === 'example' ? 1 : similarity;
+    return {
+      url: entry.url,
+      depth: entry.depth,
+      text: page.text ?? '',
+      links: page.links,
+      standing: entry,
+      terms,
+      relevance,
+    };
+  }
+
+  /** Whether `minRelevance` drops the page's record. */
+  drops(page: Visit): boolean {
+    return page.relevance < (this.#crawl.topic?.minRelevance ?? 0);
+  }
+
+  /** Whether its links are left unfollowed. A start page's never are, or a crawl could not begin off its topic. */
+  prunes(entry: Entry, page: Visit): boolean {
+    return entry.kind === 'page' && entry.lane !== 'start' && this.drops(page);
+  }
+
+  /** Gives the standing that each link of the page leaves its address in. */
+  judge(page: Visit): (...args: Parameters<Judge>) => Standing {
+    const judge = this.#order.judge(page);
+    return (link, before) => ({ carry: 0, ...judge(link, before), votes: before.votes + 1 });
+  }
+
+  review(pagesRead: number): void {
+    if (pagesRead < this.#nextReview) return;
+    this.#nextReview = pagesRead * GROWTH + 1;
+    if (this.#order.study && !this.#studiedAll) this.#study();
+    if (!this.#order.rank) return;
+    const graph = loadGraph(this.#queue);
+    this.#order.rank(graph).forEach((priority, node) => {
+      if (graph.waiting[node]) this.#queue.setPriority(graph.first + node, priority);
+    });
+  }
+
+  #study(): void {
+    const entries = this.#queue.visited(MAX_STUDIED + 1);
+    const pages = entries.map((entry) => this.visit(entry, this.#history.page(entry.url)!));
+    this.#order.study?.(pages);
+    // Judging only some pages again would lose the votes of the rest.
+    this.#studiedAll = entries.length > MAX_STUDIED;
+    if (this.#studiedAll) return;
+
+    const waiting = new Map<string, { id: number; standing: Standing } | null>();
+    for (const page of pages.filter((page, at) => !this.prunes(entries[at]!, page))) {
+      const judge = this.judge(page);
+      for (const link of page.links) {
+        if (!waiting.has(link.url)) {
+          const entry = this.#queue.find('page', link.url);
+          waiting.set(
+            link.url,
+            entry?.state === 'waiting' && entry.lane === 'link' ? { id: entry.id, standing: UNSEEN } : null,
+          );
+        }
+        const target = waiting.get(link.url);
+        if (target) target.standing = judge(link, target.standing);
+      }
+    }
+    for (const target of waiting.values()) if (target) this.#queue.setStanding(target.id, target.standing);
+  }
+}

@@ -1,0 +1,61 @@
+import { Originals } from '../text/simhash.js';
+import type { Graph } from './graph.js';
+import type { History } from './history.js';
+import type { Entry, Queue } from './queue.js';
+
+/** A page of the crawl's result, with what could only be told once all pages were in. */
+export interface Settled extends Pick<Entry, 'id' | 'url' | 'depth'> {
+  duplicateOf: string | null;
+  /** The depth that its record has stated so far; null if it was not fetched, and its stored copy stands in. */
+  recordDepth: number | null;
+}
+
+/**
+ * Works out depths and duplicates from the finished crawl, so that neither depends on which page happened to arrive
+ * first. Depth is the fewest links from a start, and of near-duplicates the original is the one nearest to a start.
+ */
+export function settle(queue: Queue, history: History, graph: Graph): Settled[] {
+  const roots: number[] = [];
+  const sitemaps: number[] = [];
+  const moved = new Set<number>();
+  const pages: Settled[] = [];
+  for (const { id, kind, url, lane, state, depth, recordDepth } of queue.entries()) {
+    if (lane === 'start' || lane === 'example') roots.push(id - graph.first);
+    if (kind === 'sitemap') sitemaps.push(id);
+    if (state === 'moved') moved.add(id - graph.first);
+    const carried = lane === 'known' && state === 'waiting';
+    if (carried || recordDepth !== null) pages.push({ id, url, depth, duplicateOf: null, recordDepth });
+  }
+  const listed = sitemaps.flatMap((id) => queue.targets(id).map((target) => target - graph.first));
+  const depths = depthsFrom([roots, listed], graph, moved);
+
+  // A stored page that nothing links to any more has left the site.
+  const reached = pages.filter((page) => page.recordDepth !== null || depths[page.id - graph.first]! >= 0);
+  for (const page of reached) {
+    const depth = depths[page.id - graph.first]!;
+    if (depth >= 0) page.depth = depth;
+  }
+  reached.sort((a, b) => a.depth - b.depth || a.url.length - b.url.length || (a.url < b.url ? -1 : 1));
+
+  const originals = new Originals<string>();
+  for (const page of reached) {
+    const fingerprint = history.trace(page.url)?.simhash;
+    if (fingerprint) page.duplicateOf = originals.match(page.url, fingerprint) ?? null;
+  }
+  return reached;
+}
+
+/** Breadth-first from the nodes that `levels` gives for each depth. A redirect adds no depth, and -1 is out of reach. */
+function depthsFrom(levels: number[][], { size, links }: Graph, moved: Set<number>): Int32Array {
+  const depths = new Int32Array(size).fill(-1);
+  for (const [depth, level] of levels.entries()) {
+    for (const node of level) {
+      if (depths[node]! >= 0) continue;
+      depths[node] = depth;
+      for (const target of links.get(node) ?? []) {
+        if (depths[target]! < 0) (levels[moved.has(node) ? depth : depth + 1] ??= []).push(target);
+      }
+    }
+  }
+  return depths;
+}

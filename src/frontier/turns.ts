@@ -1,0 +1,82 @@
+import type { Entry, Lane, Queue } from './queue.js';
+
+/** Spreads the open tasks over the hosts, since each host has a pace of its own. */
+export class Turns {
+  readonly #queue: Queue;
+  readonly #byPriority: boolean;
+  /** For each lane, the hosts that may have something waiting; the one that has waited longest comes first. */
+  readonly #hosts: Record<Lane, Set<string>> = {
+    example: new Set(),
+    start: new Set(),
+    sitemap: new Set(),
+    link: new Set(),
+    known: new Set(),
+  };
+  readonly #open = new Map<string, number>();
+  readonly #closed = new Set<string>();
+
+  /** Among the least busy hosts, `byPriority` picks the one with the best link; otherwise they take turns. */
+  constructor(queue: Queue, byPriority: boolean) {
+    this.#queue = queue;
+    this.#byPriority = byPriority;
+  }
+
+  get busy(): boolean {
+    return this.#open.size > 0;
+  }
+
+  /** Notes that an address is waiting. */
+  wake({ lane, host }: Pick<Entry, 'lane' | 'host'>): void {
+    this.#hosts[lane].add(host);
+  }
+
+  /** `host` has a port or none; without one it covers all ports. */
+  close(host: string): void {
+    this.#closed.add(host);
+  }
+
+  /** Whether anything is waiting in a lane, even on a closed host. */
+  has(lane: Lane): boolean {
+    for (const host of this.#hosts[lane]) if (this.#head(lane, host)) return true;
+    return false;
+  }
+
+  take(lane: Lane): Entry | undefined {
+    const entry = this.#choose(lane);
+    if (!entry) return undefined;
+    this.#hosts[lane].delete(entry.host);
+    this.#hosts[lane].add(entry.host);
+    this.#open.set(entry.host, this.#load(entry.host) + 1);
+    this.#queue.setState(entry.id, 'open');
+    return entry;
+  }
+
+  release({ host }: Entry): void {
+    if (this.#load(host) > 1) this.#open.set(host, this.#load(host) - 1);
+    else this.#open.delete(host);
+  }
+
+  #choose(lane: Lane): Entry | undefined {
+    const compare = this.#byPriority || lane === 'known';
+    let best: Entry | undefined;
+    for (const host of this.#hosts[lane]) {
+      if (this.#closed.has(host) || this.#closed.has(host.replace(/:\d+$/, ''))) continue;
+      const busier = best ? this.#load(host) - this.#load(best.host) : -1;
+      if (busier > 0 || (busier === 0 && !compare)) continue;
+      const head = this.#head(lane, host);
+      if (head && (!best || busier < 0 || head.priority > best.priority)) best = head;
+      if (best && !compare && this.#load(best.host) === 0) break;
+    }
+    return best;
+  }
+
+  #head(lane: Lane, host: string): Entry | undefined {
+    const head = this.#queue.head(lane, host);
+    if (!head) this.#hosts[lane].delete(host);
+    return head;
+  }
+
+  #load(host: string): number {
+    return this.#open.get(host) ?? 0;
+  }
+}

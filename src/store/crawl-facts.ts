@@ -1,0 +1,52 @@
+import type { Database } from 'better-sqlite3';
+
+export interface DeadLink {
+  url: string;
+  status: number;
+  /** The pages and sitemaps that name it, or the addresses that redirect to it. */
+  heldBy: string[];
+}
+
+/** What a link crawl found out about a site, beyond its records. */
+export interface CrawlFacts {
+  deadLinks: DeadLink[];
+  redirects: { from: string; to: string }[];
+  searchForms: { url: string; count: number }[];
+}
+
+const DEAD_LINKS = `
+  WITH holders AS (
+    SELECT dead.id, json_group_array(holder.url ORDER BY holder.url) AS urls
+    FROM crawl_queue holder
+    CROSS JOIN crawl_links ON source = holder.id
+    CROSS JOIN json_each(targets) target
+    CROSS JOIN crawl_queue dead ON dead.id = target.value
+    WHERE holder.run = :run AND dead.status >= 400
+    GROUP BY dead.id
+  )
+  SELECT url, status, coalesce(urls, '[]') AS heldBy
+  FROM crawl_queue LEFT JOIN holders USING (id)
+  WHERE run = :run AND status >= 400 ORDER BY url`;
+
+const REDIRECTS = `
+  SELECT moved.url AS "from", landing.url AS "to"
+  FROM crawl_queue moved
+  JOIN crawl_links ON source = moved.id
+  JOIN crawl_queue landing ON landing.id = targets ->> 0
+  WHERE moved.run = :run AND moved.state = 'moved' ORDER BY moved.url`;
+
+const SEARCH_FORMS = `
+  SELECT url, search_forms AS count
+  FROM crawl_runs JOIN crawl_queue USING (run) JOIN crawl_pages USING (scope, url)
+  WHERE run = :run AND kind = 'page' AND crawl_queue.status IS NOT NULL AND search_forms > 0 ORDER BY url`;
+
+/** The facts of a run, which are kept until the next run with the same variables starts. */
+export function crawlFacts(db: Database, runId: number): CrawlFacts {
+  const rows = <Row>(sql: string): Row[] => db.prepare<{ run: number }, Row>(sql).all({ run: runId });
+  const dead = rows<{ url: string; status: number; heldBy: string }>(DEAD_LINKS);
+  return {
+    deadLinks: dead.map((link) => ({ ...link, heldBy: JSON.parse(link.heldBy) as string[] })),
+    redirects: rows(REDIRECTS),
+    searchForms: rows(SEARCH_FORMS),
+  };
+}
