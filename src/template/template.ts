@@ -194,3 +194,33 @@ export interface Template {
   /** The absolute path of the hooks module. */
   hooks?: string;
 }
+
+const PAGE_FIELDS = {
+  url: 'text',
+  status: 'number',
+  title: 'text',
+  text: 'text',
+  depth: 'number',
+  searchForms: 'number',
+  duplicateOf: 'text',
+} as const;
+
+/** The fields of a record, in order: the row's, then the details'; for a crawl without `results`, a page's. */
+export function fieldsOf({ results, details, crawl }: Template): Record<string, Field> {
+  if (results) {
+    const all = [results, ...details].flatMap(({ fields }) => Object.entries(fields));
+    return Object.fromEntries(all.filter(([name], at) => all.findIndex(([other]) => other === name) === at));
+  }
+  const types = Object.entries({ ...PAGE_FIELDS, ...(crawl?.topic && { relevance: 'number' as const }) });
+  return Object.fromEntries(
+    types.map(([name, type]) => [
+      name,
+      { source: { kind: 'row' }, type, many: false, download: false, optional: true },
+    ]),
+  );
+}
+
+/** The fields that identify a record; none if the whole record does. */
+export function keyOf({ results }: Template): string[] {
+  return results?.key ?? ['url'];
+}

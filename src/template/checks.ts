@@ -1,0 +1,178 @@
+import { validateHeaderName } from 'node:http';
+import { messageOf } from '../model/halt.js';
+import { locatorProblem } from './locator-check.js';
+import { didYouMean } from './nearest.js';
+import type { Problem } from './problems.js';
+import type { Path } from './source.js';
+import { TOPIC_ORDERS, fieldsOf, type Field, type Step, type Template } from './template.js';
+
+const OUTPUT = /^postgres(ql)?:\/\/|\.(jsonl|json|csv|xlsx|sqlite|warc\.gz)$|^-$/i;
+const isSealed = (text: string): boolean => text.includes('${env.');
+
+export function outputProblem(target: string): string | undefined {
+  if (OUTPUT.test(target)) return undefined;
+  const shown = target.replace(/\/\/[^/]*@/, '//');
+  return `cannot tell the format of "${shown}": an output ends in .jsonl, .json, .csv, .xlsx, .sqlite or .warc.gz, or is a postgres:// URL`;
+}
+
+function* shapeProblems({
+  start,
+  results,
+  crawl,
+  form,
+  details,
+  pages,
+  output,
+  headers,
+  name,
+}: Template): Generator<Problem> {
+  if (!results && !crawl) yield { path: [], message: 'a template needs `results` or `crawl`' };
+  for (const [key, isSet] of Object.entries({
+    form,
+    detail: details.length,
+    pages: pages.kind !== 'detect' && pages.kind !== 'none',
+  })) {
+    if (crawl && isSet)
+      yield { path: [key], message: `\`${key}\` cannot stand beside \`crawl\`, which follows links instead` };
+  }
+  if (crawl && results?.response)
+    yield { path: ['results', 'response'], message: '`response` cannot stand beside `crawl`' };
+  if (!/^[^\\/:*?"<>|.\p{Cc}][^\\/:*?"<>|\p{Cc}]{0,99}$/u.test(name)) {
+    yield { path: ['name'], message: `"${name}" cannot be used as a file name; set another \`name\`` };
+  }
+  for (const [at, url] of start.entries()) {
+    if (isSealed(url) && crawl)
+      yield {
+        path: ['start', at],
+        message: "a crawl's addresses are stored, so `start` cannot hold a secret; use --var",
+      };
+    if (isSealed(url) || /^https?:$/.test(URL.parse(url)?.protocol ?? '')) continue;
+    yield {
+      path: ['start', at],
+      message: `\`start\` must be an address that begins with http:// or https://, not "${url}"`,
+    };
+  }
+  for (const [at, target] of output.entries()) {
+    const message = isSealed(target) ? undefined : outputProblem(target);
+    if (message) yield { path: ['output', at], message };
+  }
+  for (const [header, value] of Object.entries(headers)) {
+    try {
+      validateHeaderName(header);
+      if (/[\r\n]/.test(value)) throw new Error('its value must be one line');
+    } catch (error) {
+      yield { path: ['headers', header], message: `"${header}" is not a valid header: ${messageOf(error)}` };
+    }
+  }
+  if (crawl?.order && !crawl.topic && (TOPIC_ORDERS as readonly string[]).includes(crawl.order)) {
+    yield { path: ['crawl', 'order'], message: `the order ${crawl.order} needs a \`topic\`` };
+  }
+  if (crawl?.topic && crawl.topic.keywords.length + crawl.topic.examples.length === 0) {
+    yield { path: ['crawl', 'topic'], message: '`topic` needs `keywords` or `examples`' };
+  }
+}
+
+/** Every field that the template declares, with its path. */
+function declaredFields({ results, details }: Template): [Path, Field][] {
+  const under = (path: Path, fields: Record<string, Field> = {}): [Path, Field][] =>
+    Object.entries(fields).flatMap(([name, field]) => [
+      [[...path, 'fields', name], field],
+      ...under([...path, 'fields', name], field.fields),
+    ]);
+  return [
+    ...under(['results'], results?.fields),
+    ...(results?.total ? [[['results', 'total'], results.total] as [Path, Field]] : []),
+    ...details.flatMap(({ fields }, at) => under(['detail', at], fields)),
+  ];
+}
+
+function* nameProblems(template: Template): Generator<Problem> {
+  const { results, form, details, expect } = template;
+  const declared = fieldsOf(template);
+  const fields = Object.keys(declared);
+  function* known(name: string, names: string[], what: string, path: Path): Generator<Problem> {
+    if (names.includes(name)) return;
+    yield {
+      path,
+      message: `no ${what} is called "${name}".${didYouMean(name, names) || ` There are: ${names.join(', ') || 'none'}.`}`,
+    };
+  }
+  for (const name of results?.key ?? []) {
+    yield* known(name, fields, 'field', ['results', 'key']);
+    if (declared[name]?.download)
+      yield { path: ['results', 'key'], message: `the key cannot be a download, since files are named by key` };
+  }
+  for (const name of Object.keys(expect.filled)) yield* known(name, fields, 'field', ['expect', 'filled', name]);
+  for (const [at, detail] of details.entries()) {
+    const earlier = [results, ...details.slice(0, at)].flatMap((part) => Object.keys(part?.fields ?? {}));
+    const used = 'url' in detail ? [...detail.url.matchAll(/(?<!\$)\{([^{}]+)\}/g)] : [];
+    for (const [, name] of used) yield* known(name!, earlier, 'field', ['detail', at, 'url']);
+    if ('link' in detail && at === 0 && results?.response) {
+      yield {
+        path: ['detail', at, 'link'],
+        message: 'rows from `response` hold no links; use `url`, as in /notice?id={id}',
+      };
+    }
+  }
+
+  const controls = form?.fields.map(({ name }) => name) ?? [];
+  for (const [at, split] of form?.split.entries() ?? []) {
+    if (split.field) yield* known(split.field, fields, 'field', ['form', 'split', at, 'field']);
+    const own = split.kind === 'range' ? [split.from, split.to] : [split.control];
+    const taken = split.kind === 'range' && own.find((name) => controls.includes(name));
+    if (taken)
+      yield {
+        path: ['form', 'split', at, 'range'],
+        message: `"${taken}" is set twice; the range fills it from the first query on`,
+      };
+    controls.push(...own);
+  }
+  for (const [path, { source }] of declaredFields(template)) {
+    if (source.kind === 'input') yield* known(source.field, controls, 'form field', [...path, 'input']);
+    if (results?.response && path[0] === 'results' && (source.kind === 'column' || source.kind === 'label')) {
+      yield {
+        path,
+        message: `under \`response\` a field is JSONPath, such as $.name, and cannot use \`${source.kind}\``,
+      };
+    }
+  }
+}
+
+/** Every locator, with its path and whether it is JSONPath. */
+function* locators(template: Template): Generator<[Path, string | undefined, boolean?]> {
+  const { results, form, login, pages, details, before, blocked } = template;
+  function* ofSteps(path: Path, steps: Step[] = []): Generator<[Path, string]> {
+    for (const [at, step] of steps.entries()) {
+      if ('target' in step && !step.target.includes('${value}')) yield [[...path, at, step.kind], step.target];
+    }
+  }
+  yield* ofSteps(['before'], before);
+  yield* ofSteps(['form', 'after'], form?.after);
+  yield [['blocked'], blocked];
+  for (const key of ['signedIn', 'submit'] as const) yield [['login', key], login?.[key]];
+  for (const key of ['within', 'submit'] as const) yield [['form', key], form?.[key]];
+  for (const key of ['capped', 'empty', 'rejected', 'ready'] as const) yield [['results', key], results?.[key]];
+  yield [['results', 'rows'], results?.rows, Boolean(results?.response)];
+  if ('locator' in pages) yield [['pages', pages.kind], pages.locator];
+  for (const [at, detail] of details.entries()) if ('link' in detail) yield [['detail', at, 'link'], detail.link];
+  for (const { name, widget } of form?.fields ?? []) {
+    const path = ['form', 'fields', name];
+    if (name.startsWith('css=')) yield [path, name];
+    if (widget.kind === 'suggest') yield [[...path, 'pick'], widget.pick];
+    if (widget.kind === 'steps') yield* ofSteps([...path, 'steps'], widget.steps);
+    if (widget.kind === 'links') for (const key of ['each', 'open'] as const) yield [[...path, key], widget[key]];
+  }
+  for (const [path, { source }] of declaredFields(template)) {
+    if (source.kind === 'select') yield [path, source.locator, path[0] === 'results' && Boolean(results?.response)];
+  }
+}
+
+/** What the schema cannot see: keys that contradict each other, names that refer to nothing, locators that do not parse. */
+export async function crossCheck(template: Template): Promise<Problem[]> {
+  const problems = [...shapeProblems(template), ...nameProblems(template)];
+  for (const [path, locator, isJson] of locators(template)) {
+    const message = locator && !isSealed(locator) && (await locatorProblem(locator, isJson));
+    if (message) problems.push({ path, message });
+  }
+  return problems;
+}

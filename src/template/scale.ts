@@ -1,0 +1,86 @@
+import type * as z from 'zod';
+import { readDuration, readNumber, refuse } from './scalars.js';
+import type { Scale } from './template.js';
+
+const DAY_MS = 86_400_000;
+
+/** Milliseconds since 1970, near enough to compare two ends. */
+function readDay(value: string): number | undefined {
+  const relative = /^today(?:([+-]\d+)d)?$/.exec(value);
+  if (relative) return Math.floor(Date.now() / DAY_MS + Number(relative[1] ?? 0)) * DAY_MS;
+  const time = /^\d{4}-\d\d-\d\d$/.test(value) ? Date.parse(value) : Number.NaN;
+  return !Number.isNaN(time) && new Date(time).toISOString().startsWith(value) ? time : undefined;
+}
+
+/** What is wrong with a date format, if anything is. */
+export function formatProblem(format: string): string | undefined {
+  if (format === 'epoch-ms') return undefined;
+  const tokens = format.replace(/'[^']*'/g, '');
+  if (/[YD]/.test(tokens))
+    return `must write the year as yyyy and the day as dd: ${format.replaceAll('Y', 'y').replaceAll('D', 'd')}`;
+  if (/%/.test(tokens)) return 'must use tokens such as yyyy-MM-dd, not %Y-%m-%d';
+  if (/m/.test(tokens) && !/[HhKk]/.test(tokens))
+    return `must write the month as MM, since mm is the minute: ${format.replaceAll('m', 'M')}`;
+  const unknown = /[^\P{L}\P{ASCII}yMLdEeaHhKkmsSXxPpoG]/u.exec(tokens)?.[0];
+  return unknown && `has the letter ${unknown}, which is no date token; put fixed text in single quotes`;
+}
+
+/** The shortest time that a format can tell apart. */
+function precisionMs(format: string): number {
+  if (format === 'epoch-ms') return 1;
+  const tokens = format.replace(/'[^']*'/g, '');
+  if (!/P/.test(tokens) && !(/y/.test(tokens) && /[ML]/.test(tokens) && /d/.test(tokens)))
+    return Number.POSITIVE_INFINITY;
+  return /s/.test(tokens) ? 1000 : /m/.test(tokens) ? 60_000 : /[HhKk]/.test(tokens) ? 3_600_000 : DAY_MS;
+}
+
+interface Ends {
+  min?: string;
+  max?: string;
+  step?: string;
+  format?: string;
+}
+
+export function readScale({ min, max, step, format }: Ends, context: z.RefinementCtx): Scale {
+  if (min === undefined || max === undefined) return refuse(context, 'needs both `min` and `max`');
+  const [least, most] = [readNumber(min), readNumber(max)];
+  if (least !== undefined) {
+    const stride = readNumber(step ?? '1') ?? 0;
+    if (most === undefined) return refuse(context, `must be a number, as \`min\` is, not "${max}"`, 'max');
+    if (stride <= 0) return refuse(context, `must be a number above 0, not "${step}"`, 'step');
+    if (format) return refuse(context, 'is for dates, and `min` is a number', 'format');
+    if (least > most) return refuse(context, `is above \`max\` (${min} > ${max})`, 'min');
+    return { unit: 'number', min: least, max: most, step: stride };
+  }
+
+  const [first, last] = [min, max].map((end) => end.toLowerCase().replaceAll(' ', '')) as [string, string];
+  const wanted = 'must be a number, a date such as 2024-01-31, today or today-7d';
+  if (readDay(first) === undefined) return refuse(context, `${wanted}, not "${min}"`, 'min');
+  if (readDay(last) === undefined)
+    return refuse(context, `must be a date such as 2024-01-31, today or today-7d, not "${max}"`, 'max');
+  if (readDay(first)! > readDay(last)!) return refuse(context, `is after \`max\` (${min} > ${max})`, 'min');
+  const stepMs = readDuration(step ?? '1d');
+  if (!stepMs) return refuse(context, `must be a duration such as 1d, not "${step}"`, 'step');
+  const written = format ?? 'yyyy-MM-dd';
+  const problem = formatProblem(written);
+  if (problem) return refuse(context, problem, 'format');
+  if (stepMs % precisionMs(written) !== 0) {
+    return refuse(
+      context,
+      `loses precision: ${written} cannot tell apart two dates that are ${step ?? '1d'} apart`,
+      'format',
+    );
+  }
+  return { unit: 'date', min: first, max: last, stepMs, format: written };
+}
+
+export function readSpan(span: string | undefined, scale: Scale, context: z.RefinementCtx): number | undefined {
+  if (span === undefined || !('unit' in scale)) return undefined;
+  const [width, step] = scale.unit === 'date' ? [readDuration(span), scale.stepMs] : [readNumber(span), scale.step];
+  if (width !== undefined && width >= step) return width;
+  return refuse(
+    context,
+    `must be at least one step, such as ${scale.unit === 'date' ? '365d' : '100'}, not "${span}"`,
+    'maxSpan',
+  );
+}

@@ -1,0 +1,95 @@
+import * as z from 'zod';
+import { count, filledText, flag, map, oneOf, pattern, present, refuse, some, text } from './scalars.js';
+import { formatProblem } from './scale.js';
+import { locator } from './schema-form.js';
+import type { Detail, Field, FieldSource, Pages, Results } from './template.js';
+
+const PLAIN = { many: false, download: false, optional: false };
+
+const fields: z.ZodType<Record<string, Field>> = z.lazy(() => z.record(z.string(), field));
+
+const fieldMap = map({
+  select: locator.optional(),
+  column: filledText.optional().describe('The cell under this header.'),
+  label: filledText.optional().describe('The value beside this caption.'),
+  input: filledText.optional().describe('What the query put in this form field.'),
+  value: text.optional().describe('Fixed text.'),
+  page: oneOf(['url']).optional(),
+  hook: filledText.optional().describe('An extractor of the hooks module.'),
+  attr: filledText.optional(),
+  regex: pattern.optional().describe('Keeps group 1, else the match.'),
+  type: oneOf(['text', 'number', 'date', 'html']).optional(),
+  format: filledText.optional().describe('Of a date: tokens such as MM/dd/yyyy, or epoch-ms.'),
+  many: flag.default(false),
+  fields: fields.optional(),
+  download: flag.default(false),
+  optional: flag.default(false),
+}).transform((given, context): Field => {
+  const { select, column, label, input, value, page, hook, ...rest } = given;
+  const [first, second] = present(given, ['select', 'column', 'label', 'input', 'value', 'page', 'hook']);
+  if (second) return refuse(context, `cannot stand beside \`${first}\`: a field has one source`, second);
+  if (rest.format && rest.type !== 'date') return refuse(context, 'needs `type: date`', 'format');
+  if (rest.format && formatProblem(rest.format)) return refuse(context, formatProblem(rest.format)!, 'format');
+  if (rest.fields && !rest.many) return refuse(context, 'needs `many: true`', 'fields');
+  if (rest.download && (rest.type || rest.fields))
+    return refuse(context, 'cannot stand beside `type` or `fields`', 'download');
+  if (Object.values(rest.fields ?? {}).some(({ download }) => download)) {
+    return refuse(context, 'cannot hold a download; use a field of its own with `many` and `download`', 'fields');
+  }
+  let source: FieldSource = { kind: page ? 'url' : 'row' };
+  if (select) source = { kind: 'select', locator: select };
+  if (column) source = { kind: 'column', header: column };
+  if (label) source = { kind: 'label', caption: label };
+  if (input) source = { kind: 'input', field: input };
+  if (hook) source = { kind: 'hook', name: hook };
+  if (value !== undefined) source = { kind: 'value', text: value };
+  return { source, ...rest };
+});
+
+const field: z.ZodType<Field> = z.union([
+  locator.transform((select): Field => ({ source: { kind: 'select', locator: select }, ...PLAIN })),
+  fieldMap,
+]);
+
+const someFields = fields.refine((named) => Object.keys(named).length > 0, 'must name at least one field');
+
+export const results: z.ZodType<Results> = map({
+  rows: locator.describe('Each record.'),
+  key: some(filledText).default([]).describe('The fields that identify a record.'),
+  fields: someFields,
+  total: field.optional().describe('How many rows the site says match.'),
+  cap: count(1).optional().describe('The most rows that the site gives for one query.'),
+  capped: locator.optional().describe('A sign that the site cut or refused the query as too wide.'),
+  empty: locator.optional().describe('A sign of "nothing found".'),
+  rejected: locator.optional().describe('A sign of a form error.'),
+  ready: locator.optional().describe('A sign that results which trickle in have all arrived.'),
+  response: filledText.optional().describe('Part of the URL of the JSON response that holds the records.'),
+});
+
+export const pages: z.ZodType<Pages> = z.union([
+  z
+    .literal('none', 'must be none, or a map with next, numbers, more or scroll')
+    .transform((): Pages => ({ kind: 'none' })),
+  map({
+    next: locator.optional(),
+    numbers: locator.optional(),
+    more: locator.optional(),
+    scroll: locator.optional(),
+  }).transform((given, context): Pages => {
+    const kinds = present(given, ['next', 'numbers', 'more', 'scroll']) as (keyof typeof given)[];
+    const [kind] = kinds;
+    if (!kind || kinds.length > 1) return refuse(context, 'must have exactly one of next, numbers, more and scroll');
+    if (kind === 'scroll' && /^false$/i.test(given.scroll!))
+      return refuse(context, 'cannot be false; write `pages: none`', kind);
+    return kind === 'scroll' && /^true$/i.test(given.scroll!) ? { kind } : { kind, locator: given[kind]! };
+  }),
+]);
+
+export const detail: z.ZodType<Detail> = map({
+  link: locator.optional().describe('Inside the row.'),
+  url: filledText.optional().describe('An address built from fields, such as /notice?id={id}.'),
+  fields: someFields,
+}).transform((given, context): Detail => {
+  if (present(given, ['link', 'url']).length !== 1) return refuse(context, 'must have exactly one of link and url');
+  return given.link ? { link: given.link, fields: given.fields } : { url: given.url!, fields: given.fields };
+});

@@ -1,0 +1,89 @@
+import { UsageError } from '../model/halt.js';
+import { parseProxies } from './proxy-list.js';
+import type { Template } from './template.js';
+import type { Environment } from './variables.js';
+
+export const REDACTED = '[secret]';
+
+const SECRET = /\$\{env\.(\w+)\}/g;
+
+/** Shorter values are not sought at all, and those under WHOLE_WORD only as whole words: "ada" is in "Canada". */
+const [SHORTEST, WHOLE_WORD] = [3, 8];
+
+/** A copy of JSON data with each text passed through `change`. */
+export function mapTexts<T>(data: T, change: (text: string) => string): T {
+  if (typeof data === 'string') return change(data) as T;
+  if (Array.isArray(data)) return data.map((item: unknown) => mapTexts(item, change)) as T;
+  if (typeof data !== 'object' || data === null) return data;
+  return Object.fromEntries(Object.entries(data).map(([key, inner]) => [key, mapTexts(inner, change)])) as T;
+}
+
+/** Matches a secret as it is, and as URLs, HTML and JSON would spell it. */
+function spellings(secret: string): string {
+  const source = secret.replace(/[^a-z\d]/giu, (character) => {
+    const code = character.codePointAt(0)!;
+    const bytes = `(?:%(?:25)?[\\da-fA-F]{2}){1,${Buffer.byteLength(character)}}`;
+    const escaped = `\\\\{0,3}\\u{${code.toString(16)}}|\\\\{1,2}u[\\da-fA-F]{4}|\\\\[nrt]|&#?\\w{1,8};`;
+    return `(?:${bytes}|${escaped}${character === ' ' ? '|\\+' : ''})`;
+  });
+  return secret.length < WHOLE_WORD ? `(?<=^|[^A-Za-z\\d]|%[\\dA-F]{2})${source}(?![A-Za-z\\d])` : source;
+}
+
+/** The secrets that a template uses and the environment lacks. */
+export function missingSecrets(template: Template, env: Environment): string[] {
+  return Object.entries(template.places)
+    .filter(([path]) => path.startsWith('env.') && !env[path.slice(4)])
+    .map(([path, place]) => `${place}  the environment variable ${path.slice(4)} is not set`);
+}
+
+/** The values behind a template's `${env.*}` and its proxies' passwords: filled in for the site, hidden from all else. */
+export class Secrets {
+  /** The template with its secrets in place. It must never be stored or shown. */
+  readonly template: Template;
+  readonly #opened = new Map<string, string>();
+  readonly #pattern: RegExp | undefined;
+
+  constructor(sealed: Template, env: Environment) {
+    const missing = missingSecrets(sealed, env);
+    if (missing.length > 0) throw new UsageError(missing.join('\n'));
+    const values = new Set<string>();
+    this.template = mapTexts({ ...sealed, tables: {}, vars: {} }, (text) => {
+      const opened = text.replace(SECRET, (whole, name: string) => {
+        if (env[name]) values.add(env[name].trim());
+        return env[name] ?? whole;
+      });
+      if (opened !== text) this.#opened.set(text, opened);
+      return opened;
+    });
+    const { proxies, places, start } = this.template;
+    const bad = start.findIndex((url) => !/^https?:$/.test(URL.parse(url)?.protocol ?? ''));
+    if (bad >= 0) throw new UsageError(`${places.start}  ${sealed.start[bad]} is not an http or https address`);
+    for (const { username, password } of parseProxies(proxies, places.proxies ?? sealed.name)) {
+      const [user, word] = [decodeURIComponent(username), decodeURIComponent(password)];
+      if (word) values.add(word).add(Buffer.from(`${user}:${word}`).toString('base64'));
+    }
+    const sought = [...values].filter(({ length }) => length >= SHORTEST).sort((a, b) => b.length - a.length);
+    this.#pattern = sought.length > 0 ? new RegExp(sought.map(spellings).join('|'), 'gu') : undefined;
+  }
+
+  get exist(): boolean {
+    return this.#pattern !== undefined;
+  }
+
+  /** Opens only the template's own texts, so that a site cannot draw out a secret by naming it in an option. */
+  reveal<T>(data: T): T {
+    return this.#opened.size > 0 ? mapTexts(data, (text) => this.#opened.get(text) ?? text) : data;
+  }
+
+  redact<T>(data: T): T {
+    const pattern = this.#pattern;
+    return pattern ? mapTexts(data, (text) => text.replace(pattern, REDACTED)) : data;
+  }
+
+  /** For a body or a file in an unknown encoding. Bytes that are no secret stay as they are. */
+  redactBytes(bytes: Buffer): Buffer {
+    const [asUtf8, asBytes] = [bytes.toString(), bytes.toString('latin1')];
+    if (!asUtf8.includes('\uFFFD')) return Buffer.from(this.redact(asUtf8));
+    return Buffer.from(this.redact(asBytes), 'latin1');
+  }
+}
