@@ -1,0 +1,187 @@
+import type { Element } from 'domhandler';
+import { locate } from '../extract/locate.js';
+import { BASE, type Snapshot } from '../model/snapshot.js';
+import { faceOf, leadsSomewhere, spokenNames } from './buttons.js';
+import { isClickable, isDisabled, pagerItem } from './disabled.js';
+import { lineage, outlineOf, type Outline } from './outline.js';
+import { destinationOf, nextNumber, numberOn, rowAround, type NumberRow } from './page-numbers.js';
+import { controlLocators, numbersLocator } from './pager-locator.js';
+import { hasPagedAddress, signOf, surroundings, type Sign } from './pager-signs.js';
+import { BACK, BACK_ARROW, OTHER_WIDGET, PAGER_MARKUP } from './pager-words.js';
+import { plain, shortText, squeeze } from './wording.js';
+
+export { isDisabled } from './disabled.js';
+export { nextNumber } from './page-numbers.js';
+
+export interface Pager {
+  kind: 'next' | 'numbers' | 'more';
+  /** What to click for the following page. */
+  element: Element;
+  href: string | null;
+  text: string;
+  /** For a template: it fits every page of the list. */
+  readonly locator: string;
+}
+
+interface Candidate {
+  kind: Pager['kind'];
+  /** The control, or the box of a row of numbers. */
+  place: Element;
+  /** Absent when this pager says that the list ends here. */
+  element: Element | undefined;
+  score: number;
+}
+
+interface Page {
+  snapshot: Snapshot;
+  outline: Outline;
+  rows: Element[];
+  numberRows: Map<Element, NumberRow | null>;
+}
+
+const ENOUGH = 4;
+const MOST_INSIDE = 12;
+const PAGE_COUNT = /\d ?(?:of|von|sur|de|di|van|из|\/) ?\d|共 ?\d|\d ?件/;
+
+function addressOf(element: Element, { snapshot, outline }: Page): string | null {
+  if (!leadsSomewhere(element)) return null;
+  const frame = outline.frameOf(element);
+  const base = (frame && outline.inside(frame, 1)[0]?.attribs[BASE]) ?? snapshot.base;
+  return URL.parse(element.attribs.href ?? '', base)?.href ?? null;
+}
+
+function mayBePressed(element: Element, outline: Outline): boolean {
+  if (!outline.isVisible(element) || outline.size(element) > MOST_INSIDE) return false;
+  if (element.name === 'a' || isClickable(element)) return true;
+  const isNamed = /next|more|number|pag/i.test(element.attribs.class ?? '') && outline.size(element) <= 2;
+  return (
+    isNamed &&
+    ![...outline.inside(element), ...lineage(element, 3)].some((part) => part.name === 'a' || isClickable(part))
+  );
+}
+
+function outsideRows(outline: Outline, rows: Element[]): Element[] {
+  const starts = new Set(rows);
+  const found: Element[] = [];
+  for (let at = 0, element = outline.elements[0]; element; element = outline.elements[++at]) {
+    if (starts.has(element)) at += outline.size(element);
+    else found.push(element);
+  }
+  return found;
+}
+
+/** How much the place of a control speaks for a pager. */
+function placeScore(element: Element, { outline, rows }: Page): number {
+  const around = surroundings(element);
+  const isPager = around.some((names) => PAGER_MARKUP.test(names));
+  const isPaged = hasPagedAddress(element);
+  const isWidget = around.some((names) => OTHER_WIDGET.test(names));
+  let score = (isPager ? 1.5 : 0) + (isPaged ? 2 : 0) - (isWidget ? (isPaged ? 2 : 6) : 0);
+
+  const [first, last] = [rows[0], rows.at(-1)];
+  if (!first || !last) return score;
+  const gap = Math.max(
+    outline.order(first) - outline.order(element),
+    outline.order(element) - outline.order(last) - outline.size(last),
+  );
+  const follows = outline.order(element) > outline.order(last);
+  if (gap < 60) score += follows ? 2 : 1;
+  const isAside = (box: Element): boolean =>
+    !outline.holds(box, first) && (box.name === 'aside' || /sidebar|facet/i.test(box.attribs.class ?? ''));
+  return lineage(element, 10).some(isAside) ? score - 5 : score;
+}
+
+/** Whether a Previous control or a count such as "2 of 9" stands beside the element. */
+function hasCompanion(element: Element, outline: Outline): boolean {
+  const box = lineage(pagerItem(element).at(-1) ?? element, 2)[1];
+  if (!box || outline.size(box) > 40) return false;
+  const text = plain(shortText(box));
+  return text.length < 150 && (BACK.test(text) || BACK_ARROW.test(text) || PAGE_COUNT.test(text));
+}
+
+const linksOf = (row: NumberRow): Element[] => row.stops.flatMap(({ element }) => element ?? []);
+
+function judgeControl(element: Element, sign: Sign, page: Page): Candidate | undefined {
+  const { kind } = sign;
+  let score = sign.strength + placeScore(element, page);
+  let ends = isDisabled(element) || (addressOf(element, page) === page.snapshot.url && !element.attribs.onclick);
+  if (kind === 'more') {
+    const [first] = page.rows;
+    const precedesRows = first && page.outline.order(element) < page.outline.order(first);
+    const leadsAway = leadsSomewhere(element) && !hasPagedAddress(element);
+    if (precedesRows || (leadsAway && sign.strength < 4) || 'aria-haspopup' in element.attribs) return undefined;
+    ends = isDisabled(element);
+    if (!leadsSomewhere(element) && first) score += 1;
+  }
+
+  const row = kind === 'next' ? rowAround(element, page.numberRows) : undefined;
+  if (row) {
+    const numbered = linksOf(row).filter((link) => numberOn(link) !== undefined);
+    const destination = destinationOf(element, numbered);
+    const isKnown = destination !== undefined && row.current !== undefined;
+    if (isKnown ? destination !== (row.current ?? 0) + 1 : sign.ambiguous && row.current !== undefined)
+      return undefined;
+    score += isKnown ? 4 : 3;
+  } else if (kind === 'next' && hasCompanion(element, page.outline)) {
+    score += 1;
+  }
+  return { kind, place: element, element: ends ? undefined : element, score };
+}
+
+function judgeNumbers(row: NumberRow, page: Page): Candidate | undefined {
+  const links = linksOf(row).filter((link) => numberOn(link) !== undefined);
+  const numbers = row.stops.flatMap(({ number }) => number ?? []);
+  const own = links.find((link) => addressOf(link, page) === page.snapshot.url);
+  const current = row.current ?? (own && numberOn(own));
+  const sample = links.findLast((link) => numberOn(link) !== current);
+  const descents = numbers.filter((number, index) => number <= (numbers[index - 1] ?? -1)).length;
+  const areYears = numbers.every((number) => number > 1900 && number < 2100);
+  if (current === undefined || !sample || descents > 2 || areYears) return undefined;
+  const score = 2.5 + placeScore(sample, page);
+  return { kind: 'numbers', place: row.box, element: nextNumber(linksOf(row), current), score };
+}
+
+/** The first way to name the control that, outside the rows, finds nothing but it and its twins. */
+function locatorOf(element: Element, { snapshot, outline, rows }: Page): string {
+  const locators = controlLocators(element);
+  const outside = new Set(outsideRows(outline, rows));
+  const isTwin = (match: Element): boolean =>
+    lineage(match, 3).some((part) => faceOf(part) === faceOf(element) && part.attribs.href === element.attribs.href);
+  const fits = (locator: string): boolean => {
+    const matches = locate(snapshot, locator).filter((match) => outside.has(match) && outline.isVisible(match));
+    return matches.some((match) => outline.holds(element, match)) && matches.every(isTwin);
+  };
+  return locators.find(fits) ?? locators[0] ?? element.name;
+}
+
+/** The control that leads to the following page of a list, if there is one. Nothing inside `rows` counts. */
+export function findPager(snapshot: Snapshot, rows: Element[] = []): Pager | undefined {
+  const outline = outlineOf(snapshot);
+  const page: Page = { snapshot, outline, rows, numberRows: new Map() };
+  const controls = outsideRows(outline, rows).filter((element) => mayBePressed(element, outline));
+  const numberRows = new Set<NumberRow>();
+  const candidates: Candidate[] = [];
+  for (const control of controls) {
+    const row = numberOn(control) === undefined ? undefined : rowAround(control, page.numberRows);
+    if (row) numberRows.add(row);
+    const sign = row ? undefined : signOf(control, outline);
+    const candidate = sign && judgeControl(control, sign, page);
+    if (candidate) candidates.push(candidate);
+  }
+  for (const row of numberRows) candidates.push(...[judgeNumbers(row, page) ?? []].flat());
+
+  // A pager that has ended competes too, or else the last page would be left by some other list's pager.
+  const rank = ({ score, element }: Candidate): number => score + (element ? 1.25 : 0);
+  const [best] = candidates.filter(({ score }) => score >= ENOUGH).sort((a, b) => rank(b) - rank(a));
+  if (!best?.element) return undefined;
+  const { kind, element, place } = best;
+  return {
+    kind,
+    element,
+    href: addressOf(element, page),
+    text: squeeze(faceOf(element)) || (spokenNames(element, outline)[0] ?? ''),
+    get locator() {
+      return kind === 'numbers' ? numbersLocator(element, place) : locatorOf(element, page);
+    },
+  };
+}
