@@ -1,0 +1,140 @@
+import type { Document, Element } from 'domhandler';
+import { locate, locateVisible } from '../extract/locate.js';
+import { cellsOf, headersOf, isBanner, isHeaderRow } from '../extract/table.js';
+import { textOf } from '../extract/text.js';
+import { ancestors, childElements, closest } from '../extract/tree.js';
+import type { Snapshot } from '../model/snapshot.js';
+import { isGenerated, lastingClasses } from './list-names.js';
+import type { Sample } from './list-spec.js';
+
+const NAMING_ATTRIBUTES = ['itemprop', 'data-field', 'data-label', 'data-testid', 'data-test', 'data-cy'];
+const MOST_CLIMBS = 8;
+
+const tagOf = ({ name }: Element): string => (/^[a-z][\w-]*$/i.test(name) ? name : '*');
+
+/** Selectors that name an element by what it is, the most lasting first. */
+export function namesFor(element: Element): string[] {
+  const { attribs } = element;
+  const marked = NAMING_ATTRIBUTES.filter((name) => attribs[name] && !isGenerated(attribs[name]));
+  const module = /(?:^|\s)([A-Za-z]+_[A-Za-z]+__)[\w-]{5}/.exec(attribs.class ?? '')?.[1];
+  return [
+    ...(attribs.id && !isGenerated(attribs.id) ? [`#${attribs.id}`] : []),
+    ...marked.map((name) => `[${name}=${attribs[name]}]`),
+    ...lastingClasses(element).map((name) => `.${name}`),
+    // A CSS module's class keeps its start from build to build.
+    ...(module ? [`[class*=${module}]`] : []),
+    ...(/^(row|listitem|article|list|grid|table|status|alert)$/.test(attribs.role ?? '')
+      ? [`[role=${attribs.role}]`]
+      : []),
+  ];
+}
+
+function positioned(element: Element): string {
+  const same = childElements(element.parent!).filter(({ name }) => name === element.name);
+  return same.length > 1 ? `${tagOf(element)}:nth-of-type(${same.indexOf(element) + 1})` : tagOf(element);
+}
+
+/** Selectors for `element` under `scope`, which end in one of `own`: short and named first, by position last. */
+function* selectorsFor(element: Element, scope: Element | Document, own: string[]): Generator<string> {
+  const around = ancestors(element);
+  const inRow = 'name' in scope;
+  const between = inRow ? around.slice(0, around.indexOf(scope)) : around;
+  const path = (upTo: number, step: (each: Element) => string): string =>
+    between.slice(0, upTo).reduce((below, box) => `${step(box)} > ${below}`, '');
+  const near = between.slice(0, MOST_CLIMBS);
+  yield* own.filter((name) => !/^[a-z*]/i.test(name));
+  if (inRow && !/^(div|span)$/.test(element.name)) yield* own;
+  for (const [at, box] of near.entries()) {
+    for (const anchor of namesFor(box)) yield* own.map((name) => `${anchor} > ${path(at, tagOf)}${name}`);
+  }
+  for (let at = inRow ? 0 : 1; at <= near.length; at++) yield* own.map((name) => path(at, tagOf) + name);
+  const start = inRow ? ':scope > ' : '';
+  const last = [...own, positioned(element)];
+  for (const [at, box] of near.entries()) {
+    for (const anchor of namesFor(box)) yield* last.map((name) => `${anchor} > ${path(at, positioned)}${name}`);
+  }
+  for (let at = 0; at <= near.length; at++) yield* last.map((name) => path(at, positioned) + name);
+  yield* last.map((name) => start + path(between.length, positioned) + name);
+}
+
+/** A table's rows by its id, or by one of its headers. */
+function* tableSelectors(row: Element): Generator<string> {
+  const table = closest(row, ({ name }) => name === 'table');
+  if (row.name !== 'tr' || !table) return;
+  yield* namesFor(table).flatMap((name) => (name.startsWith('#') ? `${name} > tbody > tr` : []));
+  const headers = headersOf(row).filter(
+    (header) => /^[\p{L}\d .-]{2,30}$/u.test(header) && !textOf(row).includes(header),
+  );
+  for (const header of headers.slice(0, 3)) {
+    yield `table:has(th:contains("${header}")) > tbody > tr`;
+    yield `table:has(> * > tr > :contains("${header}")):not(:has(table table)) > tbody > tr`;
+  }
+}
+
+/** Rows that a run passes over by itself. */
+function isPassedOver(row: Element, headed: boolean): boolean {
+  if (!textOf(row) || isHeaderRow(row)) return true;
+  if (!headed) return false;
+  const isHeaders = cellsOf(row).length > 1 && textOf(row) === headersOf(row).join(' ');
+  return isHeaders || isBanner(row);
+}
+
+/** Whether a table row has headers above it that are not its own cells. */
+export const isHeaded = (row: Element): boolean =>
+  headersOf(row).length > 1 && textOf(row) !== headersOf(row).join(' ');
+
+/** The records that a locator of rows gives. `headed` says that fields go by column, so that banners are left out. */
+export function rowsAt(page: Snapshot, locator: string, headed: boolean): Element[] {
+  return locateVisible(page, locator).filter((row) => !isPassedOver(row, headed));
+}
+
+/** A locator for just these rows, which also matches nothing on pages that have no results. */
+export function rowsLocator(
+  page: Snapshot,
+  rows: Element[],
+  headed: boolean,
+  without: Snapshot[] = [],
+): string | undefined {
+  const first = rows[0]!;
+  const shared = (read: (row: Element) => string[]): string[] =>
+    read(first).filter((name) => rows.slice(0, 50).every((row) => read(row).includes(name)));
+  const tag = tagOf(first);
+  const parts = shared((row) => childElements(row).flatMap((child) => [...namesFor(child), tagOf(child)]));
+  const holding = [...new Set(parts)].slice(0, 3).map((part) => `${tag}:has(> ${part})`);
+  const width = first.name === 'tr' ? [`tr:has(> td:nth-child(${cellsOf(first).length}))`] : [];
+  const own = [...shared(namesFor).filter((name) => !name.startsWith('#')), tag];
+  // A bare `div` would take in whatever else a later page puts beside the rows.
+  const endings = tag === 'div' ? [...own.slice(0, -1), ...holding, tag] : [...own, ...holding, ...width];
+  const candidates = new Set([...(headed ? tableSelectors(first) : []), ...selectorsFor(first, page.root, endings)]);
+  const fitting = (locator: string): boolean => {
+    const found = rowsAt(page, locator, headed);
+    return found.length === rows.length && found.every((row, at) => row === rows[at]);
+  };
+  let fallback: string | undefined;
+  for (const locator of candidates) {
+    if (!fitting(locator)) continue;
+    if (without.every((other) => rowsAt(other, locator, headed).length === 0)) return locator;
+    fallback ??= locator;
+  }
+  return fallback;
+}
+
+/** A locator whose first match in each sample is that sample's target, and which matches nothing where there is none. */
+export function innerLocator(
+  samples: Sample<Element | Document>[],
+  targets: (Element | undefined)[],
+  preferred: string[] = [],
+): string | undefined {
+  const at = targets.findIndex(Boolean);
+  const target = targets[at]!;
+  const own = [...namesFor(target), tagOf(target)];
+  const bare = /^(h\d|time|address|article|main)$/.test(target.name) ? [target.name] : [];
+  const firstIn = ({ page, node }: Sample<Element | Document>, locator: string): Element | undefined =>
+    locateVisible(page, locator, node as Element)[0] ?? locate(page, locator, node)[0];
+  return [...new Set([...preferred, ...bare, ...selectorsFor(target, samples[at]!.node, own)])].find((locator) =>
+    samples.every((sample, index) => {
+      const found = firstIn(sample, locator);
+      return found === targets[index] || (!targets[index] && !textOf(found!));
+    }),
+  );
+}

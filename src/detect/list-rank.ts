@@ -1,0 +1,106 @@
+import type { Element } from 'domhandler';
+import { headersOf } from '../extract/table.js';
+import { textOf } from '../extract/text.js';
+import { ancestors, contains } from '../extract/tree.js';
+import type { Snapshot } from '../model/snapshot.js';
+import { companionsOf, likenesses, measure, repeatedGroups, type Bulk, type Bulks } from './list-groups.js';
+import { shareOf, variety } from './list-spec.js';
+
+export interface ListClues {
+  /** The same site showing no results. What it shares with the page is furniture. */
+  furniture?: Snapshot;
+  /** What was searched for. */
+  query?: string;
+}
+
+export interface RankedRows {
+  elements: Element[];
+  score: number;
+  /** Whether the page without results has most of these rows too. */
+  isFurniture: boolean;
+}
+
+const MOST_WEIGHED = 40;
+const MOST_SAMPLED = 60;
+const LEAST_SCORE = 6;
+const AROUND_CONTENT =
+  /(^|[\s_-])(nav|navbar|navigation|menu|menubar|sidebar|aside|footer|contentinfo|complementary|breadcrumbs?|pagination|pager|paging|facets?|filters?|related|tabs|social|cookies?|toc|dropdown|carousel|calendar)([\s_-]|$)/i;
+const OF_RESULTS = /result|hits?\b|record|listing|search|item|entr(y|ies)/i;
+
+const median = (numbers: number[]): number => numbers.toSorted((a, b) => a - b)[(numbers.length - 1) >> 1] ?? 0;
+const mean = (numbers: number[]): number => numbers.reduce((sum, each) => sum + each, 0) / numbers.length;
+const namesOf = ({ name, attribs }: Element): string => [name, attribs.role, attribs.id, attribs.class].join(' ');
+
+/** How much a list says: more rows, more text and more parts are better, each with less and less effect. */
+function substance(rows: Element[], bulks: Bulks): number {
+  const sampled = rows.slice(0, MOST_SAMPLED);
+  const parts = companionsOf(sampled).map((trail, at) => [sampled[at]!, ...trail].flatMap((e) => bulks.get(e) ?? []));
+  const typical = (read: (bulk: Bulk) => number): number =>
+    median(parts.map((part) => part.reduce((sum, bulk) => sum + read(bulk), 0)));
+  const [text, pieces] = [typical((bulk) => bulk.text), typical((bulk) => bulk.pieces)];
+  const isMenu = typical((bulk) => bulk.linkText) >= text * 0.9 && pieces <= 1 && text < 25;
+  const isProse = /^(p|h\d|span|dd)$/.test(rows[0]!.name) && typical((bulk) => bulk.linkText) === 0;
+  const isForm = shareOf(sampled, (row) => bulks.get(row)!.controls > 0) >= 0.5 && (pieces < 4 || rows.length < 4);
+  const isLayout = pieces > 60 || (rows.length < 4 && Math.max(...parts.map(([bulk]) => bulk!.text)) > text * 6);
+  return (
+    Math.min(rows.length, MOST_SAMPLED) ** 0.7 *
+    Math.sqrt(Math.min(text, 200)) *
+    (1 + 0.3 * Math.min(Math.max(pieces - 1, 0), 5)) *
+    (isMenu ? 0.2 : 1) *
+    (isProse ? 0.3 : 1) *
+    (isForm ? 0.05 : 1) *
+    (isLayout ? 0.1 : 1) *
+    // Of a record spread over several siblings, the first stands for it.
+    (parts[0]!.length > 1 && /^(dt|h\d|a)$/.test(rows[0]!.name) ? 1.2 : 1)
+  );
+}
+
+function placeWeight(row: Element): number {
+  const around = [row, ...ancestors(row)].filter(({ name }) => name !== 'body' && name !== 'html').slice(0, 12);
+  const inMain = around.findIndex(({ name, attribs }) => name === 'main' || attribs.role === 'main');
+  const near = inMain < 0 ? around : around.slice(0, inMain);
+  const isAside = near.some(
+    (box, at) => /^(nav|aside|footer|header)$/.test(box.name) || (at < 5 && AROUND_CONTENT.test(namesOf(box))),
+  );
+  return (isAside ? 0.15 : 1) * (around.slice(0, 3).some((box) => OF_RESULTS.test(namesOf(box))) ? 1.3 : 1);
+}
+
+function weigh(elements: Element[], bulks: Bulks, furniture: string, query: string): RankedRows {
+  const rows = elements.slice(0, MOST_SAMPLED);
+  const texts = rows.map((row) => textOf(row));
+  const isFurniture = shareOf(texts, (text) => furniture.includes(text)) > 0.7;
+  const hasHeaders = rows[0]!.name === 'tr' && !texts[0]!.startsWith(headersOf(rows[0]!).join(' '));
+  const captioned = shareOf(rows, (row) => /[:：]$/.test(bulks.get(row)!.firstPiece));
+  const isOneRecord = captioned > 0.6 && variety(rows.map((row) => bulks.get(row)!.firstPiece)) > 0.9;
+  const score =
+    substance(elements, bulks) *
+    mean(likenesses(rows)) ** 2 *
+    variety(texts) *
+    placeWeight(rows[0]!) *
+    (hasHeaders ? 1.5 : rows.length === 1 ? 0 : 1) *
+    (isOneRecord ? 0.1 : 1) *
+    (isFurniture ? 0.1 : 1) *
+    (query ? 1 + shareOf(texts, (text) => text.toLowerCase().includes(query)) : 1);
+  return { elements, score, isFurniture };
+}
+
+/** The runs of elements that may be lists of records, best first. None lies inside another. */
+export function rankRows(page: Snapshot, { furniture, query = '' }: ListClues = {}): RankedRows[] {
+  const bulks = measure(page);
+  const furnitureText = furniture ? textOf(furniture.root) : '';
+  const ranked = repeatedGroups(bulks)
+    .map((elements) => ({ elements, rough: substance(elements, bulks) }))
+    .sort((a, b) => b.rough - a.rough)
+    .slice(0, MOST_WEIGHED)
+    .map(({ elements }) => weigh(elements, bulks, furnitureText, query.toLowerCase()))
+    .filter(({ score, isFurniture }) => score >= LEAST_SCORE * (isFurniture ? 0.1 : 1))
+    .sort((a, b) => b.score - a.score);
+
+  const kept: RankedRows[] = [];
+  const holds = ({ elements }: RankedRows, { elements: [first] }: RankedRows): boolean => {
+    const rows = elements.slice(0, MOST_SAMPLED);
+    return [...rows, ...companionsOf(rows).flat()].some((row) => contains(row, first!));
+  };
+  for (const list of ranked) if (!kept.some((better) => holds(better, list) || holds(list, better))) kept.push(list);
+  return kept;
+}

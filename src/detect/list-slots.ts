@@ -1,0 +1,171 @@
+import { isText, type Element } from 'domhandler';
+import { cellsOf, cellsUnder, headersOf } from '../extract/table.js';
+import { textOf } from '../extract/text.js';
+import { ancestors, childElements } from '../extract/tree.js';
+import { HIDDEN } from '../model/snapshot.js';
+import { captionSlots } from './list-captions.js';
+import { companionsOf } from './list-groups.js';
+import { innerLocator } from './list-locator.js';
+import { lastingClasses } from './list-names.js';
+import { grouped, present, shareOf, textsIn, type Sample, type Slot } from './list-spec.js';
+import { DATE_PATTERN } from './list-types.js';
+
+const MOST_PARTS = 300;
+const UNREAD = /^(script|style|noscript|template|svg|select|button|textarea|mark)$/;
+const EMPHASIS = /^(b|strong|em|i|u|font|sup|sub)$/;
+const VAGUE_CLASS = /^(row|cell|col|column|item|field|value|content|body|inner|wrap(per)?|container|link|.{1,2})$/i;
+
+/** An element of a row, and the way to it. */
+interface Part {
+  element: Element;
+  path: string;
+}
+
+export const hasOwnText = ({ children }: Element): boolean =>
+  children.some((child) => isText(child) && /[\p{L}\p{N}]/u.test(child.data));
+
+/** Sites mark the words searched for, wherever in a text they fall. */
+const isHighlight = (element: Element): boolean =>
+  /highl|match|hit$/i.test(element.attribs.class ?? '') ||
+  (EMPHASIS.test(element.name) && !element.attribs.class && hasOwnText(element.parent as Element));
+
+/** The elements under a row, in order. Like siblings are numbered, unless their step is among `repeating`. */
+export function partsOf(row: Element, repeating: Set<string> = new Set()): Part[] {
+  const parts: Part[] = [];
+  const stack: Part[] = [{ element: row, path: '' }];
+  for (let part = stack.pop(); part && parts.length < MOST_PARTS; part = stack.pop()) {
+    parts.push(part);
+    const counts = new Map<string, number>();
+    const children = childElements(part.element)
+      .filter((child) => !UNREAD.test(child.name) && !(HIDDEN in child.attribs))
+      .filter((child) => part.element === row || !isHighlight(child))
+      .slice(0, MOST_PARTS)
+      .map((element) => {
+        const step = `${part.path}/${element.name}.${element.name === 'td' ? '' : (lastingClasses(element)[0] ?? '')}`;
+        counts.set(step, (counts.get(step) ?? 0) + 1);
+        return { element, path: `${step}#${repeating.has(step) ? '*' : counts.get(step)}` };
+      });
+    stack.push(...children.reverse());
+  }
+  return parts;
+}
+
+/** Steps that some rows take more often than others do, as with tags or authors. */
+function repeatingSteps(rows: Element[]): Set<string> {
+  const parts = rows.flatMap((row) => partsOf(row).slice(1));
+  const steps = [...grouped(parts, ({ path }) => [path.replace(/#\d+$/, '')])];
+  const varies = ([step, found]: [string, Part[]]): boolean =>
+    /\/(a\.[^/]*|li\.[^/]*|span\.[^/]+)$/.test(step) &&
+    new Set([...grouped(found, ({ element }) => [element.parent]).values()].map(({ length }) => length)).size > 1;
+  return new Set(steps.filter(varies).map(([step]) => step));
+}
+
+function hintFor(element: Element, row: Element): string {
+  const around = [element, ...ancestors(element)];
+  const within = around.slice(0, Math.max(1, around.indexOf(row)));
+  const marked = within.map(({ attribs }) => attribs.itemprop ?? attribs['data-label'] ?? attribs['data-field']);
+  if (present(marked)[0]) return present(marked)[0]!;
+  if (within.some(({ name }) => /^h\d$/.test(name))) return 'title';
+  if (element.name === 'time' || element.name === 'address') return element.name === 'time' ? 'date' : 'address';
+  const names = within
+    .slice(0, 2)
+    .flatMap(lastingClasses)
+    .map((name) => name.replace(/^.*__|^(search-)?(results?|item|card|product|entry|views-field(-field)?)[-_]/, ''));
+  return names.find((name) => !VAGUE_CLASS.test(name)) ?? '';
+}
+
+/** The pieces of text that stand in the same place in each row. */
+function alignedSlots(samples: Sample[], used: Set<Element>): Slot[] {
+  const rows = samples.map(({ node }) => node);
+  const repeating = repeatingSteps(rows);
+  const parts = rows.flatMap((row, index) => partsOf(row, repeating).map((part) => ({ ...part, index })));
+  const slots: Slot[] = [];
+  const wholes: string[] = [];
+  for (const [path, found] of grouped(parts, (part) => [part.path])) {
+    const { element, index } = found[0]!;
+    const isCell =
+      element.name === 'td' &&
+      element.parent === rows[index] &&
+      !found.some((each) => childElements(each.element).length > 1);
+    const saysSomething = (each: Element): boolean =>
+      hasOwnText(each) || childElements(each).some((child) => child.name === 'mark');
+    if (!isCell && !found.some((each) => saysSomething(each.element))) continue;
+    if (shareOf(found, (each) => used.has(each.element)) > 0.5) continue;
+    const isInWhole = wholes.some((whole) => path.startsWith(`${whole}/`));
+    const isNamed = /^(a|time)$/.test(element.name) || lastingClasses(element).length > 0;
+    if (isInWhole && (found.length < rows.length * 0.9 || (!isNamed && !wholes.includes('')))) continue;
+    if (found.length < Math.min(rows.length, 2)) continue;
+    wholes.push(path);
+    if (path === '') continue;
+    const byRow = grouped(found, (each) => [each.index]);
+    const select = innerLocator(
+      samples,
+      rows.map((_, at) => byRow.get(at)?.[0]?.element),
+    );
+    if (!select) continue;
+    const isStamped = element.name === 'time' && found.every((each) => each.element.attribs.datetime);
+    const extra = isStamped ? { attr: 'datetime' } : path.includes('*') ? { many: true as const } : {};
+    slots.push({ hint: hintFor(element, rows[index]!), spec: { select, ...extra } });
+  }
+  return wholes.includes('') ? [...slots, ...looseText(samples)] : slots;
+}
+
+/** Text that lies in the row itself: a date if it is no more than that, else the whole row. */
+function looseText(samples: Sample[]): Slot[] {
+  const loose = samples.map(({ node }) =>
+    node.children.flatMap((child) => (isText(child) ? child.data : [])).join(' '),
+  );
+  const onlyDate = new RegExp(`^[^\\p{L}\\p{N}]*(${DATE_PATTERN})[^\\p{L}\\p{N}]*$`, 'u');
+  const date = { regex: DATE_PATTERN };
+  const isDate = textsIn(date, samples).every((text, at) => text && text === onlyDate.exec(loose[at]!)?.[1]);
+  return [isDate ? { hint: 'date', spec: date } : { hint: 'text', spec: {} }];
+}
+
+/** What the siblings that follow each row hold. */
+function companionSlots(samples: Sample[]): Slot[] {
+  const trails = [...grouped(samples, ({ page }) => [page]).values()].flatMap((onPage) =>
+    companionsOf(onPage.map(({ node }) => node)),
+  );
+  const owners = samples.flatMap(({ page }, at) => (trails[at]!.length > 0 ? [{ page, trail: trails[at]! }] : []));
+  const length = owners.length < samples.length / 2 ? 0 : Math.min(...owners.map(({ trail }) => trail.length));
+  return Array.from({ length }, (_, at) => {
+    const way = owners[0]!.trail
+      .slice(0, at + 1)
+      .map(({ name }) => `+ ${name}`)
+      .join(' ');
+    const inner = alignedSlots(
+      owners.map(({ page, trail }) => ({ page, node: trail[at]! })),
+      new Set(),
+    );
+    return inner.map(({ hint, spec }) => ({
+      hint,
+      spec: { ...spec, select: `${way} ${spec.select?.replace(':scope ', '') ?? ''}`.trim() },
+    }));
+  }).flat();
+}
+
+function columnSlots(samples: Sample[]): Slot[] {
+  const { node: row } = samples[0]!;
+  const headers = headersOf(row);
+  const [upper, lower] = [headers.filter((header) => cellsUnder(row, header)!.length > 1), [...new Set(headers)]];
+  // Under two rows of headers, a lower one may need the one above it to tell it from its namesakes.
+  const names = [...lower, ...upper.flatMap((top) => lower.map((header) => `${top} ${header}`))];
+  const namesOfCells = grouped(names, (name) => (cellsUnder(row, name)?.length === 1 ? cellsUnder(row, name)! : []));
+  return cellsOf(row).map((cell, at) => {
+    const column = namesOfCells.get(cell)?.[0];
+    return column
+      ? { hint: column, spec: { column } }
+      : { hint: '', spec: { select: `:scope > :nth-child(${at + 1})` } };
+  });
+}
+
+/** Every field that the rows may have: by header if they are `headed`, else by caption and by place. */
+export function slotsOf(samples: Sample[], headed: boolean): Slot[] {
+  if (headed) {
+    const widest = samples.toSorted((a, b) => cellsOf(b.node).length - cellsOf(a.node).length);
+    return [...columnSlots(widest), ...companionSlots(samples)];
+  }
+  const { slots, used } = captionSlots(samples);
+  const all = [...alignedSlots(samples, used), ...slots, ...companionSlots(samples)];
+  return all.length > 0 || !textOf(samples[0]!.node) ? all : [{ hint: 'text', spec: {} }];
+}
