@@ -3,7 +3,8 @@ import { nextElementSibling } from 'domutils';
 import { byCaption } from '../extract/caption.js';
 import { cellsOf } from '../extract/table.js';
 import { fold, isHidden, textOf, tidy } from '../extract/text.js';
-import { childElements, closest, descendants } from '../extract/tree.js';
+import { childElements, descendants } from '../extract/tree.js';
+import { isAroundContent } from './list-rank.js';
 import { grouped, type Sample, type Slot } from './list-spec.js';
 
 const LONGEST_CAPTION = 40;
@@ -40,9 +41,6 @@ function captionsIn(scope: Element | Document, isSample: boolean): string[] {
   return captions.filter(isCaptionText);
 }
 
-const isAroundContent = (element: Element): boolean =>
-  closest(element, ({ name }) => /^(nav|footer|aside|select)$/.test(name)) !== undefined;
-
 /** The values that stand beside a caption which recurs, and the elements that they take up. */
 export function captionSlots(samples: Sample<Element | Document>[]): { slots: Slot[]; used: Set<Element> } {
   const found = samples.flatMap(({ node }) => {
@@ -57,7 +55,7 @@ export function captionSlots(samples: Sample<Element | Document>[]): { slots: Sl
     const label = seen[0]!;
     const values = samples.map(({ node }) => byCaption(node, label));
     const all = values.flat();
-    if (!all.some((value) => textOf(value)) || all.some(isAroundContent)) continue;
+    if (!all.some((value) => textOf(value)) || (!('name' in samples[0]!.node) && all.some(isAroundContent))) continue;
     const many = all.every(({ name }) => name === 'dd') && values.some(({ length }) => length > 1);
     slots.push({ hint: label, spec: many ? { label, many } : { label } });
     for (const value of all) {

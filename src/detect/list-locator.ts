@@ -43,6 +43,8 @@ function* selectorsFor(element: Element, scope: Element | Document, own: string[
     between.slice(0, upTo).reduce((below, box) => `${step(box)} > ${below}`, '');
   const near = between.slice(0, MOST_CLIMBS);
   yield* own.filter((name) => !/^[a-z*]/i.test(name));
+  if (inRow && /^h\d$/.test(near[0]?.name ?? '')) yield* own.map((name) => `${near[0]!.name} > ${name}`);
+  for (const anchor of near.slice(0, 1).flatMap(namesFor)) yield* own.map((name) => `${anchor} > ${name}`);
   if (inRow && !/^(div|span)$/.test(element.name)) yield* own;
   for (const [at, box] of near.entries()) {
     for (const anchor of namesFor(box)) yield* own.map((name) => `${anchor} > ${path(at, tagOf)}${name}`);

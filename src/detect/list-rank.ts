@@ -1,7 +1,7 @@
-import type { Element } from 'domhandler';
+import { isTag, type Element } from 'domhandler';
 import { headersOf } from '../extract/table.js';
 import { textOf } from '../extract/text.js';
-import { ancestors, contains } from '../extract/tree.js';
+import { contains } from '../extract/tree.js';
 import type { Snapshot } from '../model/snapshot.js';
 import { companionsOf, likenesses, measure, repeatedGroups, type Bulk, type Bulks } from './list-groups.js';
 import { shareOf, variety } from './list-spec.js';
@@ -55,14 +55,26 @@ function substance(rows: Element[], bulks: Bulks): number {
   );
 }
 
-function placeWeight(row: Element): number {
-  const around = [row, ...ancestors(row)].filter(({ name }) => name !== 'body' && name !== 'html').slice(0, 12);
-  const inMain = around.findIndex(({ name, attribs }) => name === 'main' || attribs.role === 'main');
-  const near = inMain < 0 ? around : around.slice(0, inMain);
-  const isAside = near.some(
-    (box, at) => /^(nav|aside|footer|header)$/.test(box.name) || (at < 5 && AROUND_CONTENT.test(namesOf(box))),
+const boxesAround = (element: Element, most: number): Element[] => {
+  const boxes: Element[] = [];
+  for (let up: Element | null = element; up && boxes.length < most; up = up.parent as Element | null) {
+    if (!isTag(up) || /^(body|main)$/.test(up.name) || up.attribs.role === 'main') break;
+    boxes.push(up);
+  }
+  return boxes;
+};
+
+/** Whether markup says that an element is in a menu, a sidebar or a footer. */
+export function isAroundContent(element: Element): boolean {
+  return boxesAround(element, 12).some(
+    (box, at) => /^(nav|aside|footer)$/.test(box.name) || (at < 5 && AROUND_CONTENT.test(namesOf(box))),
   );
-  return (isAside ? 0.15 : 1) * (around.slice(0, 3).some((box) => OF_RESULTS.test(namesOf(box))) ? 1.3 : 1);
+}
+
+function placeWeight(row: Element): number {
+  return (
+    (isAroundContent(row) ? 0.15 : 1) * (boxesAround(row, 3).some((box) => OF_RESULTS.test(namesOf(box))) ? 1.3 : 1)
+  );
 }
 
 function weigh(elements: Element[], bulks: Bulks, furniture: string, query: string): RankedRows {

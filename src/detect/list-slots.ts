@@ -60,7 +60,7 @@ function repeatingSteps(rows: Element[]): Set<string> {
   return new Set(steps.filter(varies).map(([step]) => step));
 }
 
-function hintFor(element: Element, row: Element): string {
+export function hintFor(element: Element, row: Element): string {
   const around = [element, ...ancestors(element)];
   const within = around.slice(0, Math.max(1, around.indexOf(row)));
   const marked = within.map(({ attribs }) => attribs.itemprop ?? attribs['data-label'] ?? attribs['data-field']);

@@ -1,0 +1,102 @@
+import type { Element } from 'domhandler';
+import type { Region } from '../extract/date.js';
+import { locateVisible } from '../extract/locate.js';
+import { textOf } from '../extract/text.js';
+import { readTotal } from '../extract/total.js';
+import { ancestors, contains } from '../extract/tree.js';
+import type { Total } from '../model/finding.js';
+import type { Snapshot } from '../model/snapshot.js';
+import { namesFor } from './list-locator.js';
+import { linesOf, type Line } from './list-lines.js';
+import { escapeRegex, toField, type FieldMap } from './list-spec.js';
+
+/** A page of results, and what is known of their number. */
+export interface CountedPage {
+  page: Snapshot;
+  rows: Element[];
+  /** Whether further pages follow, if that is known. */
+  hasMore?: boolean;
+}
+
+const NUMBER = String.raw`\d+(?:[,.'\s]\d{3})*`;
+const COUNTED =
+  /^(results?|records?|match(es|ing)?|hits?|items?|entr(y|ies)|rows?|documents?|treffer|ergebnis(se)?|eintr[aä]ge?|r[ée]sult\p{L}*|registros?|risultat[io]|wynik\p{L}*|[条條件个個项筆])/iu;
+const SAYS_COUNT =
+  /found|match|showing|displaying|total|returned|gefunden|trouv|encontrad|trovat|gevonden|共|找到|全|該当/i;
+const NOT_RECORDS =
+  /^\s*(pages?(?!\(s\) match| match| found)|seiten?|p[aá]ginas?|[页頁]|ページ|per\b|sec|ms\b|%|\p{L}+ (per|pro|par|por) |[条件]\/)/iu;
+const LEADS =
+  /(?:\b(of|von|sur|de|di|van|z|found|total|results?|records?|matches|count|treffer|ergebnisse)|(共有?|总数|合计|全))\s*[:：]?\s*$/i;
+const PAGE_OF = /(page|seite|p[aá]gina|strona)\s*:?\s*\d*\s*\S{1,3}\s*$/i;
+
+interface Wording {
+  regex: string;
+  word: string;
+}
+
+/** Patterns for each number in a text that may count results: by the word after it, and by the word before it. */
+function wordings(text: string, locale: string): Wording[] {
+  const group = new Intl.NumberFormat(locale).format(1_000_000).charAt(1);
+  const digits = /\s/.test(group) ? String.raw`(\d+(?: \d{3})*)` : String.raw`(\d[\d${group}]*)`;
+  return [...text.matchAll(new RegExp(NUMBER, 'g'))].flatMap(({ 0: number, index }) => {
+    const [before, after] = [text.slice(0, index), text.slice(index + number.length)];
+    if (NOT_RECORDS.test(after) || PAGE_OF.test(before) || /每[页頁]\D{0,3}$|\d[-/.:]$/.test(before)) return [];
+    const found: Wording[] = [];
+    const [, gap = '', noun = ''] = /^\+?(\s?)(\p{sc=Han}|\p{L}{3,})/u.exec(after) ?? [];
+    const lead = LEADS.exec(before);
+    if (
+      noun &&
+      !/^(bis|und|and|through|sur|von)$/.test(noun) &&
+      (COUNTED.test(noun) || SAYS_COUNT.test(text) || lead || text === `${number} ${noun}`)
+    ) {
+      const word = noun.replace(/(?<=ch|sh|ss|x)es$|ies$|(?<=nis)se$|(?<!s)s$/, '');
+      found.push({ word, regex: `${digits}\\+?${gap && ' '}${escapeRegex(word)}` });
+    }
+    const isPreposition = /^(of|von|sur|de|di|van|z)$/i.test(lead?.[1] ?? '');
+    if (lead && (!isPreposition || /\d/.test(before.slice(-25))))
+      found.push({ word: (lead[1] ?? lead[2])!, regex: escapeRegex(lead[0]) + digits });
+    return found;
+  });
+}
+
+function locatorsFor({ element }: Line, { page, rows }: CountedPage, word: string): string[] {
+  const boxes = [element, ...ancestors(element).slice(0, 2)].filter((box) => !rows[0] || !contains(box, rows[0]));
+  const named = boxes.flatMap(namesFor).filter((name) => locateVisible(page, name).length <= 2);
+  return [...named.slice(0, 1), `text=${word}`];
+}
+
+export function totalBy(spec: FieldMap, page: Snapshot, region: Region): Total | undefined {
+  const total = readTotal(toField(spec), { node: page.root }, { ...region, page, settings: [] });
+  return total && 'count' in total ? total : undefined;
+}
+
+function agrees({ count, precision }: Total, { rows, hasMore }: CountedPage): boolean {
+  if (precision !== 'exact') return true;
+  return hasMore ? count > rows.length : count >= rows.length;
+}
+
+/**
+ * The field that reads how many results the site says there are. It must agree with the rows of every page given,
+ * and must not read a count on a page of `without`, which have no results.
+ */
+export function findTotal(pages: CountedPage[], region: Region, without: Snapshot[] = []): FieldMap | undefined {
+  const specs = new Map<string, FieldMap>();
+  for (const counted of pages) {
+    for (const line of linesOf(counted.page, counted.rows).filter(({ text, isLink }) => !isLink && /\d/.test(text))) {
+      for (const { regex, word } of wordings(line.text, region.locale)) {
+        for (const select of locatorsFor(line, counted, word)) specs.set(select + regex, { select, regex });
+      }
+    }
+  }
+  const scored = [...specs.values()].slice(0, 40).flatMap((spec) => {
+    const totals = pages.map(({ page }) => totalBy(spec, page, region));
+    if (totals.some((total, at) => total && !agrees(total, pages[at]!))) return [];
+    if (without.some((page) => totalBy(spec, page, region)?.count)) return [];
+    const read = totals.filter(Boolean).length;
+    const proved = totals.filter((total, at) => total?.count === pages[at]!.rows.length).length;
+    const said = pages.flatMap(({ page }) => locateVisible(page, spec.select!).slice(0, 1)).map((box) => textOf(box));
+    const isPlain = said.some((text) => text.length < 200 && (SAYS_COUNT.test(text) || /result|record/i.test(text)));
+    return read > 0 ? [{ spec, score: read + proved / 2 + Number(isPlain) / 4 }] : [];
+  });
+  return scored.sort((a, b) => b.score - a.score)[0]?.spec;
+}
