@@ -1,0 +1,74 @@
+import type { QueryFinding } from '../model/finding.js';
+import type { Results } from '../template/template.js';
+
+export function exactTotal(finding: QueryFinding | undefined): number | undefined {
+  return finding?.total?.precision === 'exact' ? finding.total.count : undefined;
+}
+
+/** Numbers that people choose as limits. */
+export function isRound(count: number): boolean {
+  return count > 0 && count % 50 === 0;
+}
+
+/** What the template says and the findings show about how many rows one query can give. */
+export class Cap {
+  readonly #declared: number | undefined;
+  readonly #signed: boolean;
+  #longestShort = 0;
+  #longestCut = 0;
+  #longestWhole = 0;
+  #timesAtLongest = 0;
+  #refusalsSinceLongest = 0;
+  #stable = Infinity;
+
+  constructor(results: Results | undefined) {
+    this.#declared = results?.cap;
+    this.#signed = results?.capped !== undefined;
+  }
+
+  learn(finding: QueryFinding): void {
+    const { end, rows } = finding;
+    if (end === 'whole') {
+      if (rows > this.#longestWhole)
+        [this.#longestWhole, this.#timesAtLongest, this.#refusalsSinceLongest] = [rows, 0, 0];
+      if (rows === this.#longestWhole && !this.vouches(finding)) this.#timesAtLongest += 1;
+    } else if (end === 'unstable') {
+      // Rows get lost only between pages, so queries shrink towards one page.
+      const page = Math.ceil(rows / Math.max(1, finding.pages));
+      this.#stable = Math.min(this.#stable, Math.max(1, page, rows / 2));
+    } else {
+      if (end === 'short') this.#longestShort = Math.max(this.#longestShort, rows);
+      if (finding.pagedToEnd) this.#longestCut = Math.max(this.#longestCut, rows);
+      this.#refusalsSinceLongest += 1;
+    }
+  }
+
+  /** A cap that the template did not declare. A longer answer shows that the short one was a mishap. */
+  get hidden(): number | undefined {
+    const rows = this.#longestShort;
+    const holds = rows > 0 && rows >= Math.max(this.#longestWhole, this.#longestCut);
+    return holds && rows < (this.#declared ?? Infinity) ? rows : undefined;
+  }
+
+  /** How many rows a query should stay within. */
+  get room(): number {
+    return Math.min(this.#stable, this.hidden ?? this.#declared ?? this.#guess());
+  }
+
+  /** Whether anything would have told if this query had been cut. */
+  vouches(finding: QueryFinding): boolean {
+    const known = this.#signed || (this.#declared ?? this.hidden) !== undefined;
+    return known || finding.rows === 0 || exactTotal(finding) !== undefined;
+  }
+
+  /** A round number of rows that unverified queries reach and never pass. */
+  get suspected(): number | undefined {
+    return this.#timesAtLongest > 0 && isRound(this.#longestWhole) ? this.#longestWhole : undefined;
+  }
+
+  /** A site that refuses wide queries never shows its cap: aim above the longest answer, less so with each refusal. */
+  #guess(): number {
+    if (this.#longestCut > 0) return Math.max(this.#longestCut, this.#longestWhole);
+    return Math.max(10, this.#longestWhole) * (1 + 1 / (1 + 2 * this.#refusalsSinceLongest) ** 2);
+  }
+}

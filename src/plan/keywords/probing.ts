@@ -1,0 +1,122 @@
+import type { QueryFinding, Sighting } from '../../model/finding.js';
+import type { Split } from '../../template/template.js';
+import { exactTotal } from '../cap.js';
+import type { Plan, Supply } from '../job.js';
+import { narrowed } from '../scope.js';
+import type { SplitContext, Whole } from '../splits/splitter.js';
+import { Tally } from '../tally.js';
+import { Census } from './census.js';
+import { Vocabulary } from './vocabulary.js';
+
+/** An estimate from fewer probes than this is too rough to stop by. */
+const LEAST_PROBES = 10;
+/** Probing ends once this many probes in a row, or this share of all so far, have brought nothing. */
+const DRY_PROBES = 50;
+const DRY_SHARE = 0.25;
+/** A site ignores the box if its first probes, this many, are all capped and bring nothing new. */
+const ECHOES = 8;
+
+/** Probes one scope with word after word, until a stop rule holds. */
+export class Probing implements Supply {
+  readonly #split: Split & { kind: 'keywords' };
+  readonly #whole: Whole;
+  readonly #context: SplitContext;
+  readonly #vocabulary: Vocabulary;
+  readonly #census: Census;
+  readonly #seeds: string[];
+  readonly #queriesBefore: number;
+  #coverage = 0;
+  #open = 0;
+  #ended = 0;
+  #dry = 0;
+  #echoes = 0;
+
+  constructor(split: Split & { kind: 'keywords' }, whole: Whole, context: SplitContext) {
+    this.#split = split;
+    this.#whole = whole;
+    this.#context = context;
+    this.#seeds = [...new Set(split.seeds)];
+    this.#queriesBefore = whole.tally.queries;
+    this.#vocabulary = new Vocabulary(split.field);
+    this.#census = new Census(this.#vocabulary);
+    for (const seed of this.#seeds) this.#vocabulary.exclude(seed);
+    this.#vocabulary.add(whole.finding?.seen ?? []);
+  }
+
+  more(): boolean {
+    if (this.#spent() || this.#whole.tally.enough) return false;
+    if (this.#seeds.length > 0) return true;
+    const reached = this.#coverage >= this.#split.until && (this.#ended >= LEAST_PROBES || this.#total() !== undefined);
+    const dry = this.#dry >= Math.max(DRY_PROBES, DRY_SHARE * this.#ended);
+    return !reached && !dry && this.#echoes < ECHOES && this.#vocabulary.any;
+  }
+
+  take(): Plan | undefined {
+    // Early words rest on few records, so the probes under way never outnumber a share of those that have ended.
+    if (this.#seeds.length === 0 && this.#open > this.#ended / 4) return undefined;
+    const word = this.#seeds.shift() ?? this.#vocabulary.choose(this.#context.cap.room);
+    return word === undefined ? undefined : this.#probe(word);
+  }
+
+  progress(): number {
+    return Math.max(this.#coverage / this.#split.until, this.#asked() / (this.#split.maxQueries ?? Infinity));
+  }
+
+  /** Books the estimate, or gives the reason why there is none. */
+  conclude(): string | undefined {
+    const { tally } = this.#whole;
+    const { control } = this.#split;
+    if (this.#echoes >= ECHOES) return `gives the same rows whatever ${control} holds: the filter did not take`;
+    const { size } = this.#vocabulary;
+    if (size === 0) return `gave no rows to learn words from; give ${control} seeds that match something`;
+    tally.balance.addEstimate(Math.max(0, size / this.#estimate() - Math.max(size, tally.held)));
+    return undefined;
+  }
+
+  *#probe(word: string): Plan {
+    const { searcher, place } = this.#context;
+    // The probe's own tally keeps its gaps from the whole: a probe is expected to hit the cap.
+    const tally = new Tally(this.#whole.tally);
+    const rows = new Map<string, Sighting>();
+    tally.listener = (seen) => seen.forEach((row) => rows.set(row.key, row));
+    tally.stopRule = () => this.#spent();
+    this.#open += 1;
+    const finding = yield* searcher.search(narrowed(this.#whole.scope, place, word), tally);
+    this.#open -= 1;
+    const cut = tally.balance.gaps.length > 0 || tally.balance.unseen !== undefined;
+    this.#learn(word, [...rows.values()], finding, cut, Math.max(tally.queries, finding?.pages ?? 1));
+  }
+
+  #learn(word: string, rows: Sighting[], finding: QueryFinding | undefined, cut: boolean, requests: number): void {
+    const known = this.#vocabulary.count(word);
+    const fresh = this.#vocabulary.add(rows, word);
+    this.#vocabulary.reward(word, fresh / requests);
+    this.#census.add({ word, rows, fresh, known, total: cut ? finding?.total?.count : rows.length, cut });
+    this.#ended += 1;
+    this.#dry = fresh > 0 ? 0 : this.#dry + 1;
+    if (!cut || (fresh > 0 && this.#ended > 1)) this.#echoes = -Infinity;
+    else if (fresh === 0 && rows.length > 0) this.#echoes += 1;
+    this.#coverage = this.#estimate();
+  }
+
+  #estimate(): number {
+    const total = this.#total();
+    return total === undefined ? this.#census.coverage() : Math.min(1, this.#vocabulary.size / total);
+  }
+
+  #total(): number | undefined {
+    const { finding } = this.#whole;
+    const total = exactTotal(finding);
+    return finding && total !== undefined && total > finding.distinct && total >= this.#vocabulary.size
+      ? total
+      : undefined;
+  }
+
+  #asked(): number {
+    return this.#whole.tally.queries - this.#queriesBefore;
+  }
+
+  #spent(): boolean {
+    return this.#asked() >= (this.#split.maxQueries ?? Infinity);
+  }
+}

@@ -1,0 +1,45 @@
+import type { Input, Setting } from '../model/task.js';
+
+/** Positions along an axis, both ends included. */
+export interface Span {
+  lo: number;
+  hi: number;
+}
+
+export const widthOf = ({ lo, hi }: Span): number => hi - lo + 1;
+
+export const overlap = (a: Span, b: Span): Span => ({ lo: Math.max(a.lo, b.lo), hi: Math.min(a.hi, b.hi) });
+
+export const meets = (a: Span, b: Span): boolean => a.lo <= b.hi && b.lo <= a.hi;
+
+/** What one query asks for. */
+export interface Scope {
+  start: string;
+  /** One combination of `form.fields`. */
+  fields: Setting[];
+  /** How far each split has narrowed it, by the split's place in the template. */
+  cuts: Record<number, Span | string>;
+  /** Splits that were tried on it and fell short. */
+  spent: number[];
+  /** The id of the query that it narrows. */
+  parent?: string;
+}
+
+export function narrowed(scope: Scope, place: number, cut: Span | string): Scope {
+  return { ...scope, cuts: { ...scope.cuts, [place]: cut } };
+}
+
+export function textCut(scope: Scope, place: number): string | undefined {
+  const cut = scope.cuts[place];
+  return typeof cut === 'string' ? cut : undefined;
+}
+
+/** What `form.fields` puts in a control. */
+export function inputOf(scope: Scope, control: string): Input | undefined {
+  return scope.fields.find(([name]) => name === control)?.[1];
+}
+
+/** A later setting of a control replaces the earlier one in its place. */
+export function merged(...lists: Setting[][]): Setting[] {
+  return [...new Map(lists.flat())];
+}

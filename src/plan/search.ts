@@ -1,0 +1,152 @@
+import type { QueryFinding } from '../model/finding.js';
+import type { Gap } from '../model/source.js';
+import { describeTask } from '../model/task.js';
+import type { Setting } from '../model/task.js';
+import { exactTotal, isRound } from './cap.js';
+import type { Cap } from './cap.js';
+import type { Desk } from './desk.js';
+import type { Plan } from './job.js';
+import { merged } from './scope.js';
+import type { Scope } from './scope.js';
+import { shortfall, unsplit } from './shortfall.js';
+import type { Answer, Searcher, Splitter } from './splits/splitter.js';
+import { Balance, Tally } from './tally.js';
+
+/** Takes one query to its end: asks it, splits it if it is capped, and checks that the parts add up. */
+export class Search implements Searcher {
+  readonly splitters: Splitter[] = [];
+  /** The capped queries whose parts are under way. */
+  readonly unsettled = new Set<Tally>();
+  readonly #desk: Desk;
+  readonly #cap: Cap;
+
+  constructor(desk: Desk, cap: Cap) {
+    this.#desk = desk;
+    this.#cap = cap;
+  }
+
+  *search(scope: Scope, parent: Tally): Plan<QueryFinding | undefined> {
+    // An exhaustive split opens last, so that it can size its parts by their answers.
+    const openers = this.splitters.filter((splitter) => splitter.opens(scope));
+    const opener = openers.find((splitter) => !splitter.exhaustive) ?? openers[0];
+    if (!opener) {
+      const answer = yield* this.ask(scope, parent);
+      if (answer) yield* this.settle(answer, parent);
+      return answer?.finding;
+    }
+    const tally = this.#open(parent);
+    const doubt = yield* opener.divide({ scope, tally });
+    const lack = doubt ? { reason: doubt } : shortfall(undefined, tally);
+    if (lack && !tally.calledOff) tally.balance.addGap({ query: this.describe(scope), reason: lack.reason });
+    this.#close(tally);
+    return undefined;
+  }
+
+  *ask(scope: Scope, tally: Tally, read?: boolean): Plan<Answer | undefined> {
+    const { start, parent } = scope;
+    const errand = this.#desk.query(
+      () => {
+        tally.countQuery();
+        const whenCapped = (read ?? this.splitterOf(scope)?.wantsRows ?? true) ? 'read' : 'stop';
+        const cap = this.#cap.hidden;
+        return { start, settings: this.#settings(scope), whenCapped, ...(parent && { parent }), ...(cap && { cap }) };
+      },
+      parent !== undefined || Object.keys(scope.cuts).length > 0,
+    );
+    yield errand;
+    const { task, finding } = errand;
+    if (!task || finding?.kind !== 'query') {
+      tally.balance.excused = Infinity;
+      return undefined;
+    }
+    this.#cap.learn(finding);
+    if (finding.end === 'whole' && !this.#cap.vouches(finding)) this.#desk.unverified += 1;
+    const answer = { id: task.id, scope, finding };
+    for (const splitter of this.splitters) splitter.observe?.(answer);
+    return answer;
+  }
+
+  *settle(answer: Answer, parent: Tally): Plan<number> {
+    const { finding } = answer;
+    if (finding.end === 'whole') {
+      const repeats = Math.max(0, Math.min(finding.rows, exactTotal(finding) ?? Infinity) - finding.distinct);
+      parent.claim(finding.seen, repeats);
+      return finding.distinct + repeats;
+    }
+    const tally = this.#open(parent);
+    tally.show(finding.seen);
+    tally.target = trustedTotal(finding);
+    yield* this.#split(answer, tally);
+    if (tally.proven) tally.balance = new Balance();
+    this.#close(tally);
+    return Math.max(tally.held, finding.distinct);
+  }
+
+  splitterOf(scope: Scope): Splitter | undefined {
+    return this.splitters.find((splitter, place) => !scope.spent.includes(place) && splitter.narrows(scope));
+  }
+
+  describe(scope: Scope): string {
+    return describeTask({
+      kind: 'query',
+      id: '',
+      start: scope.start,
+      settings: this.#settings(scope),
+      whenCapped: 'stop',
+    });
+  }
+
+  /** Tries each split in turn until one accounts for the whole: rows with no option may still have a date. */
+  *#split({ id, scope: asked, finding }: Answer, tally: Tally): Plan {
+    let scope: Scope = { ...asked, parent: id };
+    let splitter = this.splitterOf(scope);
+    let lack = splitter ? undefined : unsplit(finding);
+    let first: Balance | undefined;
+    let doubt: string | undefined;
+    while (splitter && !tally.enough) {
+      const ownDoubt = yield* splitter.divide({ scope, tally, finding });
+      lack = ownDoubt ? { reason: ownDoubt } : shortfall(finding, tally);
+      if (first && tally.balance.gaps.length > 0) lack ??= { reason: doubt ?? unsplit(finding)?.reason ?? '' };
+      if (!lack) return;
+      first ??= tally.balance;
+      doubt ??= lack.reason;
+      scope = { ...scope, spent: [...scope.spent, this.splitters.indexOf(splitter)] };
+      splitter = splitter.exhaustive ? undefined : this.splitterOf(scope);
+      tally.balance = splitter ? new Balance() : first;
+      if (splitter) tally.demand(finding.seen);
+    }
+    if (!lack || tally.enough) return;
+    if (!finding.pagedToEnd) {
+      // The pages left unread may be the only way to the rows that no part holds.
+      const again = yield* this.ask(scope, tally, true);
+      tally.show(again?.finding.seen ?? []);
+    }
+    const total = exactTotal(finding);
+    const counted = total !== undefined && total > tally.held ? shortfall(finding, tally) : undefined;
+    const { reason, missing } = first && counted && lack.missing !== undefined ? counted : lack;
+    const gap: Gap = { query: this.describe(asked), reason, task: id };
+    tally.balance.addGap(gap, missing);
+  }
+
+  #settings(scope: Scope): Setting[] {
+    return merged(scope.fields, ...this.splitters.map((splitter) => splitter.settings(scope)));
+  }
+
+  #open(parent: Tally): Tally {
+    const tally = new Tally(parent);
+    this.unsettled.add(tally);
+    return tally;
+  }
+
+  #close(tally: Tally): void {
+    this.unsettled.delete(tally);
+    tally.parent?.balance.absorb(tally.balance);
+  }
+}
+
+/** A total that is round, or no more than the rows of a capped query, may be only where the site stops counting. */
+function trustedTotal(finding: QueryFinding): number | undefined {
+  const total = exactTotal(finding);
+  if (total === undefined || isRound(total)) return undefined;
+  return total > finding.distinct ? total : undefined;
+}

@@ -1,0 +1,45 @@
+import type { QueryFinding } from '../model/finding.js';
+import { exactTotal } from './cap.js';
+import { figure } from './splits/splitter.js';
+import type { Tally } from './tally.js';
+
+/** Why a query cannot be called complete, and by how many rows if that is known. */
+export interface Lack {
+  reason: string;
+  missing?: number;
+}
+
+/** What a capped query lacks when no split can narrow it. */
+export function unsplit(finding: QueryFinding): Lack | undefined {
+  const { end, total, distinct } = finding;
+  const exact = exactTotal(finding);
+  if (exact === distinct && distinct > 0) return undefined;
+  const missing = exact !== undefined && exact > distinct ? exact - distinct : undefined;
+  const stated = total && { exact: '', over: 'over ', about: 'about ' }[total.precision] + figure(total.count);
+  const shown = figure(distinct);
+  if (end === 'unstable') {
+    const held = stated ? `${shown} of ${stated} were seen` : 'some may be lost';
+    return { reason: `rows change places between pages and ${held}; add a split, or sort by a unique column`, missing };
+  }
+  if (stated)
+    return { reason: `has ${stated} and the site shows ${distinct > 0 ? shown : 'none'}; add a split`, missing };
+  const cut = distinct > 0 ? `the site shows only the first ${shown}` : 'the site refuses it as too wide';
+  return { reason: `${cut}; add a split` };
+}
+
+/** What the parts lack, beyond what their own gaps explain: they must reach the total and hold every key shown. */
+export function shortfall(whole: QueryFinding | undefined, tally: Tally): Lack | undefined {
+  const { held, unclaimed, balance } = tally;
+  if (tally.proven || tally.waived) return undefined;
+  const stated = whole?.total;
+  const least = !stated || stated.precision === 'about' ? 0 : stated.count + (stated.precision === 'over' ? 1 : 0);
+  const missing = least - held - balance.excused;
+  if (stated && missing > 0) {
+    const has = `${stated.precision === 'over' ? 'over ' : ''}${figure(stated.count)}`;
+    const reason = `has ${has} and its parts hold ${figure(held)}; the rest have a value that the split does not reach`;
+    return { reason, missing };
+  }
+  if (unclaimed <= balance.excused) return undefined;
+  if (exactTotal(whole) === held && held > (whole?.distinct ?? 0)) return undefined;
+  return { reason: `showed ${figure(unclaimed)} that none of its parts holds, so more like them may be missing` };
+}

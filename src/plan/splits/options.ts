@@ -1,0 +1,105 @@
+import type { QueryFinding } from '../../model/finding.js';
+import type { Setting } from '../../model/task.js';
+import type { Split } from '../../template/template.js';
+import { exactTotal } from '../cap.js';
+import { plain } from '../desk.js';
+import { times } from '../job.js';
+import type { Plan } from '../job.js';
+import { inputOf, merged, narrowed, textCut } from '../scope.js';
+import type { Scope } from '../scope.js';
+import type { SplitContext, Splitter, Whole } from './splitter.js';
+
+/** A site ignores the control if its first options, this many, all answer as the whole did. */
+const ECHOES = 3;
+
+/** One query for each option of a select or radio group. */
+export class OptionSplitter implements Splitter {
+  readonly exhaustive = false;
+  readonly wantsRows = false;
+  readonly #split: Split & { kind: 'options' };
+  readonly #context: SplitContext;
+  readonly #earlier: Split[];
+
+  constructor(split: Split & { kind: 'options' }, context: SplitContext, splits: Split[]) {
+    this.#split = split;
+    this.#context = context;
+    this.#earlier = splits.slice(0, context.place);
+  }
+
+  settings(scope: Scope): Setting[] {
+    const option = textCut(scope, this.#context.place);
+    return option === undefined ? [] : [[this.#split.control, option]];
+  }
+
+  opens(): boolean {
+    return false;
+  }
+
+  narrows(scope: Scope): boolean {
+    return textCut(scope, this.#context.place) === undefined;
+  }
+
+  *divide(whole: Whole): Plan<string | undefined> {
+    const { scope, tally, finding } = whole;
+    const { searcher, place } = this.#context;
+    const { control } = this.#split;
+    const listed = yield* this.#list(scope);
+    if (!listed) return `is capped, and the options of ${control} could not be read`;
+    if (listed.length === 0) return `is capped, and ${control} has no options to split it by`;
+
+    // Parts that replace a real option reach beyond the whole, so its total says nothing about them.
+    const replaced = inputOf(scope, control);
+    if (typeof replaced === 'string' && listed.some((option) => plain(option) === plain(replaced)))
+      tally.target = undefined;
+
+    const options = yield* this.#likeliestFirst(listed, whole);
+    let echoes = 0;
+    let differed = false;
+    const ignored = (): boolean => echoes >= ECHOES && !differed;
+    function* part(index: number): Plan {
+      const found = yield* searcher.search(narrowed(scope, place, options[index] ?? ''), tally);
+      if (found && finding && isEcho(found, finding)) echoes += 1;
+      else differed = true;
+    }
+    yield times(options.length, part, () => !tally.enough && !ignored());
+    if (!ignored()) return undefined;
+    tally.balance.gaps = [];
+    return `gives the same rows for every ${control}: the filter did not take`;
+  }
+
+  /** Ranges, prefixes and words have no bearing on a list of options, so one reading serves all of them. */
+  *#list(scope: Scope): Plan<string[] | undefined> {
+    const { control, except } = this.#split;
+    const together = inputOf(scope, control);
+    if (Array.isArray(together)) return together;
+    const own = scope.fields.findIndex(([name]) => name === control);
+    const chosen = this.#earlier.flatMap((split, place): Setting[] => {
+      const option = textCut(scope, place);
+      return split.kind === 'options' && option !== undefined ? [[split.control, option]] : [];
+    });
+    const above = merged(own < 0 ? scope.fields : scope.fields.slice(0, own), chosen);
+    return yield* this.#context.desk.options(scope.start, above, control, except);
+  }
+
+  /** Where the whole showed most of its rows, the few that it hid lie under the options that it showed last or never. */
+  *#likeliestFirst(options: string[], { scope, tally, finding }: Whole): Plan<string[]> {
+    const { field } = this.#split;
+    const { room } = this.#context.cap;
+    if (field === undefined || !finding || (tally.target ?? Infinity) > 2 * room) return options;
+    let { seen } = finding;
+    const pagesToRead = (room * finding.pages) / Math.max(1, finding.rows);
+    if (!finding.pagedToEnd && options.length > 3 * pagesToRead) {
+      seen = (yield* this.#context.searcher.ask(scope, tally, true))?.finding.seen ?? seen;
+      tally.show(seen);
+    }
+    const lastShown = new Map(seen.map(({ fields }, at) => [plain(JSON.stringify(fields[field] ?? '')), at]));
+    const rank = (option: string): number => lastShown.get(plain(JSON.stringify(option))) ?? seen.length;
+    return options.toSorted((a, b) => rank(b) - rank(a));
+  }
+}
+
+function isEcho(part: QueryFinding, whole: QueryFinding): boolean {
+  if (part.end === 'whole' || whole.seen.length === 0) return false;
+  const keys = new Set(part.seen.map(({ key }) => key));
+  return exactTotal(part) === exactTotal(whole) && whole.seen.every(({ key }) => keys.has(key));
+}

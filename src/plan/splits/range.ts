@@ -1,0 +1,132 @@
+import type { Sighting } from '../../model/finding.js';
+import type { Shard } from '../../model/source.js';
+import type { Setting } from '../../model/task.js';
+import type { Split } from '../../template/template.js';
+import type { Axis } from '../axis.js';
+import { Parallel, times } from '../job.js';
+import type { Plan } from '../job.js';
+import { Order } from '../range/order.js';
+import { Sweep } from '../range/sweep.js';
+import type { Ruler } from '../range/sweep.js';
+import { meets, narrowed, overlap, widthOf } from '../scope.js';
+import type { Scope, Span } from '../scope.js';
+import { shortfall } from '../shortfall.js';
+import { Balance } from '../tally.js';
+import type { Answer, SplitContext, Splitter, Whole } from './splitter.js';
+
+/** A site ignores the range once this many capped answers lie mostly outside it. */
+const STRIKES = 3;
+/** Each shard gets at least this many stripes, so that a crowded end of the range is shared too. */
+const STRIPES = 4;
+
+/** Two fields that bound a number or a date. */
+export class RangeSplitter implements Splitter, Ruler {
+  readonly exhaustive = true;
+  readonly order = new Order();
+  readonly maxWidth: number;
+  readonly #split: Split & { kind: 'range' };
+  readonly #context: SplitContext;
+  readonly #axis: Axis;
+  #strayed = false;
+  #strikes = 0;
+
+  constructor(split: Split & { kind: 'range' }, context: SplitContext, axis: Axis) {
+    this.#split = split;
+    this.#context = context;
+    this.#axis = axis;
+    this.maxWidth = Math.max(1, Math.floor((split.maxSpan ?? Infinity) / axis.step + 1e-9));
+  }
+
+  get wantsRows(): boolean {
+    return this.order.direction !== undefined;
+  }
+
+  get ignored(): boolean {
+    return this.#strikes >= STRIKES;
+  }
+
+  settings(scope: Scope): Setting[] {
+    const { lo, hi } = this.#spanOf(scope);
+    return [
+      [this.#split.from, this.#axis.startOf(lo)],
+      [this.#split.to, this.#axis.endOf(hi)],
+    ];
+  }
+
+  opens(scope: Scope): boolean {
+    return this.#shardOf(scope) !== undefined || widthOf(this.#spanOf(scope)) > this.maxWidth;
+  }
+
+  narrows(scope: Scope): boolean {
+    return widthOf(this.#spanOf(scope)) > 1 && !this.ignored;
+  }
+
+  locate({ fields }: Sighting): Span | undefined {
+    return this.#split.field === undefined ? undefined : this.#axis.locate(fields[this.#split.field]);
+  }
+
+  observe({ id, scope, finding }: Answer): void {
+    const span = this.#spanOf(scope);
+    const strays = finding.seen.filter((row) => !meets(this.locate(row) ?? span, span));
+    if (finding.end !== 'whole' && strays.length * 2 > finding.seen.length) this.#strikes += 1;
+    if (!strays[0] || this.#strayed) return;
+    this.#strayed = true;
+    const { field = '' } = this.#split;
+    const value = JSON.stringify(strays[0].fields[field]);
+    const reason = `shows a row whose ${field} is ${value}: the filter did not take; check the range's format and field`;
+    this.#context.desk.gaps.push({ query: this.#context.searcher.describe(scope), reason, task: id });
+  }
+
+  *divide(whole: Whole): Plan<string | undefined> {
+    const { scope, tally, finding } = whole;
+    const { searcher, place } = this.#context;
+    const span = this.#spanOf(scope);
+    const shard = this.#shardOf(scope);
+    if (!finding && (shard || searcher.splitterOf(scope) !== this)) {
+      const [count, stripe] = shard ? this.#stripes(span, shard) : tiles(span, this.maxWidth);
+      const part = (index: number): Plan<unknown> => searcher.search(narrowed(scope, place, stripe(index)), tally);
+      yield times(count, part, () => !tally.enough && !this.ignored);
+      return undefined;
+    }
+
+    let sweep = new Sweep(whole, span, this, this.#context);
+    yield new Parallel(sweep);
+    if (sweep.skipped && !this.ignored && !tally.calledOff && (sweep.doubt ?? shortfall(finding, tally))) {
+      // The site may sort its rows only after it has cut them, so what the order vouched for is asked outright.
+      this.order.disprove();
+      tally.balance = new Balance();
+      sweep = new Sweep(whole, span, this, this.#context);
+      yield new Parallel(sweep);
+    }
+    if (this.ignored) tally.balance.excused = Infinity;
+    return shortfall(finding, tally) && !sweep.abandoned ? undefined : sweep.doubt;
+  }
+
+  #spanOf(scope: Scope): Span {
+    const cut = scope.cuts[this.#context.place];
+    return typeof cut === 'object' ? cut : { lo: 0, hi: this.#axis.size - 1 };
+  }
+
+  /** The shard, while the scope is still to be cut down to its share. */
+  #shardOf(scope: Scope): Shard | undefined {
+    return this.#context.place in scope.cuts ? undefined : this.#context.shard;
+  }
+
+  /** Stripes are a power of two wide and counted from a fixed point, so a day more or less rarely moves them. */
+  #stripes(span: Span, { index, count }: Shard): [count: number, stripe: (index: number) => Span] {
+    const width = 2 ** Math.max(0, Math.floor(Math.log2(widthOf(span) / (STRIPES * count))));
+    const { origin } = this.#axis;
+    const own: Span[] = [];
+    for (let stripe = Math.floor(origin / width); stripe * width - origin <= span.hi; stripe += 1) {
+      const lo = stripe * width - origin;
+      if ((stripe - index) % count === 0) own.push(overlap(span, { lo, hi: lo + width - 1 }));
+    }
+    return [own.length, (at) => own[at] ?? span];
+  }
+}
+
+function tiles(span: Span, width: number): [count: number, tile: (index: number) => Span] {
+  const tile = (index: number): Span =>
+    overlap(span, { lo: span.lo + index * width, hi: span.lo + (index + 1) * width - 1 });
+  return [Math.ceil(widthOf(span) / width), tile];
+}

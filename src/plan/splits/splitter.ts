@@ -1,0 +1,65 @@
+import type { QueryFinding } from '../../model/finding.js';
+import type { Shard } from '../../model/source.js';
+import type { Setting } from '../../model/task.js';
+import type { Cap } from '../cap.js';
+import type { Desk } from '../desk.js';
+import type { Plan } from '../job.js';
+import type { Scope } from '../scope.js';
+import type { Tally } from '../tally.js';
+
+/** A query and how it ended. */
+export interface Answer {
+  id: string;
+  scope: Scope;
+  finding: QueryFinding;
+}
+
+/** What a split divides. */
+export interface Whole {
+  scope: Scope;
+  tally: Tally;
+  /** None if the split opens the search, since the site would not take the query undivided. */
+  finding?: QueryFinding;
+}
+
+/** One kind of split. To add a kind, implement this and list it in `splitterFor`. */
+export interface Splitter {
+  /** Its parts leave nothing out by construction, so a shortfall is no reason to try the next split. */
+  readonly exhaustive: boolean;
+  /** Whether the further pages of a capped query are worth their requests to this split. */
+  readonly wantsRows: boolean;
+  /** What it puts in the form. */
+  settings(scope: Scope): Setting[];
+  /** Whether the scope must be divided before anything can be asked. */
+  opens(scope: Scope): boolean;
+  narrows(scope: Scope): boolean;
+  /** Sees every answer of the run. */
+  observe?(answer: Answer): void;
+  /** Asks the parts. Gives the reason if rows may be missing in a way that the tally cannot show. */
+  divide(whole: Whole): Plan<string | undefined>;
+}
+
+/** How a split gets its parts asked. */
+export interface Searcher {
+  /** Asks one query, and leaves its rows out of the tally. None if it failed. */
+  ask(scope: Scope, tally: Tally, read?: boolean): Plan<Answer | undefined>;
+  /** Adds an answer's rows to the tally, splitting it as far as needed. Gives how many rows it came to. */
+  settle(answer: Answer, tally: Tally): Plan<number>;
+  /** Both of the above, after any split that opens the scope. Gives the first finding, if there was one. */
+  search(scope: Scope, tally: Tally): Plan<QueryFinding | undefined>;
+  /** The split whose turn it would be if the scope were capped. */
+  splitterOf(scope: Scope): Splitter | undefined;
+  describe(scope: Scope): string;
+}
+
+export interface SplitContext {
+  /** The split's place in the template, and so in `Scope.cuts`. */
+  place: number;
+  searcher: Searcher;
+  desk: Desk;
+  cap: Cap;
+  /** Set on the one split that shards divide between them. */
+  shard?: Shard;
+}
+
+export const figure = (count: number): string => count.toLocaleString('en-US');

@@ -1,0 +1,109 @@
+import type { Sighting } from '../model/finding.js';
+import type { Gap } from '../model/source.js';
+
+/** What a finished query leaves to the one that it narrows. */
+export class Balance {
+  gaps: Gap[] = [];
+  /** Rows that gaps and estimates already own up to; Infinity if nobody knows how many. */
+  excused = 0;
+  /** Rows thought to be missing where a stop rule ended the work; unset where none did. */
+  unseen: number | undefined;
+
+  addGap(gap: Gap, missing = Infinity): void {
+    this.gaps.push(gap);
+    this.excused += missing;
+  }
+
+  addEstimate(unseen: number): void {
+    this.unseen = (this.unseen ?? 0) + unseen;
+    this.excused = Infinity;
+  }
+
+  absorb(other: Balance): void {
+    for (const gap of other.gaps) this.gaps.push(gap);
+    this.excused += other.excused;
+    if (other.unseen !== undefined) this.unseen = (this.unseen ?? 0) + other.unseen;
+  }
+}
+
+/** The distinct rows of one query and of all its parts. It is dropped, keys and all, once they have ended. */
+export class Tally {
+  readonly parent: Tally | undefined;
+  balance = new Balance();
+  /** A total that is safe to stop at. */
+  target: number | undefined;
+  /** Queries given out, at this level and below. */
+  queries = 0;
+  /** Hears of every row that the parts show. */
+  listener: ((rows: Sighting[]) => void) | undefined;
+  /** Ends the parts' work early. */
+  stopRule: (() => boolean) | undefined;
+  waived = false;
+  readonly #keys = new Set<string>();
+  readonly #unclaimed = new Set<string>();
+  #repeats = 0;
+
+  constructor(parent?: Tally) {
+    this.parent = parent;
+  }
+
+  /** Distinct rows, and the repeats that a site really lists twice. */
+  get held(): number {
+    return this.#keys.size + this.#repeats;
+  }
+
+  /** Rows that a capped query showed and no part has. */
+  get unclaimed(): number {
+    return this.#unclaimed.size;
+  }
+
+  /** Repeats do not count here, since parts that overlap would count them twice. */
+  get proven(): boolean {
+    return this.#keys.size === this.target;
+  }
+
+  /** Whether further parts would add nothing that anyone waits for. */
+  get enough(): boolean {
+    return this.proven || this.calledOff;
+  }
+
+  get calledOff(): boolean {
+    return this.stopRule?.() === true || this.parent?.enough === true;
+  }
+
+  /** Takes in the rows of a capped query, which its parts must show again. */
+  show(rows: Sighting[]): void {
+    for (const { key } of rows) {
+      if (!this.#keys.has(key)) this.#unclaimed.add(key);
+      this.#keys.add(key);
+    }
+    this.listener?.(rows);
+    this.parent?.claim(rows);
+  }
+
+  /** Makes rows that are already held wait for a part once more. */
+  demand(rows: Sighting[]): void {
+    for (const { key } of rows) this.#unclaimed.add(key);
+  }
+
+  /** Takes in the rows of a part. */
+  claim(rows: Sighting[], repeats = 0): void {
+    for (const { key } of rows) {
+      this.#keys.add(key);
+      this.#unclaimed.delete(key);
+    }
+    this.#repeats += repeats;
+    this.listener?.(rows);
+    this.parent?.claim(rows, repeats);
+  }
+
+  /** Leaves the checking of this query's parts to the query above it. */
+  waive(): void {
+    this.waived = true;
+  }
+
+  countQuery(): void {
+    this.queries += 1;
+    this.parent?.countQuery();
+  }
+}
