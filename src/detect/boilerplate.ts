@@ -10,7 +10,7 @@ const FURNITURE_ROLES =
 const FURNITURE = new RegExp(
   anyOf(
     'sidebar|footer|breadcrumb|newsletter|advert|sponsor|related|recommend|caption|byline|cookie|outbrain|taboola',
-    'sharing|subscri|copyright|pagination|disclaimer|navigation|headerlink|editsection|screen reader|visually ?hidden',
+    'sharing|subscri|copyright|pagination|disclaimer|navigation|screen reader|visually ?hidden',
     `\\b${anyOf(
       'nav|navbar|menu|masthead|header|toolbar|share[a-z]*|social|ads?|promo[a-z]*|banner|popup|modal|signup|login|widget',
       'tags|meta|author|bio|credits?|date|dateline|timestamp|popular|trending|teaser|rail|skip|sr only|pager|cta|print',
@@ -40,7 +40,7 @@ export function partReader(): (element: Element) => Part {
   function named(element: Element): Part {
     const names = namesOf(element);
     if (DISCUSSION.test(names)) return 'discussion';
-    if (FURNITURE.test(names)) return 'furniture';
+    if (FURNITURE.test(names.replace(/social (?:media )?embed/g, ''))) return 'furniture';
     return BODY.test(names) ? 'body' : undefined;
   }
   return (element) => {

@@ -92,7 +92,7 @@ export function judgeForm(group: Group, fields: FormControl[], outline: Outline)
 
   const signs: [holds: boolean, weight: number][] = [
     [saysSearch, 4],
-    [!saysSearch && buttons.some(({ code }) => SEARCH_IN_CODE.test(code)), 2],
+    [!saysSearch && buttons.some(({ code }) => SEARCH_IN_CODE.test(code)), 2.5],
     [hasQuery, 3],
     [SEARCH_IN_CODE.test(own), 2.5],
     [SEARCH_IN_CODE.test(action), 2],

@@ -1,9 +1,9 @@
 import { isTag, type Element } from 'domhandler';
 import { faceOf } from './buttons.js';
 import { pagerItem } from './disabled.js';
-import { lineage } from './outline.js';
+import { lineage, parentOf } from './outline.js';
 import { MORE_MARKUP, NEXT_MARKUP, PAGER_MARKUP } from './pager-words.js';
-import { identifierWords, squeeze } from './wording.js';
+import { hasWords, identifierWords, squeeze } from './wording.js';
 
 /** A name that a person chose, and that does not change with the page or the control's state. */
 const isLasting = (name: string): boolean =>
@@ -39,11 +39,11 @@ export function controlLocators(element: Element): string[] {
   ];
   const box = pagerBox(element);
   const words = /\d/.test(face) ? face.split(/\d+/).map(squeeze).find(Boolean) : undefined;
+  const byText = face && !words && !face.includes('"') ? [`text="${face}"`] : [];
   const picture = element.children.filter(isTag).find((child) => child.name === 'img')?.attribs ?? {};
   return [
     ...(/\bnext\b/i.test(attribs.rel ?? '') ? [`${name}[rel~=next]`] : []),
-    ...(face && !words && !face.includes('"') ? [`text="${face}"`] : []),
-    ...selectors,
+    ...(hasWords(face) ? [...byText, ...selectors] : [...selectors, ...byText]),
     ...(box ? selectors.map((selector) => `${box} ${selector}`) : []),
     ...(words ? [`text=${words}`] : []),
     ...['alt', 'src'].flatMap((key) => (picture[key] ? `${name}:has(> img[${key}=${quoted(picture[key])}])` : [])),
@@ -64,9 +64,9 @@ function pathTo(element: Element): string {
 }
 
 /** Names the numbered links of a row, and those between its blocks. */
-export function numbersLocator(link: Element, box: Element): string {
-  const named = pagerBox(box);
+export function numbersLocator(link: Element): string {
+  const named = pagerBox(parentOf(link) ?? link);
   if (named) return `${named} ${link.name}`;
-  const cell = lineage(box, 5).find(({ attribs }) => 'colspan' in attribs);
+  const cell = lineage(link, 7).find(({ attribs }) => 'colspan' in attribs);
   return cell ? `${cell.name}[colspan] ${link.name}` : `${pathTo(link)} > ${link.name}`;
 }

@@ -31,7 +31,10 @@ export function signOf(element: Element, outline: Outline): Sign | undefined {
     return { kind: 'more', strength: /^load|加载/.test(text) || words.MORE_MARKUP.test(code) ? 4 : 2 };
   if (words.NEXT.test(text) || (!hasWords(face) && spoken.some((name) => words.NEXT.test(name)))) {
     const said = [text, ...spoken].join(' ');
-    return { kind: 'next', strength: isRel || /pag|seite|страниц|[页頁]|ページ|\d|older/.test(said) ? 4 : 3 };
+    return {
+      kind: 'next',
+      strength: isRel || /pag|seite|страниц|[页頁]|ページ|\d|older|ouder|altere/.test(said) ? 4 : 3,
+    };
   }
   if (/^\d+$/.test(text) || words.BACK_ARROW.test(face)) return undefined;
   if (hasWords(face)) {
@@ -41,6 +44,7 @@ export function signOf(element: Element, outline: Outline): Sign | undefined {
         : { kind: 'more', strength: words.MORE_MARKUP.test(code) ? 4 : 1 };
     }
     const isWord = text.split(' ').length <= 2 && !words.BACK.test(text) && !words.LAST.test(text);
+    if (isNamed && /[»›→>]$/.test(face) && text.split(' ').length <= 4) return { kind: 'next', strength: 2 };
     if (isWord && (isRel || isNamed || spoken.some((name) => words.NEXT.test(name))))
       return { kind: 'next', strength: 1 };
     return isWord && words.MORE_MARKUP.test(code) ? { kind: 'more', strength: 2 } : undefined;

@@ -3,7 +3,7 @@ import { anyOf, wordPattern } from './wording.js';
 // Every list is matched against `plain` text: lower case, without Latin accents.
 
 const NEXT_WORD = anyOf(
-  'next|forward|older|weiter|nachste[rs]?|vor|vorwarts|altere|suivante?s?|suiv|siguientes?|sig|proxim[ao]s?|seguinte',
+  'next|forward|older|weiter|nachste[rs]?|vor|vorwarts|altere|ouder|oudere|suivante?s?|suiv|siguientes?|sig|proxim[ao]s?|seguinte',
   'successiv[aoie]|succ|avanti|prossim[ao]|seguent|volgende|verder|nastepn[aey]|dalej|nasta|neste|næste|seuraava',
   'dalsi|dalsia|nasledujici|kovetkezo|urmatoarea|urmator|inainte|sonraki|ileri|sljedeca|sledeca|naprej|berikutnya',
   'selanjutnya|tiep|sau|επόμεν[ηοα]|след|следующ(?:ая|ий|ие|ее)|далее|дальше|впер[её]д|наступна|далі|следваща|напред',
@@ -70,3 +70,5 @@ export const OTHER_WIDGET =
 /** An address that counts pages or rows. */
 export const PAGED_ADDRESS =
   /(?:pag(?:e|ed|ina|ing)?|seite|strona|offset|start|skip|from|cursor|after|(?<![a-z])(?:p|pg|pn|pp|st))[a-z_]{0,8}[=/_$-]?\d|(?:cursor|after|token)=|(?:index|list)[_-]\d/i;
+
+export const CALENDAR_ADDRESS = /calendar[^#]{0,200}(?:month|week|day|year)=/i;

@@ -1,13 +1,15 @@
 import type { Element } from 'domhandler';
+import { absolute } from '../extract/address.js';
 import { locate } from '../extract/locate.js';
-import { BASE, type Snapshot } from '../model/snapshot.js';
-import { faceOf, leadsSomewhere, spokenNames } from './buttons.js';
+import type { Snapshot } from '../model/snapshot.js';
+import { faceOf, hasHandler, leadsSomewhere, spokenNames } from './buttons.js';
 import { isClickable, isDisabled, pagerItem } from './disabled.js';
+import { numberOn, NumberRows, type NumberRow } from './number-rows.js';
 import { lineage, outlineOf, type Outline } from './outline.js';
-import { destinationOf, nextNumber, numberOn, rowAround, type NumberRow } from './page-numbers.js';
+import { destinationOf, nextNumber } from './page-numbers.js';
 import { controlLocators, numbersLocator } from './pager-locator.js';
 import { hasPagedAddress, signOf, surroundings, type Sign } from './pager-signs.js';
-import { BACK, BACK_ARROW, OTHER_WIDGET, PAGER_MARKUP } from './pager-words.js';
+import { BACK, BACK_ARROW, CALENDAR_ADDRESS, OTHER_WIDGET, PAGED_ADDRESS, PAGER_MARKUP } from './pager-words.js';
 import { plain, shortText, squeeze } from './wording.js';
 
 export { isDisabled } from './disabled.js';
@@ -25,8 +27,6 @@ export interface Pager {
 
 interface Candidate {
   kind: Pager['kind'];
-  /** The control, or the box of a row of numbers. */
-  place: Element;
   /** Absent when this pager says that the list ends here. */
   element: Element | undefined;
   score: number;
@@ -36,18 +36,17 @@ interface Page {
   snapshot: Snapshot;
   outline: Outline;
   rows: Element[];
-  numberRows: Map<Element, NumberRow | null>;
+  numberRows: NumberRows;
 }
 
 const ENOUGH = 4;
+/** In elements, the distance at which a control still belongs to the list. */
+const NEAR_ROWS = 60;
 const MOST_INSIDE = 12;
 const PAGE_COUNT = /\d ?(?:of|von|sur|de|di|van|из|\/) ?\d|共 ?\d|\d ?件/;
 
-function addressOf(element: Element, { snapshot, outline }: Page): string | null {
-  if (!leadsSomewhere(element)) return null;
-  const frame = outline.frameOf(element);
-  const base = (frame && outline.inside(frame, 1)[0]?.attribs[BASE]) ?? snapshot.base;
-  return URL.parse(element.attribs.href ?? '', base)?.href ?? null;
+function addressOf(element: Element, { snapshot }: Page): string | null {
+  return (leadsSomewhere(element) && absolute(snapshot, element, element.attribs.href ?? '')) || null;
 }
 
 function mayBePressed(element: Element, outline: Outline): boolean {
@@ -75,7 +74,8 @@ function placeScore(element: Element, { outline, rows }: Page): number {
   const around = surroundings(element);
   const isPager = around.some((names) => PAGER_MARKUP.test(names));
   const isPaged = hasPagedAddress(element);
-  const isWidget = around.some((names) => OTHER_WIDGET.test(names));
+  const isWidget =
+    around.some((names) => OTHER_WIDGET.test(names)) || CALENDAR_ADDRESS.test(element.attribs.href ?? '');
   let score = (isPager ? 1.5 : 0) + (isPaged ? 2 : 0) - (isWidget ? (isPaged ? 2 : 6) : 0);
 
   const [first, last] = [rows[0], rows.at(-1)];
@@ -85,7 +85,7 @@ function placeScore(element: Element, { outline, rows }: Page): number {
     outline.order(element) - outline.order(last) - outline.size(last),
   );
   const follows = outline.order(element) > outline.order(last);
-  if (gap < 60) score += follows ? 2 : 1;
+  if (gap < NEAR_ROWS) score += follows ? 2 : 1;
   const isAside = (box: Element): boolean =>
     !outline.holds(box, first) && (box.name === 'aside' || /sidebar|facet/i.test(box.attribs.class ?? ''));
   return lineage(element, 10).some(isAside) ? score - 5 : score;
@@ -101,44 +101,48 @@ function hasCompanion(element: Element, outline: Outline): boolean {
 
 const linksOf = (row: NumberRow): Element[] => row.stops.flatMap(({ element }) => element ?? []);
 
-function judgeControl(element: Element, sign: Sign, page: Page): Candidate | undefined {
-  const { kind } = sign;
-  let score = sign.strength + placeScore(element, page);
-  let ends = isDisabled(element) || (addressOf(element, page) === page.snapshot.url && !element.attribs.onclick);
-  if (kind === 'more') {
-    const [first] = page.rows;
-    const precedesRows = first && page.outline.order(element) < page.outline.order(first);
-    const leadsAway = leadsSomewhere(element) && !hasPagedAddress(element);
-    if (precedesRows || (leadsAway && sign.strength < 4) || 'aria-haspopup' in element.attribs) return undefined;
-    ends = isDisabled(element);
-    if (!leadsSomewhere(element) && first) score += 1;
-  }
+function judgeMore(element: Element, sign: Sign, page: Page): Candidate | undefined {
+  const [first] = page.rows;
+  const precedesRows = first && page.outline.order(element) < page.outline.order(first);
+  const leadsAway = leadsSomewhere(element) && !hasPagedAddress(element);
+  if (precedesRows || (leadsAway && sign.strength < 4) || 'aria-haspopup' in element.attribs) return undefined;
+  const score = sign.strength + placeScore(element, page) + (first && !leadsSomewhere(element) ? 1 : 0);
+  return { kind: 'more', element: isDisabled(element) ? undefined : element, score };
+}
 
-  const row = kind === 'next' ? rowAround(element, page.numberRows) : undefined;
-  if (row) {
+function judgeNext(element: Element, sign: Sign, page: Page): Candidate | undefined {
+  const leadsHere = addressOf(element, page) === page.snapshot.url && !hasHandler(element);
+  const ends = leadsHere || isDisabled(element);
+  const row = page.numberRows.around(element);
+  const isPlausible = hasCompanion(element, page.outline) || (page.rows.length > 0 && sign.strength >= 3);
+  let support = row ? 3 : Number(isPlausible);
+  if (row?.current !== undefined) {
+    // Next may mean the next block of ten, so the numbers decide unless it is known to agree with them.
     const numbered = linksOf(row).filter((link) => numberOn(link) !== undefined);
     const destination = destinationOf(element, numbered);
-    const isKnown = destination !== undefined && row.current !== undefined;
-    if (isKnown ? destination !== (row.current ?? 0) + 1 : sign.ambiguous && row.current !== undefined)
-      return undefined;
-    score += isKnown ? 4 : 3;
-  } else if (kind === 'next' && hasCompanion(element, page.outline)) {
-    score += 1;
+    if (ends || (destination === undefined ? sign.ambiguous : destination !== row.current + 1)) return undefined;
+    support += 1;
   }
-  return { kind, place: element, element: ends ? undefined : element, score };
+  return {
+    kind: 'next',
+    element: ends ? undefined : element,
+    score: sign.strength + support + placeScore(element, page),
+  };
 }
 
 function judgeNumbers(row: NumberRow, page: Page): Candidate | undefined {
   const links = linksOf(row).filter((link) => numberOn(link) !== undefined);
   const numbers = row.stops.flatMap(({ number }) => number ?? []);
   const own = links.find((link) => addressOf(link, page) === page.snapshot.url);
-  const current = row.current ?? (own && numberOn(own));
+  // Where no number is marked and none leads here, the address names no page, so this is the first.
+  const isUnpaged = numbers[0] === 1 && links.every(leadsSomewhere) && !PAGED_ADDRESS.test(page.snapshot.url);
+  const current = row.current ?? (own ? numberOn(own) : isUnpaged && links.some(hasPagedAddress) ? 1 : undefined);
   const sample = links.findLast((link) => numberOn(link) !== current);
   const descents = numbers.filter((number, index) => number <= (numbers[index - 1] ?? -1)).length;
   const areYears = numbers.every((number) => number > 1900 && number < 2100);
   if (current === undefined || !sample || descents > 2 || areYears) return undefined;
-  const score = 2.5 + placeScore(sample, page);
-  return { kind: 'numbers', place: row.box, element: nextNumber(linksOf(row), current), score };
+  const score = (numbers.includes(1) ? 3 : 2.5) + placeScore(sample, page);
+  return { kind: 'numbers', element: nextNumber(linksOf(row), current), score };
 }
 
 /** The first way to name the control that, outside the rows, finds nothing but it and its twins. */
@@ -157,15 +161,15 @@ function locatorOf(element: Element, { snapshot, outline, rows }: Page): string 
 /** The control that leads to the following page of a list, if there is one. Nothing inside `rows` counts. */
 export function findPager(snapshot: Snapshot, rows: Element[] = []): Pager | undefined {
   const outline = outlineOf(snapshot);
-  const page: Page = { snapshot, outline, rows, numberRows: new Map() };
+  const page: Page = { snapshot, outline, rows, numberRows: new NumberRows(rows) };
   const controls = outsideRows(outline, rows).filter((element) => mayBePressed(element, outline));
   const numberRows = new Set<NumberRow>();
   const candidates: Candidate[] = [];
   for (const control of controls) {
-    const row = numberOn(control) === undefined ? undefined : rowAround(control, page.numberRows);
+    const row = numberOn(control) === undefined ? undefined : page.numberRows.around(control);
     if (row) numberRows.add(row);
     const sign = row ? undefined : signOf(control, outline);
-    const candidate = sign && judgeControl(control, sign, page);
+    const candidate = sign && (sign.kind === 'more' ? judgeMore : judgeNext)(control, sign, page);
     if (candidate) candidates.push(candidate);
   }
   for (const row of numberRows) candidates.push(...[judgeNumbers(row, page) ?? []].flat());
@@ -174,14 +178,14 @@ export function findPager(snapshot: Snapshot, rows: Element[] = []): Pager | und
   const rank = ({ score, element }: Candidate): number => score + (element ? 1.25 : 0);
   const [best] = candidates.filter(({ score }) => score >= ENOUGH).sort((a, b) => rank(b) - rank(a));
   if (!best?.element) return undefined;
-  const { kind, element, place } = best;
+  const { kind, element } = best;
   return {
     kind,
     element,
     href: addressOf(element, page),
     text: squeeze(faceOf(element)) || (spokenNames(element, outline)[0] ?? ''),
     get locator() {
-      return kind === 'numbers' ? numbersLocator(element, place) : locatorOf(element, page);
+      return kind === 'numbers' ? numbersLocator(element) : locatorOf(element, page);
     },
   };
 }

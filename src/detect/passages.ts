@@ -21,6 +21,8 @@ export interface Passage {
 }
 
 const UNREAD = new Set('select textarea button svg canvas video audio object map rt rp title'.split(' '));
+const GLOSS =
+  /headerlink|editsection|sr-only|screen-?reader|visually-?hidden|(?:tooltip|rollover|popover|hover)\S*(?:text|content|block|card)/i;
 const IDEOGRAPHS = /[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]/g;
 /** An ideograph says about as much as this many letters. */
 const IDEOGRAPH_LENGTH = 2.5;
@@ -35,6 +37,13 @@ function isPlainCell({ name, children }: Element): boolean {
     isTag(child) ? !BLOCKS.has(child.name) : !isText(child) || child.data.length < 300;
   return (name === 'td' || name === 'th') && children.length < 8 && children.every(isShort);
 }
+
+const isInSentence = ({ prev, next }: Element): boolean =>
+  [prev, next].some((node) => node && isText(node) && /\p{L}{3}/u.test(node.data));
+
+/** A note that shows only on hovering or to a screen reader. */
+const isGloss = ({ name, attribs }: Element): boolean =>
+  (name === 'span' || name === 'a') && (attribs.role === 'tooltip' || GLOSS.test(attribs.class ?? ''));
 
 /** Cuts what a person reads into passages. Boxes come outermost first. `standsApart` makes an inline element a box. */
 export function readPassages(
@@ -59,7 +68,10 @@ export function readPassages(
   }
 
   function cross(element: Element, step: 1 | -1): void {
-    if (element.name === 'a' && 'href' in element.attribs) links += step;
+    if (element.name === 'a' && 'href' in element.attribs) {
+      links += step;
+      linkText += ' ';
+    }
     if (element.name === 'pre') preformatted += step;
   }
 
@@ -74,13 +86,14 @@ export function readPassages(
       cross(node.leave, -1);
     } else if (isText(node)) {
       text += preformatted > 0 ? node.data : node.data.replaceAll('\n', ' ');
-      if (links > 0) linkText += node.data;
-    } else if (isTag(node) && !UNREAD.has(node.name) && !hidesItself(node)) {
+      // An address that is spelt out is part of what the author says.
+      if (links > 0 && !/^\s*(?:https?:|www\.)/.test(node.data)) linkText += node.data;
+    } else if (isTag(node) && !UNREAD.has(node.name) && !hidesItself(node) && !(preformatted === 0 && isGloss(node))) {
       if (node.name === 'br') {
         text += '\n';
       } else if (isPlainCell(node)) {
         text += ' ';
-      } else if (BLOCKS.has(node.name) || (preformatted === 0 && standsApart(node))) {
+      } else if (BLOCKS.has(node.name) || (preformatted === 0 && !isInSentence(node) && standsApart(node))) {
         endPassage();
         box = { element: node, parent: box, from: passages.length, to: passages.length };
         boxes.push(box);
