@@ -8,7 +8,10 @@ const MAX_TEXT = 200;
 /** Characters on each side of a link. */
 const CONTEXT = 60;
 
+/** Links in one of these are siblings. */
 const BLOCKS = new Set('p ul ol dl td th nav aside header footer section article blockquote figure body'.split(' '));
+/** The words around a link end with these, so the next item of a list is no part of them. */
+const PASSAGES = new Set('p li dl tr nav aside header footer section article blockquote figure body'.split(' '));
 const ADDRESS_IN = new Map([
   ['a', 'href'],
   ['area', 'href'],
@@ -26,13 +29,13 @@ const SIGN_OUT_ADDRESS =
 interface Span {
   element: Element;
   url: URL;
-  block: Block;
+  block: number;
+  passage: Passage;
   start: number;
   end: number;
 }
 
-interface Block {
-  number: number;
+interface Passage {
   start: number;
   end: number;
 }
@@ -49,13 +52,13 @@ export function linksOf(snapshot: Snapshot): Link[] {
     return [];
   }
   const { text, spans } = readSpans(snapshot);
-  const links = spans.flatMap(({ element, url, block, start, end }): Link | [] => {
+  const links = spans.flatMap(({ element, url, block, passage, start, end }): Link | [] => {
     const own = tidy(text.slice(start, Math.min(end, start + MAX_TEXT)));
     const label = own || tidy(element.attribs['aria-label'] ?? element.attribs.title ?? '').slice(0, MAX_TEXT);
     if (SIGN_OUT_TEXT.test(label) || SIGN_OUT_ADDRESS.test(url.pathname + url.search)) return [];
-    const before = text.slice(Math.max(block.start, start - CONTEXT), start);
-    const after = text.slice(end, Math.min(block.end, end + CONTEXT));
-    return { url: url.href, text: label, context: tidy(`${before} ${after}`), block: block.number };
+    const before = text.slice(Math.max(passage.start, start - CONTEXT), start);
+    const after = text.slice(end, Math.min(passage.end, end + CONTEXT));
+    return { url: url.href, text: label, context: tidy(`${before} ${after}`), block };
   });
   return links.concat(metas.flatMap((meta) => refreshOf(meta, snapshot.base)));
 }
@@ -65,14 +68,15 @@ export function forbidsLinks(directives = ''): boolean {
   return /(?:^|[\s,])(?<!:\s?)(?:nofollow|none)(?:$|[\s,])/i.test(directives);
 }
 
-/** One pass over the page: its text, and where in that text each link and the block around it lie. */
+/** One pass over the page: its text, and where in that text each link and the passage around it lie. */
 function readSpans(snapshot: Snapshot): { text: string; spans: Span[] } {
   let text = '';
   let afterSpace = true;
   let blockCount = 0;
   const spans: Span[] = [];
   const openSpans: Span[] = [];
-  const blocks: Block[] = [{ number: blockCount, start: 0, end: Infinity }];
+  const blocks = [blockCount];
+  const passages: Passage[] = [{ start: 0, end: Infinity }];
   const bases = [snapshot.base];
 
   function write(data: string): void {
@@ -84,19 +88,28 @@ function readSpans(snapshot: Snapshot): { text: string; spans: Span[] } {
   function enter(element: Element): void {
     const { name, attribs } = element;
     if (BASE in attribs) bases.push(attribs[BASE]!);
-    if (BLOCKS.has(name)) blocks.push({ number: ++blockCount, start: text.length, end: Infinity });
+    if (BLOCKS.has(name)) blocks.push(++blockCount);
+    if (PASSAGES.has(name)) passages.push({ start: text.length, end: Infinity });
     if (name === 'img' && openSpans.length > 0) write(attribs.alt ?? '');
     const href = attribs[ADDRESS_IN.get(name) ?? ''];
     const url = href === undefined || /\bnofollow\b/i.test(attribs.rel ?? '') ? null : webAddress(href, bases.at(-1)!);
     if (!url) return;
-    const span = { element, url, block: blocks.at(-1)!, start: text.length, end: text.length };
+    const span = {
+      element,
+      url,
+      block: blocks.at(-1)!,
+      passage: passages.at(-1)!,
+      start: text.length,
+      end: text.length,
+    };
     spans.push(span);
     openSpans.push(span);
   }
 
   function leave(element: Element): void {
     if (openSpans.at(-1)?.element === element) openSpans.pop()!.end = text.length;
-    if (BLOCKS.has(element.name)) blocks.pop()!.end = text.length;
+    if (BLOCKS.has(element.name)) blocks.pop();
+    if (PASSAGES.has(element.name)) passages.pop()!.end = text.length;
     if (BASE in element.attribs) bases.pop();
   }
 

@@ -40,7 +40,7 @@ const ROUNDS = 20;
  * PageRank, scaled so that the mean is 1. With `weights`, the surfer both picks links and jumps in proportion to the
  * weight of where they lead.
  */
-export function pageRank({ size, links }: Graph, weights = new Float32Array(size).fill(1)): Float64Array {
+export function pageRank({ size, links }: Graph, weights: Float32Array = new Float32Array(size).fill(1)): Float64Array {
   const allWeight = weights.reduce((sum, weight) => sum + weight, 0);
   let ranks = new Float64Array(size).fill(1);
   let next = new Float64Array(size);
@@ -63,7 +63,7 @@ export function pageRank({ size, links }: Graph, weights = new Float32Array(size
 /** Kleinberg's hubs and authorities, each scaled so that the best is 1. With `weights`, a page counts as far as it weighs. */
 export function hubsAndAuthorities(
   { size, links }: Graph,
-  weights = new Float32Array(size).fill(1),
+  weights: Float32Array = new Float32Array(size).fill(1),
 ): { hubs: Float64Array; authorities: Float64Array } {
   const hubs = new Float64Array(size).fill(1);
   const authorities = new Float64Array(size);

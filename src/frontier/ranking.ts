@@ -26,7 +26,7 @@ export class Ranking {
     this.#crawl = crawl;
     this.#queue = queue;
     this.#history = history;
-    this.#topic = crawl.topic && new Topic(crawl.topic, []);
+    this.#topic = crawl.topic && new Topic(crawl.topic.keywords, []);
     this.#order = chooseOrder(crawl.order, this.#topic);
   }
 
@@ -37,7 +37,7 @@ export class Ranking {
 
   /** Completes the topic, once the example pages are in. */
   adopt(examples: Page[]): void {
-    this.#topic = this.#crawl.topic && new Topic(this.#crawl.topic, examples);
+    this.#topic = this.#crawl.topic && new Topic(this.#crawl.topic.keywords, examples);
     this.#order = chooseOrder(this.#crawl.order, this.#topic);
     this.#nextReview = 0;
   }

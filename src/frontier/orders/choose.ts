@@ -1,17 +1,23 @@
 import type { OrderName } from '../../template/template.js';
-import type { Topic } from '../topic.js';
+import { Topic } from '../topic.js';
 import { backlinks } from './backlinks.js';
+import { bayes } from './bayes.js';
 import { best } from './best.js';
 import { breadth } from './breadth.js';
+import { context } from './context.js';
 import { depth } from './depth.js';
+import { fish } from './fish.js';
 import { forwardlinks } from './forwardlinks.js';
 import { hits } from './hits.js';
 import { location } from './location.js';
 import type { Order } from './order.js';
 import { pagerank } from './pagerank.js';
+import { reinforce } from './reinforce.js';
+import { shark } from './shark.js';
+import { topicRank } from './topic-rank.js';
 import { varied } from './varied.js';
 
-const ORDERS: Partial<Record<OrderName, (topic: Topic) => Order>> = {
+const ORDERS: Record<OrderName, (topic: Topic) => Order> = {
   breadth,
   depth,
   backlinks,
@@ -20,9 +26,15 @@ const ORDERS: Partial<Record<OrderName, (topic: Topic) => Order>> = {
   pagerank,
   hits,
   best,
+  fish,
+  shark,
+  'topic-rank': topicRank,
+  bayes,
+  context,
+  reinforce,
 };
 
 export function chooseOrder(name: OrderName | undefined, topic: Topic | undefined): Order {
-  if (!name && !topic) return varied();
-  return (ORDERS[name ?? 'best'] ?? best)(topic!);
+  if (name) return ORDERS[name](topic ?? new Topic([], []));
+  return topic ? best(topic) : varied();
 }

@@ -46,3 +46,8 @@ export interface Order {
 export function better(priority: number, before: Standing): number {
   return before.votes > 0 ? Math.max(priority, before.priority) : priority;
 }
+
+/** The mean of `value` and what earlier links gave, where `carry` holds their mean. */
+export function runningMean(value: number, { carry, votes }: Standing): number {
+  return (carry * votes + value) / (votes + 1);
+}
