@@ -1,0 +1,251 @@
+import { setMaxListeners } from 'node:events';
+import { Halt, messageOf } from '../model/halt.js';
+import type { Traffic } from '../model/summary.js';
+import { VERSION } from '../model/version.js';
+import { parseProxies } from '../template/proxy-list.js';
+import type { Template } from '../template/template.js';
+import { DeadEnd, OffLimits, ProxyFault, Setback, backOff, backOffMs } from './faults.js';
+import type { HostBook } from './host-book.js';
+import { Lane } from './lane.js';
+import { ROBOTS_BYTES, parseRobots, type Robots } from './robots.js';
+import { Routes, type Route } from './routes.js';
+import { Strain } from './strain.js';
+import { Transport, header, redirectOf, type HeaderMap, type Limits, type Reply, type Request } from './transport.js';
+
+const LONGEST_PAUSE_MS = 30 * 60_000;
+const ROBOTS_LIFE_MS = 24 * 3_600_000;
+const ROBOTS_HOPS = 5;
+/** 403 for this many addresses in a row is the host's refusal, and not that of one sealed record. */
+const REFUSED_ADDRESSES = 4;
+
+interface Host {
+  lane: Lane;
+  strain: Strain;
+  crawlDelayMs: number;
+  throttles: number;
+  refused: Set<string>;
+}
+
+/** A request that was let out. Its fate tells the gate how the host is doing. */
+export interface Ticket {
+  answered(status: number, headers: HeaderMap): Promise<void>;
+  failed(): void;
+}
+
+/** Retry-After, in seconds or as a date by the site's own clock. */
+export function retryAfterMs(reply: { headers: HeaderMap }): number | undefined {
+  const value = header(reply, 'retry-after').trim();
+  if (/^\d+(\.\d+)?$/.test(value)) return Number(value) * 1000;
+  const ms = Date.parse(value) - (Date.parse(header(reply, 'date')) || Date.now());
+  return Number.isNaN(ms) ? undefined : Math.max(ms, 0);
+}
+
+/** The one way out. Every document and data request passes robots.txt, the pace and the proxy here. */
+export class Gate {
+  readonly routes: Routes;
+  readonly userAgent: string;
+  readonly #template: Template;
+  readonly #book: HostBook;
+  readonly #transport: Transport;
+  readonly #startHosts: Set<string>;
+  readonly #hosts = new Map<string, Host>();
+  readonly #robots = new Map<string, { rules: Promise<Robots>; until: number }>();
+  readonly #closing = new AbortController();
+  #requests = 0;
+
+  /** `template` has its secrets in place. */
+  constructor(template: Template, book: HostBook) {
+    this.#template = template;
+    this.#book = book;
+    this.#transport = new Transport(template.pace.timeoutMs, template.ca);
+    this.#startHosts = new Set(template.start.map((url) => new URL(url).hostname));
+    this.routes = new Routes(parseProxies(template.proxies, template.name), new URL(template.start[0]!));
+    this.userAgent = template.userAgent ?? `Mozilla/5.0 (compatible; deepcrawl/${VERSION})`;
+    setMaxListeners(0, this.#closing.signal);
+  }
+
+  inScope(url: string): boolean {
+    const { protocol = '', hostname = '' } = URL.parse(url) ?? {};
+    return /^https?:$/.test(protocol) && (this.#startHosts.has(hostname) || this.#template.hosts.includes(hostname));
+  }
+
+  /** Throws unless a link to `url` may be followed. */
+  checkScope(url: string): void {
+    if (this.inScope(url)) return;
+    const host = /^https?:/i.test(url) && URL.parse(url)?.hostname;
+    throw new OffLimits(
+      url,
+      'scope',
+      host ? `${host} is out of scope; add it to \`hosts\` to follow it` : 'only http and https links are followed',
+    );
+  }
+
+  /** The template's headers, which go to the hosts of `start` and no other. */
+  headersFor(url: string): Record<string, string> {
+    if (!this.#startHosts.has(new URL(url).hostname)) return {};
+    return Object.fromEntries(
+      Object.entries(this.#template.headers).map(([name, value]) => [name.toLowerCase(), value]),
+    );
+  }
+
+  /** Waits until a request may go out. */
+  async admit(address: string, route: Route, signal: AbortSignal, isPoll = false): Promise<Ticket> {
+    const url = new URL(address);
+    if (this.#template.robots === 'obey') {
+      const rule = (await this.robotsOf(url.origin, route)).ruleAgainst(url);
+      if (rule) throw new OffLimits(address, 'robots', `${url.origin}/robots.txt says "${rule}"`);
+    }
+    return this.#takeTurn(url, route, signal, isPoll);
+  }
+
+  /** One request and its reply, with no redirect followed. */
+  async fetch(request: Request, route: Route, limits: Limits): Promise<Reply> {
+    return this.#send(request, route, limits, await this.admit(request.url, route, limits.signal));
+  }
+
+  /** Sends a request on the browser's behalf that has been admitted already, or is an asset and needs no slot. */
+  relay(request: Request, route: Route, limits: Limits): Promise<Reply> {
+    return this.#transport.send(request, route, limits);
+  }
+
+  /** Stops all requests to a host that has refused, and gives the error to throw. */
+  async block(url: string, reason: string): Promise<Halt> {
+    await this.#book.block(new URL(url).hostname, reason);
+    return new Halt('blocked', reason);
+  }
+
+  /** Turns a setback into a ProxyFault if the proxy is to blame. A refusal never is, so it never changes the proxy. */
+  async checkProxy(route: Route, { status, message }: Setback): Promise<void> {
+    const isAnswer = status !== undefined && status !== 407 && status !== 502 && status !== 504 && status < 590;
+    if (!isAnswer && (await this.routes.isAtFault(route))) throw new ProxyFault(message);
+  }
+
+  robotsOf(origin: string, route: Route): Promise<Robots> {
+    const known = this.#robots.get(origin);
+    if (known && known.until > Date.now()) return known.rules;
+    const rules = this.#readRobots(origin, route);
+    this.#robots.set(origin, { rules, until: Date.now() + ROBOTS_LIFE_MS });
+    rules.catch((error: unknown) => error instanceof ProxyFault && this.#robots.delete(origin));
+    return rules;
+  }
+
+  /** What was sent since the last call. */
+  takeTraffic(): Traffic {
+    const requests = this.#requests;
+    this.#requests = 0;
+    return { requests, proxies: this.routes.takeTallies() };
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    this.#transport.close();
+    await this.routes.close();
+  }
+
+  #host(name: string): Host {
+    const known = this.#hosts.get(name);
+    if (known) return known;
+    const intervalMs = (): number => Math.max(this.#template.pace.intervalMs, host.crawlDelayMs) + host.strain.easeMs;
+    const host: Host = {
+      lane: new Lane(name, this.#book, intervalMs),
+      strain: new Strain(),
+      crawlDelayMs: 0,
+      throttles: 0,
+      refused: new Set(),
+    };
+    this.#hosts.set(name, host);
+    return host;
+  }
+
+  async #takeTurn(url: URL, route: Route, signal: AbortSignal, isPoll = false): Promise<Ticket> {
+    const host = this.#host(url.hostname);
+    await host.lane.turn(signal, isPoll);
+    this.#requests++;
+    if (route.tally) route.tally.requests++;
+    const sentAt = performance.now();
+    const failed = (): void => void (isPoll || host.strain.failed(url, this.#template.pace.intervalMs));
+    return {
+      failed,
+      answered: async (status, headers) => {
+        if (status === 429 || status === 503) return this.#pause(url, status, retryAfterMs({ headers }));
+        if (status >= 500) return failed();
+        if (isPoll) return;
+        host.throttles = 0;
+        host.strain.answered(url, performance.now() - sentAt);
+        if (status !== 403) host.refused.clear();
+        else if (host.refused.add(url.href).size >= REFUSED_ADDRESSES) {
+          await this.block(url.href, `${url.host} keeps answering 403 Forbidden, last for ${url.href}`);
+        }
+      },
+    };
+  }
+
+  async #pause(url: URL, status: number, askedMs: number | undefined): Promise<void> {
+    const host = this.#host(url.hostname);
+    host.strain.throttled(this.#template.pace.intervalMs);
+    const ms = askedMs ?? backOffMs(++host.throttles + 1);
+    if (ms <= LONGEST_PAUSE_MS) return this.#book.pause(url.hostname, ms);
+    const minutes = Math.ceil(ms / 60_000);
+    await this.block(
+      url.href,
+      `${url.host} answered ${status} and asks for a pause of ${minutes} minutes. Run again after that to carry on`,
+    );
+  }
+
+  async #send(request: Request, route: Route, limits: Limits, ticket: Ticket): Promise<Reply> {
+    const headers = {
+      'user-agent': this.userAgent,
+      ...request.headers,
+      'accept-encoding': 'gzip, br',
+      ...this.headersFor(request.url),
+    };
+    const reply = await this.#transport.send({ ...request, headers }, route, limits).catch((error: unknown) => {
+      if (error instanceof Setback) ticket.failed();
+      throw error;
+    });
+    await ticket.answered(reply.status, reply.headers);
+    return reply;
+  }
+
+  /** RFC 9309: a missing file allows everything, and an unreachable one nothing. */
+  async #readRobots(origin: string, route: Route): Promise<Robots> {
+    const { signal } = this.#closing;
+    const isOurs = this.inScope(origin);
+    for (let failures = 1; ; failures++) {
+      try {
+        const robots = parseRobots(await this.#fetchRobots(origin, route));
+        const { hostname } = new URL(origin);
+        if (this.#template.robots === 'obey' && robots.crawlDelayMs > 0) {
+          this.#host(hostname).crawlDelayMs = robots.crawlDelayMs;
+          await this.#book.pause(hostname, robots.crawlDelayMs);
+        }
+        return robots;
+      } catch (error) {
+        if (error instanceof Setback) await this.checkProxy(route, error);
+        else if (!(error instanceof DeadEnd)) throw error;
+        if (error instanceof Setback && isOurs && failures <= this.#template.pace.retries)
+          await backOff(failures, signal);
+        else {
+          const reason = `${messageOf(error)}. While robots.txt cannot be read, nothing on ${origin} is requested`;
+          throw this.#template.start.some((url) => new URL(url).origin === origin)
+            ? new Halt('blocked', reason)
+            : new DeadEnd(reason);
+        }
+      }
+    }
+  }
+
+  async #fetchRobots(origin: string, route: Route): Promise<Buffer> {
+    const limits = { signal: this.#closing.signal, mostBytes: ROBOTS_BYTES, truncates: true };
+    let url: string | undefined = `${origin}/robots.txt`;
+    for (let hops = 0; url && /^https?:/.test(url) && hops <= ROBOTS_HOPS; hops++) {
+      const ticket = await this.#takeTurn(new URL(url), route, limits.signal);
+      const reply = await this.#send({ url, method: 'GET', headers: {} }, route, limits, ticket);
+      const { status } = reply;
+      if (status >= 500 || status === 429) throw new Setback(`${url} answered ${status}`, url, status);
+      if (status < 300) return reply.body;
+      url = redirectOf(reply);
+    }
+    return Buffer.alloc(0);
+  }
+}

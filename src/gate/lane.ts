@@ -1,0 +1,74 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Halt } from '../model/halt.js';
+import type { HostBook } from './host-book.js';
+
+/** While other requests wait, a page's polling gets one slot in this many. */
+const POLL_TURN = 5;
+/** The book is read at least this often, to see a block that came during a pause. */
+const LONGEST_NAP_MS = 1000;
+
+interface Waiter {
+  isPoll: boolean;
+  go(): void;
+  fail(error: unknown): void;
+}
+
+/** The requests that wait for one host. Each host has its own, so a slow one holds up no other. */
+export class Lane {
+  readonly #host: string;
+  readonly #book: HostBook;
+  readonly #intervalMs: () => number;
+  readonly #waiters = new Set<Waiter>();
+  #sincePoll = 0;
+  #serving = false;
+
+  constructor(host: string, book: HostBook, intervalMs: () => number) {
+    this.#host = host;
+    this.#book = book;
+    this.#intervalMs = intervalMs;
+  }
+
+  /** Resolves when the request may go out. */
+  turn(signal: AbortSignal, isPoll = false): Promise<void> {
+    signal.throwIfAborted();
+    const waiters = this.#waiters;
+    return new Promise((resolve, reject) => {
+      const leave = (): void => {
+        waiters.delete(waiter);
+        signal.removeEventListener('abort', abort);
+      };
+      const waiter: Waiter = {
+        isPoll,
+        go: () => (leave(), resolve()),
+        fail: (error) => (leave(), reject(error as Error)),
+      };
+      const abort = (): void => waiter.fail(signal.reason);
+      signal.addEventListener('abort', abort);
+      waiters.add(waiter);
+      if (!this.#serving) void this.#serve();
+    });
+  }
+
+  async #serve(): Promise<void> {
+    this.#serving = true;
+    try {
+      while (this.#waiters.size > 0) {
+        const claim = await this.#book.claim(this.#host, this.#intervalMs());
+        if ('blocked' in claim) throw new Halt('blocked', claim.blocked);
+        if (claim.waitMs > 0) await sleep(Math.min(claim.waitMs, LONGEST_NAP_MS));
+        else this.#nextWaiter()?.go();
+      }
+    } catch (error) {
+      for (const waiter of this.#waiters) waiter.fail(error);
+    }
+    this.#serving = false;
+  }
+
+  #nextWaiter(): Waiter | undefined {
+    const all = [...this.#waiters];
+    const pollsTurn = this.#sincePoll >= POLL_TURN - 1;
+    const waiter = all.find(({ isPoll }) => isPoll === pollsTurn) ?? all[0];
+    this.#sincePoll = waiter?.isPoll ? 0 : this.#sincePoll + 1;
+    return waiter;
+  }
+}
