@@ -54,3 +54,10 @@ export function partReader(): (element: Element) => Part {
     return known.get(key);
   };
 }
+
+/** Furniture that is named so plainly that no amount of text in it makes it content. */
+export function isNeverContent({ name, attribs }: Element): boolean {
+  return [name, attribs.id, attribs.class].some((word) =>
+    /^(?:nav|aside|(?:site-|page-)?footer|sidebar)$/.test(word ?? ''),
+  );
+}

@@ -1,4 +1,5 @@
 import { isTag, isText, type AnyNode, type Element } from 'domhandler';
+import { isNativeButton } from './buttons.js';
 import { hidesItself, lineage, parentOf } from './outline.js';
 import { BLOCKS, hasWords, shortText, squeeze } from './wording.js';
 
@@ -7,11 +8,14 @@ export interface Beside {
   text: string;
   /** Whether it is on another line or in another cell. */
   apart: boolean;
-  /** Whether it is a heading, which may be about the whole form. */
-  heading: boolean;
-  /** The control that the text runs into, and so may belong to. */
+  /** The last elements entered before its first word. */
+  within: Element[];
+  /** The control beyond the text, which it may belong to, and whether the two share a line. */
   runsInto?: Element;
+  adjoins: boolean;
 }
+
+type Side = 'prev' | 'next';
 
 const MOST_STEPS = 60;
 const LONGEST_CAPTION = 80;
@@ -31,45 +35,44 @@ export function tidy(caption: string): string {
   return text.replace(/^[ *:：|,;·•–—~-]{1,9}|[ *＊:：]{1,9}$/g, '');
 }
 
-/** Reads away from a control until the first run of words ends. */
-export function textBeside(start: Element, side: 'prev' | 'next'): Beside {
-  const found: Beside = { text: '', apart: false, heading: false };
-  const ends = (element: Element): boolean => {
-    const isBlock = BLOCKS.has(element.name);
-    if (WALLS.has(element.name)) return true;
-    if (hasWords(found.text)) return isBlock || (side === 'prev' && !EMPHASIS.has(element.name));
-    found.apart ||= isBlock;
-    return false;
-  };
-
+/** The text and the element edges met on walking away from `start`, up to the edge of its form or table row. */
+function* walkAway(start: Element, side: Side): Generator<string | Element> {
   let node: AnyNode = start;
-  let entered = false;
   for (let step = 0; step < MOST_STEPS; step++) {
-    const inner: AnyNode | null = entered && isTag(node) ? (side === 'prev' ? node.lastChild : node.firstChild) : null;
-    const following: AnyNode | null = inner ?? node[side];
-    entered = false;
-    if (!following) {
+    const opens: boolean = node !== start && isTag(node) && !hidesItself(node) && node.name !== 'svg';
+    let next: AnyNode | null = opens && isTag(node) ? (side === 'prev' ? node.lastChild : node.firstChild) : null;
+    while (!(next ??= node[side])) {
       const parent = parentOf(node);
-      if (!parent || parent.name === 'tr' || ends(parent)) break;
-      node = parent;
-      continue;
+      if (!parent || parent.name === 'tr' || WALLS.has(parent.name) || ++step > MOST_STEPS) return;
+      yield (node = parent);
     }
-    node = following;
-    if (isText(node)) {
-      const text = node.data.slice(0, 10 * LONGEST_CAPTION);
-      found.text = side === 'prev' ? text + found.text : found.text + text;
-      if (hasWords(text)) found.heading = lineage(parentOf(node) ?? start, 2).some(({ name }) => /^h\d$/.test(name));
-    } else if (isTag(node) && takesInput(node)) {
-      found.runsInto = node;
+    node = next;
+    if (isText(node)) yield node.data.slice(0, 10 * LONGEST_CAPTION);
+    else if (isTag(node) && WALLS.has(node.name)) return;
+    else if (isTag(node) && (takesInput(node) || !hidesItself(node))) yield node;
+  }
+}
+
+/** Reads away from a control until the first run of words ends. */
+export function textBeside(start: Element, side: Side): Beside {
+  const found: Beside = { text: '', apart: false, within: [], adjoins: true };
+  let ended = false;
+  for (const met of walkAway(start, side)) {
+    if (typeof met === 'string') {
+      if (ended && hasWords(met)) break;
+      if (!ended) found.text = side === 'prev' ? met + found.text : found.text + met;
+    } else if (takesInput(met)) {
+      found.runsInto = met;
       break;
-    } else if (isTag(node) && !hidesItself(node) && node.name !== 'svg') {
-      const isForeign = node.name === 'a' && 'href' in node.attribs && side === 'prev' && found.apart;
-      if (isForeign || ends(node)) break;
-      entered = true;
+    } else if (hasWords(found.text)) {
+      found.adjoins &&= !BLOCKS.has(met.name);
+      ended ||= BLOCKS.has(met.name) || (side === 'prev' && !EMPHASIS.has(met.name));
+    } else {
+      found.apart ||= BLOCKS.has(met.name);
+      found.within = [...found.within.slice(-1), met];
     }
   }
-  found.text = squeeze(found.text);
-  return found;
+  return { ...found, text: squeeze(found.text) };
 }
 
 const width = (cell: Element): number => Number(cell.attribs.colspan) || 1;
@@ -108,23 +111,33 @@ function asCaption(text: string): string | undefined {
   return hasWords(caption) && caption.length <= LONGEST_CAPTION ? caption : undefined;
 }
 
+const isTick = (control: Element | undefined): boolean => /^(?:checkbox|radio)$/i.test(control?.attribs.type ?? '');
+
+/** Whether the text before a control is a menu link, a title, or something that trails the control before. */
+function belongsElsewhere({ text, apart, within, runsInto, adjoins }: Beside, control: Element): boolean {
+  const isIn = (tags: RegExp): boolean => within.some((box) => tags.test(box.name) && shortText(box).includes(text));
+  if ((apart && isIn(/^a$/)) || (isIn(/^h\d$/) && Boolean(control.attribs.placeholder))) return true;
+  if (!runsInto || !adjoins) return false;
+  return isTick(runsInto) ? apart || namesTick(within, runsInto) : apart && /^[(（].*[)）]$/.test(text);
+}
+
+const namesTick = (boxes: Element[], tick: Element): boolean =>
+  boxes.some((box) => box === tick.parent || (box.attribs.for !== undefined && box.attribs.for === tick.attribs.id));
+
 /** The caption that layout gives a box or a list: the text before it, the cell to its left or the cell above. */
 export function captionBefore(control: Element): string | undefined {
   const before = textBeside(control, 'prev');
-  if (before.heading && control.attribs.placeholder) return undefined;
-  const trailsAnother = before.apart && before.runsInto && /^[(（].*[)）]$/.test(before.text);
-  if (hasWords(before.text) && !trailsAnother) return asCaption(before.text);
+  if (hasWords(before.text) && !belongsElsewhere(before, control)) return asCaption(before.text);
   return before.runsInto && !before.apart ? undefined : asCaption(captionAbove(control));
 }
 
-/** The caption of a checkbox or radio button, which mostly follows it. */
+/** The caption of a checkbox, which mostly follows it. */
 export function captionAfter(control: Element): string | undefined {
   const after = textBeside(control, 'next');
   const before = textBeside(control, 'prev');
   const next = after.runsInto;
-  const captionsNext =
-    next && next.name !== 'button' && !/^(checkbox|radio|submit|button)$/i.test(next.attribs.type ?? '');
-  const doubtful = captionsNext || /[:：]$/.test(after.text) || (after.apart && !before.apart);
-  const [first, second] = doubtful ? [before, after] : [after, before];
+  const captionsNext = next && !isTick(next) && !isNativeButton(next) && (after.adjoins || after.apart);
+  const isDoubtful = captionsNext || /[:：]$/.test(after.text) || (after.apart && !before.apart);
+  const [first, second] = isDoubtful ? [before, after] : [after, before];
   return asCaption(first.text) ?? asCaption(second.text) ?? asCaption(captionAbove(control));
 }

@@ -84,7 +84,8 @@ function describe(element: Element, kind: Control['kind'], page: Page, backing?:
 
 /** The legend or ARIA name of the nearest group around the buttons, and whether that group holds nothing else. */
 function groupCaption(radios: Element[], { outline, labels }: Page): { text?: string; exclusive?: boolean } {
-  const isGroup = ({ name, attribs }: Element): boolean => name === 'fieldset' || /group$/.test(attribs.role ?? '');
+  const isGroup = ({ name, attribs }: Element): boolean =>
+    name === 'fieldset' || attribs.role === 'radiogroup' || attribs.role === 'group';
   const box = outline.around(radios);
   const group = box && lineage(box, NEAR).find(isGroup);
   if (!group) return {};

@@ -1,7 +1,8 @@
 import { isTag, type Element } from 'domhandler';
 import { hasHandler, isNativeButton } from './buttons.js';
 import { lineage } from './outline.js';
-import { shortText } from './wording.js';
+import { MORE } from './pager-words.js';
+import { plain, shortText } from './wording.js';
 
 const DISABLED_CLASS = /(?:^|[-_a-z])(?:disabled?|inactive|unavailable|deactivated?)(?:$|[-_])|^(?:off|dis)$|[-_]off$/i;
 const ACTION_CLASS = /btn|button|next|more|link|pag/i;
@@ -52,7 +53,8 @@ export function pagerItem(element: Element): Element[] {
 export function isDisabled(element: Element): boolean {
   const item = pagerItem(element);
   if (item.some(saysDisabled)) return true;
-  if (item.some(isClickable)) return false;
+  // A spent Load more is taken away, not left as bare text.
+  if (item.some(isClickable) || MORE.test(plain(shortText(element)))) return false;
   // Where the pager's other items are true links, one that is not has been switched off.
   const outermost = item.at(-1) ?? element;
   const peers = (outermost.parent?.children.slice(0, 60) ?? []).filter(isTag).map((peer) => onlyChild(peer) ?? peer);

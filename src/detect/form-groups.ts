@@ -11,13 +11,13 @@ export interface Group {
   element: Element;
   controls: Control[];
   buttons: Element[];
-  /** Set for a part of a `<form>` that wraps the whole page. */
-  isPart?: boolean;
 }
 
 const MOST_LEVELS = 10;
 /** A box with more elements than this for each of its controls is a region of the page, not a form. */
 const ROOM = 150;
+/** In elements, the farthest that a form's next row may be. */
+const NEXT_ROW = 20;
 
 const isShown = ({ kind }: Control): boolean => kind !== 'hidden';
 
@@ -55,13 +55,7 @@ function groupByButton(controls: Control[], buttons: Element[], outline: Outline
       (box) => outline.size(box) <= ROOM * (population.get(box) ?? 1) + control.options.length,
     );
     const fallback = near.slice(0, 3).find((box) => (population.get(box) ?? 0) > 1) ?? line[0];
-    const lastRow = near.find((box) => served.has(box));
-    // A button often shares its row with the last field only.
-    const isRow = lastRow && population.get(lastRow) !== undefined && /^(?:td|tr|p|li)$/.test(lastRow.name);
-    const wider = isRow
-      ? near.slice(near.indexOf(lastRow), near.indexOf(lastRow) + 3).find((box) => groups.has(box))
-      : undefined;
-    const element = wider ?? lastRow ?? fallback;
+    const element = near.find((box) => served.has(box)) ?? fallback;
     if (!element) continue;
     const group = groups.get(element) ?? { element, controls: [], buttons: [] };
     groups.set(element, group);
@@ -71,7 +65,25 @@ function groupByButton(controls: Control[], buttons: Element[], outline: Outline
     const box = lineage(button, MOST_LEVELS).find((outer) => groups.has(outer));
     if (box) groups.get(box)?.buttons.push(button);
   }
-  return [...groups.values()];
+  return joinLastRows([...groups.values()], outline);
+}
+
+/** A button often shares its row with the last field only. The fields before that row belong with it. */
+function joinLastRows(groups: Group[], outline: Outline): Group[] {
+  const joined: Group[] = [];
+  for (const group of groups) {
+    const earlier = joined.at(-1);
+    const last = earlier?.controls.at(-1)?.element;
+    const gap = last ? outline.order(group.element) - outline.order(last) - outline.size(last) : -1;
+    const lacksButton = !earlier?.buttons.some((button) => completesForm(button, outline));
+    if (earlier && lacksButton && gap > 0 && gap < NEXT_ROW && outline.holds(earlier.element, group.element)) {
+      earlier.controls.push(...group.controls);
+      earlier.buttons.push(...group.buttons);
+    } else {
+      joined.push(group);
+    }
+  }
+  return joined;
 }
 
 /** Some frameworks put one `<form>` around a whole page, with its sign-in box, its search and its newsletter. */
@@ -82,7 +94,7 @@ function partsOf(form: Group, outline: Outline): Group[] {
   const parts = wrapsPage
     ? groupByButton(form.controls, form.buttons, outline).filter(({ buttons }) => buttons.length > 0)
     : [];
-  return parts.length > 1 ? parts.map((part) => ({ ...part, isPart: true })) : [form];
+  return parts.length > 1 ? parts : [form];
 }
 
 /** Every form of the page, whether or not it has a `<form>` element, in document order. */

@@ -4,6 +4,7 @@ import { wordsOf, type FormControl } from './form-fields.js';
 import type { Group } from './form-groups.js';
 import { COMMITMENT, SEARCH, SIDE_ACTION, SIGN_IN } from './form-words.js';
 import { lineage, type Outline } from './outline.js';
+import { saysAll } from './prompts.js';
 import { readButton } from './submit.js';
 import { identifierWords, markupWords, plain, shortText, wordPattern } from './wording.js';
 
@@ -27,6 +28,7 @@ const OTHER_PURPOSE = wordPattern(
   'newsletter|subscri[a-z]+|contact|kontakt|comments?|feedback|regist(?:er|ration)|sign ?up|cart|basket|checkout|poll|vote',
   'log ?in|sign ?in|password|forgot|recover[a-z]*|donat[a-z]+|paypal|currency|language|lang|locale|jump|calculator|upload',
 );
+const DISPLAY = wordPattern('show|view|display|list|results?|anzeigen|afficher|mostrar|показать|表示');
 const SEARCH_IN_CODE =
   /search|srch|suche|busca|busqueda|recherche|poisk|szukaj|zoek|ricerca|\bfind|filter|\bquery|\bresults?\b|lookup/;
 
@@ -48,13 +50,16 @@ function isEmail(field: FormControl): boolean {
   return type === 'email' || EMAIL.test(`${wordsOf(field)} ${plain(value)}`);
 }
 
+/** "All" or "Any" makes sense only in a filter. */
+const offersAll = ({ options }: FormControl): boolean => options[0] !== undefined && saysAll(options[0].text);
+
 function headingOf(box: Element, outline: Outline): string {
   const heading = outline.inside(box, 30).find(({ name }) => /^(?:h\d|legend|caption)$/.test(name));
   return heading ? plain(shortText(heading)) : '';
 }
 
 /** Weighs the signs of a search against those of a form that sends something. */
-export function judgeForm(group: Group, fields: FormControl[], outline: Outline): Verdict {
+export function judgeForm(group: Group, fields: FormControl[], hasRange: boolean, outline: Outline): Verdict {
   const { element } = group;
   const boxes = fields.filter(({ kind }) => kind === 'text');
   const buttons = group.buttons
@@ -84,10 +89,13 @@ export function judgeForm(group: Group, fields: FormControl[], outline: Outline)
   const commits = buttons.some(
     ({ element: button, says }) => isNativeButton(button) && COMMITMENT.test(says) && !SEARCH.test(says),
   );
+  const isPersonal = boxes.some((box) => PERSONAL.test(wordsOf(box)) || MESSAGE.test(wordsOf(box)));
   const asksEmail = boxes.some(isEmail);
+  // Some search boxes are text areas, so that they can grow.
+  const isSearchArea = ({ attribs }: Element): boolean =>
+    boxes.length === 1 && /^(?:q|query)$|search/i.test(attribs.name ?? '');
   const takesMessage = fields.some(
-    ({ kind, element: box }) =>
-      kind === 'file' || (box.name === 'textarea' && !QUERY_NAME.test(box.attribs.name ?? '')),
+    ({ kind, element: box }) => kind === 'file' || (box.name === 'textarea' && !isSearchArea(box)),
   );
 
   const signs: [holds: boolean, weight: number][] = [
@@ -103,21 +111,27 @@ export function judgeForm(group: Group, fields: FormControl[], outline: Outline)
       ),
       1,
     ],
-    [method === 'get' && boxes.length > 0, 1],
+    [method === 'get' && (boxes.length > 0 || choices.length > 1), 1],
+    [hasRange, 2],
+    [choices.some(offersAll), 1.5],
+    [say(DISPLAY), 1.5],
     [fields.some(({ domain }) => domain === 'date') && choices.length > 1, 1],
     [boxes.length === 0 && choices.length < 2, -1.5],
     [choices.length === 0, -4],
-    [asksEmail, boxes.length > 3 ? -3 : -4.5],
+    [asksEmail, saysSearch && boxes.length > 2 ? -1 : -4.5],
     [takesMessage, -4],
     [commits, saysSearch ? -1 : -3],
     [say(SIGN_IN) && !saysSearch, -2],
-    [boxes.some((box) => PERSONAL.test(wordsOf(box)) || MESSAGE.test(wordsOf(box))), -1.5],
+    [isPersonal, saysSearch ? -0.5 : -2],
     [OTHER_PURPOSE.test(`${own} ${action} ${heading}`), -2],
   ];
   const score = signs.reduce((sum, [holds, weight]) => sum + (holds ? weight : 0), 0);
   if (score < 2.5)
     return { kind: say(SIGN_IN) && boxes.length === 1 && !commits && !asksEmail ? 'login' : 'other', sure: false };
   const mayCommit =
-    takesMessage || passwords > 0 || (commits && !saysSearch) || (asksEmail && (method !== 'get' || boxes.length < 2));
+    takesMessage ||
+    passwords > 0 ||
+    ((commits || isPersonal) && !saysSearch) ||
+    (asksEmail && (method !== 'get' || boxes.length < 2));
   return { kind: 'search', sure: !mayCommit && (saysSearch || score >= 4 || (hasQuery && method !== 'post')) };
 }

@@ -35,7 +35,7 @@ function queryFields(free: FormControl[]): FormControl[] {
 function describeForm(group: Group, outline: Outline): DetectedForm {
   const fields = group.controls.map(describeField);
   const ranges = pairRanges(fields);
-  const verdict = judgeForm(group, fields, outline);
+  const verdict = judgeForm(group, fields, ranges.length > 0, outline);
   const shown = fields.filter(({ kind }) => kind !== 'hidden');
   if (verdict.kind === 'search') {
     const ends = new Set(ranges.flat());

@@ -12,7 +12,10 @@ const isNoCaption = (element: Element): boolean =>
 function pointedAt(label: Element, outline: Outline): Element | undefined {
   const named = label.attribs.for && outline.byId(label.attribs.for, label);
   if (named) return named;
-  return outline.inside(label, MOST_INSIDE).find(takesInput);
+  const [first, second] = outline.inside(label, MOST_INSIDE).filter(takesInput);
+  // A label around both ends of a range is left to layout, which gives each end its own words.
+  const isPair = first && second && first.name === second.name && first.attribs.type === second.attribs.type;
+  return isPair && !hidesItself(first) ? undefined : first;
 }
 
 /** The captions that markup ties to controls. */

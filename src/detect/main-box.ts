@@ -1,5 +1,5 @@
 import type { Element } from 'domhandler';
-import type { Part } from './boilerplate.js';
+import { isNeverContent, type Part } from './boilerplate.js';
 import type { Box, Passage } from './passages.js';
 
 export interface Page {
@@ -15,6 +15,7 @@ const CREDIT_BY_LEVEL = [1, 1, 0.5, 0.25, 0.15];
 const TRUST = { body: 1, furniture: 0.25, discussion: 0.05 };
 /** How much more a wider box must be worth. */
 const GAIN = 1.3;
+const SMALL_PRINT = 600;
 /** The end of an excerpt from some other page. */
 const TEASER = /(?:\.\.\.|…)[\])]?(?: ?(?:read more|continue reading|more)\W*)?$/i;
 /** Boxes that are a piece of a text and never the whole of it. */
@@ -52,7 +53,9 @@ function trustIn({ boxes, passages, partOf }: Page): Map<Box, number> {
   for (const box of boxes) {
     const part = partOf(box.element) ?? 'body';
     const standsBeside = holdsBody.has(box.parent) && !holdsBody.has(box);
-    const isWrapper = holdsBody.has(box) || (part === 'furniture' && !standsBeside && prose(box) > 0.7 * all);
+    const isWrapper =
+      holdsBody.has(box) ||
+      (part === 'furniture' && !standsBeside && !isNeverContent(box.element) && prose(box) > 0.7 * all);
     trust.set(box, (isWrapper ? 1 : TRUST[part]) * ((box.parent && trust.get(box.parent)) ?? 1));
   }
   return trust;
@@ -98,5 +101,8 @@ function widen(core: Box, { passages }: Page, trust: Map<Box, number>): Box {
 export function findMainBox(page: Page): Box | undefined {
   const trust = trustIn(page);
   const core = findCore(page, trust);
-  return core && widen(core, page, trust);
+  if (!core) return undefined;
+  // On a short page, the longest text is often the small print.
+  const isSmallPrint = (trust.get(core) ?? 1) < 1 && totals(page.passages.map(proseIn))(core) < SMALL_PRINT;
+  return isSmallPrint ? undefined : widen(core, page, trust);
 }

@@ -2,7 +2,7 @@ import type { Element } from 'domhandler';
 import { textOf } from '../extract/text.js';
 import { childElements } from '../extract/tree.js';
 import type { Snapshot } from '../model/snapshot.js';
-import { partReader } from './boilerplate.js';
+import { isNeverContent, partReader } from './boilerplate.js';
 import { findMainBox, isHeading, isLinks, isMain, proseIn, totals, type Page } from './main-box.js';
 import { readPassages, type Box, type Passage } from './passages.js';
 import { plain } from './wording.js';
@@ -32,7 +32,7 @@ function contentOf(main: Box, { boxes, passages, partOf }: Page): Passage[] {
     const { element, parent } = box;
     if (!parent || !kept.has(parent)) continue;
     const isClutter = (partOf(element) ?? 'body') !== 'body' || isPicture(element);
-    const isBulk = said(box) > 0.5 * said(main) && !/^(?:nav|footer|aside)$/.test(element.name);
+    const isBulk = said(box) > 0.5 * said(main) && !isNeverContent(element);
     if (!isClutter || isBulk) kept.add(box);
   }
   return passages.slice(main.from, main.to).filter(({ box }) => kept.has(box));

@@ -1,4 +1,4 @@
-import type { Element } from 'domhandler';
+import { isText, type Element } from 'domhandler';
 import { absolute } from '../extract/address.js';
 import { locate } from '../extract/locate.js';
 import type { Snapshot } from '../model/snapshot.js';
@@ -52,11 +52,13 @@ function addressOf(element: Element, { snapshot }: Page): string | null {
 function mayBePressed(element: Element, outline: Outline): boolean {
   if (!outline.isVisible(element) || outline.size(element) > MOST_INSIDE) return false;
   if (element.name === 'a' || isClickable(element)) return true;
-  const isNamed = /next|more|number|pag/i.test(element.attribs.class ?? '') && outline.size(element) <= 2;
-  return (
-    isNamed &&
-    ![...outline.inside(element), ...lineage(element, 3)].some((part) => part.name === 'a' || isClickable(part))
-  );
+  if (outline.size(element) > 2) return false;
+  const isNamed = ({ attribs }: Element): boolean => /next|more|number|pag/i.test(attribs.class ?? '');
+  const [only] = element.children;
+  const saysMore = only && isText(only) && /^\s*(?:load|show) more/i.test(only.data);
+  if (!saysMore && (!isNamed(element) || outline.inside(element).some((part) => isNamed(part) && part.name === 'li')))
+    return false;
+  return ![...outline.inside(element), ...lineage(element, 3)].some((part) => part.name === 'a' || isClickable(part));
 }
 
 function outsideRows(outline: Outline, rows: Element[]): Element[] {

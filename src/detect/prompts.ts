@@ -2,8 +2,8 @@ import type { Control, Option } from './control.js';
 import { anyOf, hasWords, plain, wordPattern } from './wording.js';
 
 const ALL = anyOf(
-  "all|any|both|either|everything|everywhere|anywhere|anytime|no preference|no filter|doesn't matter|don't care",
-  'alle[sn]?|beliebig|egal|keine auswahl|tous|toutes?|tout|indifferent|todos|todas|todo|cualquiera?|qualquer',
+  "all|any|everything|everywhere|anywhere|anytime|no preference|no filter|doesn't matter|don't care",
+  'alles?|beliebig|egal|keine auswahl|tous|toutes?|tout|indifferent|todos|todas|todo|cualquiera?|qualquer',
   'tutt[eio]|qualsiasi|wszystk(?:ie|o)|dowoln[aey]|alla|kaikki|vse|vsechny|tumu|hepsi|osszes|toate',
   'все|всё|любой|любая|любое|не важно|усі|всі|όλα|όλες|όλοι',
 );
@@ -25,6 +25,7 @@ const REQUEST = new RegExp(
 );
 /** Wording that may as well begin a name: "All counties" but "All Saints", "Select county" but "Select Committee". */
 const OPENING = new RegExp(`^(?:(?:${ALL}|${CHOOSE}) |全部|所有|不限|选择|選擇|すべての|全ての)(.+)$`);
+const OPENS_WITH_ALL = new RegExp(`^(?:${ALL}(?: |$)|全部|所有|不限|すべて|全て|指定なし|전체)`);
 const KINDS_OF_THING = wordPattern(
   'types?|categor(?:y|ies)|kinds?|status(?:es)?|states?|count(?:y|ies)|countr(?:y|ies)|cit(?:y|ies)|regions?|districts?',
   'years?|months?|dates?|time|departments?|locations?|areas?|fields?|records?|results?|items?|options?|values?',
@@ -37,6 +38,8 @@ const NO_VALUE = wordPattern(
 const WILDCARD_VALUE = /^(?:|-1|\*|%|_*all_*|_*any_*)$/i;
 const DECORATION = /^[-–—=*_.<[(（【 ]{1,20}|[-–—=*_.…:：>\])）】 ]{1,20}$/g;
 const STEM = 4;
+
+export const saysAll = (text: string): boolean => OPENS_WITH_ALL.test(plain(text).replace(DECORATION, ''));
 
 function namesTheField(words: string, control: Control): boolean {
   const stems = control.names.flatMap((name) => plain(name).split(/[^\p{L}]+/u)).filter((word) => word.length > 1);
@@ -52,9 +55,9 @@ function isPrompt(option: Option, index: number, control: Control): boolean {
   if (!hasWords(text)) return isWildcard || /^[-–—_=─ ]{2,}$/.test(written) || (index === 0 && value === '0');
   if (REQUEST.test(text)) return true;
   if (BARE_PROMPT.test(text)) {
-    // ALL in the midst of a list is a code, such as that of the Albanian lek.
-    const isCode = option.text === 'ALL' && index > 1 && index < control.options.length - 1;
-    return !isCode || value === '';
+    // In the midst of a list, ALL is the Albanian lek and Alla a given name.
+    const isAmidst = index > 1 && index < control.options.length - 1 && option.text !== 'All';
+    return !isAmidst || value === '';
   }
   if (index === 0 && value === '' && control.kind === 'select') return !NO_VALUE.test(text);
 
@@ -65,7 +68,7 @@ function isPrompt(option: Option, index: number, control: Control): boolean {
   if (isWildcard || isFramed) return true;
   const isSaidOfMany = /^\S+ \p{Ll}+s$/u.test(option.text) || (!rest.includes(' ') && KINDS_OF_THING.test(rest));
   const hasArticle = /^(?:les|los|las|os|as|le|gli|i) /.test(rest) && !/\s\p{Lu}/u.test(option.text);
-  const isAllOfField = new RegExp(`^(?:${ALL} |[^a-z])`).test(text) || value === '0';
+  const isAllOfField = OPENS_WITH_ALL.test(text) || value === '0';
   return index === 0 && (isSaidOfMany || hasArticle || (isAllOfField && namesTheField(rest, control)));
 }
 
