@@ -1,0 +1,62 @@
+import { faceOf } from '../detect/buttons.js';
+import { realOptions } from '../detect/controls.js';
+import { findForms, type DetectedForm, type FormControl } from '../detect/forms.js';
+import { findLists, type RecordList } from '../detect/lists.js';
+import { mainText, type MainText } from '../detect/main-text.js';
+import { findPager, type Pager } from '../detect/pager.js';
+import type { Snapshot } from '../model/snapshot.js';
+
+export interface FieldReport extends Pick<FormControl, 'label' | 'role' | 'domain' | 'dateFormat' | 'purpose'> {
+  /** The `name` that it submits under, or else its id. */
+  name: string | null;
+  /** The text of each real option. */
+  options?: string[];
+}
+
+export interface FormReport extends Pick<DetectedForm, 'kind' | 'sure'> {
+  fields: FieldReport[];
+  /** The labels of the two ends of each range. */
+  ranges: string[][];
+  /** The text on the submit button; empty for an icon. */
+  submit: string | null;
+}
+
+/** All that detection makes of one page, as plain JSON. */
+export interface PageReport extends MainText {
+  forms: FormReport[];
+  lists: Pick<RecordList, 'rows' | 'count' | 'fields'>[];
+  /** Null where there are only numbered links. */
+  next: Pick<Pager, 'href' | 'text'> | null;
+  /** What a template would say under `pages`. */
+  pages: Partial<Record<Pager['kind'], string>> | null;
+}
+
+function reportField(field: FormControl): FieldReport {
+  const { label, role, domain, dateFormat, purpose } = field;
+  const { name, id } = (field.backing ?? field.element).attribs;
+  const options = domain === 'options' ? realOptions(field).map(({ text, value }) => text || value) : undefined;
+  return { name: name ?? id ?? null, label, role, domain, dateFormat, purpose, options };
+}
+
+function reportForm({ kind, sure, fields, ranges, submit }: DetectedForm): FormReport {
+  return {
+    kind,
+    sure,
+    fields: fields.filter((field) => field.kind !== 'hidden').map(reportField),
+    ranges: ranges.map((ends) => ends.map(({ label, names }) => label ?? names[0] ?? '')),
+    submit: submit ? faceOf(submit) : null,
+  };
+}
+
+export function reportPage(page: Snapshot): PageReport {
+  const lists = findLists(page);
+  // The likeliest list may be no list of records, and hold the pager.
+  const pager = findPager(page, lists[0]?.elements) ?? findPager(page);
+  return {
+    forms: findForms(page).map(reportForm),
+    lists: lists.map(({ rows, count, fields }) => ({ rows, count, fields })),
+    next: pager && pager.kind !== 'numbers' ? { href: pager.href, text: pager.text } : null,
+    pages: pager ? { [pager.kind]: pager.locator } : null,
+    ...mainText(page),
+  };
+}
