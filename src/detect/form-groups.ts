@@ -1,6 +1,6 @@
 import type { Element } from 'domhandler';
 import type { Snapshot } from '../model/snapshot.js';
-import { typeOf } from './buttons.js';
+import { isNativeButton, typeOf } from './buttons.js';
 import { findControls, type Control } from './controls.js';
 import { COMMITMENT, PROCEED, SEARCH, SIDE_ACTION, SIGN_IN } from './form-words.js';
 import { lineage, outlineOf, type Outline } from './outline.js';
@@ -54,7 +54,8 @@ function groupByButton(controls: Control[], buttons: Element[], outline: Outline
     const near = inFrame.filter(
       (box) => outline.size(box) <= ROOM * (population.get(box) ?? 1) + control.options.length,
     );
-    const fallback = near.slice(0, 3).find((box) => (population.get(box) ?? 0) > 1) ?? line[0];
+    const fallback =
+      near.slice(0, 3).find((box) => (population.get(box) ?? 0) > 1) ?? line.find(({ name }) => name !== 'label');
     const element = near.find((box) => served.has(box)) ?? fallback;
     if (!element) continue;
     const group = groups.get(element) ?? { element, controls: [], buttons: [] };
@@ -97,6 +98,14 @@ function partsOf(form: Group, outline: Outline): Group[] {
   return parts.length > 1 ? parts : [form];
 }
 
+/** Without a form or a real button, checkboxes and radio buttons mostly open menus and tabs. */
+function isMoreThanToggles({ controls, buttons }: Group): boolean {
+  return (
+    controls.some(({ kind }) => kind === 'text' || kind === 'select') ||
+    (buttons.some(isNativeButton) && controls.some(({ label }) => label))
+  );
+}
+
 /** Every form of the page, whether or not it has a `<form>` element, in document order. */
 export function groupControls(snapshot: Snapshot): Group[] {
   const outline = outlineOf(snapshot);
@@ -111,9 +120,7 @@ export function groupControls(snapshot: Snapshot): Group[] {
     const form = outline.formOf(button);
     (form ? forms.get(form) : loose)?.buttons.push(button);
   }
-  const formless = groupByButton(loose.controls, loose.buttons, outline).filter(
-    ({ controls, buttons }) => buttons.length > 0 || controls.some(({ kind }) => kind === 'text' || kind === 'select'),
-  );
+  const formless = groupByButton(loose.controls, loose.buttons, outline).filter(isMoreThanToggles);
   const groups = [...[...forms.values()].flatMap((form) => partsOf(form, outline)), ...formless];
   return groups
     .filter(({ controls }) => controls.some(isShown))

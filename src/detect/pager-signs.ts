@@ -1,5 +1,5 @@
 import type { Element } from 'domhandler';
-import { codeWords, faceOf, leadsSomewhere, spokenNames } from './buttons.js';
+import { codeWords, faceOf, spokenNames } from './buttons.js';
 import { pagerItem } from './disabled.js';
 import { lineage, type Outline } from './outline.js';
 import * as words from './pager-words.js';
@@ -14,7 +14,6 @@ export interface Sign {
 }
 
 const LONGEST_FACE = 60;
-const NEAR = 5;
 
 const bare = (text: string): string => text.replace(/[^\p{L}\p{M}\p{N}]+/gu, ' ').trim();
 
@@ -63,16 +62,4 @@ export function signOf(element: Element, outline: Outline): Sign | undefined {
 function wrapperWords(element: Element): string {
   const [, wrapper] = lineage(element, 2);
   return wrapper && wrapper.children.length <= 3 && pagerItem(element).includes(wrapper) ? markupWords(wrapper) : '';
-}
-
-/** The markup words of the element and of the boxes close around it. */
-export function surroundings(element: Element): string[] {
-  return lineage(element, NEAR)
-    .filter(({ name }) => name !== 'body' && name !== 'html')
-    .map((box) => `${markupWords(box)} ${plain(box.attribs['aria-label'] ?? '')}`.trim());
-}
-
-export function hasPagedAddress(element: Element): boolean {
-  const { href = '', onclick = '' } = element.attribs;
-  return words.PAGED_ADDRESS.test(href.slice(0, 2000)) || (!leadsSomewhere(element) && /page/i.test(href + onclick));
 }

@@ -18,7 +18,7 @@ const FILLER = anyOf(PAGE_WORD, 'go|to|the|of|show|view|see|zur|eine|aller|a|la|
 
 /** The whole text of a link to the following page, once its arrows are gone. */
 export const NEXT = new RegExp(
-  `^(?:${FILLER} ){0,4}${NEXT_WORD}(?: ?${FILLER}){0,4}$` +
+  `^(?:${FILLER} ){0,4}${NEXT_WORD}\\d*(?: ${FILLER}){0,4}$` +
     '|^(?:[下后後] ?一? ?[页頁]|[下后後]翻|下一[个個]|下\\d+[条筆]|次|次へ|次頁|次の?ページへ?|次へ進む|次の ?\\d+ ?件(?:へ|を表示|を見る)?)$',
 );
 
@@ -69,6 +69,6 @@ export const OTHER_WIDGET =
 
 /** An address that counts pages or rows. */
 export const PAGED_ADDRESS =
-  /(?:pag(?:e|ed|ina|ing)?|seite|strona|offset|start|skip|from|cursor|after|(?<![a-z])(?:p|pg|pn|pp|st))[a-z_]{0,8}[=/_$-]?\d|(?:cursor|after|token)=|(?:index|list)[_-]\d/i;
+  /(?:(?:pag|seite|strona|offset|start|skip)[a-z_]{0,9}|(?<![a-z])(?:p|pg|pn|st|from))[=/_$-]?\d|(?:cursor|after|token)=|(?:index|list)[_-]\d/i;
 
 export const CALENDAR_ADDRESS = /calendar[^#]{0,200}(?:month|week|day|year)=/i;

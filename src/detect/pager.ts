@@ -2,15 +2,16 @@ import { isText, type Element } from 'domhandler';
 import { absolute } from '../extract/address.js';
 import { locate } from '../extract/locate.js';
 import type { Snapshot } from '../model/snapshot.js';
-import { faceOf, hasHandler, leadsSomewhere, spokenNames } from './buttons.js';
-import { isClickable, isDisabled, pagerItem } from './disabled.js';
+import { faceOf, hasHandler, isNativeButton, leadsSomewhere, spokenNames } from './buttons.js';
+import { isClickable, isDisabled } from './disabled.js';
 import { numberOn, NumberRows, type NumberRow } from './number-rows.js';
 import { lineage, outlineOf, type Outline } from './outline.js';
 import { destinationOf, nextNumber } from './page-numbers.js';
 import { controlLocators, numbersLocator } from './pager-locator.js';
-import { hasPagedAddress, signOf, surroundings, type Sign } from './pager-signs.js';
-import { BACK, BACK_ARROW, CALENDAR_ADDRESS, OTHER_WIDGET, PAGED_ADDRESS, PAGER_MARKUP } from './pager-words.js';
-import { plain, shortText, squeeze } from './wording.js';
+import { hasCompanion, hasPagedAddress, placeScore } from './pager-place.js';
+import { signOf, type Sign } from './pager-signs.js';
+import { PAGED_ADDRESS } from './pager-words.js';
+import { squeeze } from './wording.js';
 
 export { isDisabled } from './disabled.js';
 export { nextNumber } from './page-numbers.js';
@@ -40,10 +41,7 @@ interface Page {
 }
 
 const ENOUGH = 4;
-/** In elements, the distance at which a control still belongs to the list. */
-const NEAR_ROWS = 60;
 const MOST_INSIDE = 12;
-const PAGE_COUNT = /\d ?(?:of|von|sur|de|di|van|из|\/) ?\d|共 ?\d|\d ?件/;
 
 function addressOf(element: Element, { snapshot }: Page): string | null {
   return (leadsSomewhere(element) && absolute(snapshot, element, element.attribs.href ?? '')) || null;
@@ -71,36 +69,6 @@ function outsideRows(outline: Outline, rows: Element[]): Element[] {
   return found;
 }
 
-/** How much the place of a control speaks for a pager. */
-function placeScore(element: Element, { outline, rows }: Page): number {
-  const around = surroundings(element);
-  const isPager = around.some((names) => PAGER_MARKUP.test(names));
-  const isPaged = hasPagedAddress(element);
-  const isWidget =
-    around.some((names) => OTHER_WIDGET.test(names)) || CALENDAR_ADDRESS.test(element.attribs.href ?? '');
-  let score = (isPager ? 1.5 : 0) + (isPaged ? 2 : 0) - (isWidget ? (isPaged ? 2 : 6) : 0);
-
-  const [first, last] = [rows[0], rows.at(-1)];
-  if (!first || !last) return score;
-  const gap = Math.max(
-    outline.order(first) - outline.order(element),
-    outline.order(element) - outline.order(last) - outline.size(last),
-  );
-  const follows = outline.order(element) > outline.order(last);
-  if (gap < NEAR_ROWS) score += follows ? 2 : 1;
-  const isAside = (box: Element): boolean =>
-    !outline.holds(box, first) && (box.name === 'aside' || /sidebar|facet/i.test(box.attribs.class ?? ''));
-  return lineage(element, 10).some(isAside) ? score - 5 : score;
-}
-
-/** Whether a Previous control or a count such as "2 of 9" stands beside the element. */
-function hasCompanion(element: Element, outline: Outline): boolean {
-  const box = lineage(pagerItem(element).at(-1) ?? element, 2)[1];
-  if (!box || outline.size(box) > 40) return false;
-  const text = plain(shortText(box));
-  return text.length < 150 && (BACK.test(text) || BACK_ARROW.test(text) || PAGE_COUNT.test(text));
-}
-
 const linksOf = (row: NumberRow): Element[] => row.stops.flatMap(({ element }) => element ?? []);
 
 function judgeMore(element: Element, sign: Sign, page: Page): Candidate | undefined {
@@ -108,8 +76,15 @@ function judgeMore(element: Element, sign: Sign, page: Page): Candidate | undefi
   const precedesRows = first && page.outline.order(element) < page.outline.order(first);
   const leadsAway = leadsSomewhere(element) && !hasPagedAddress(element);
   if (precedesRows || (leadsAway && sign.strength < 4) || 'aria-haspopup' in element.attribs) return undefined;
-  const score = sign.strength + placeScore(element, page) + (first && !leadsSomewhere(element) ? 1 : 0);
+  const score =
+    sign.strength + placeScore(element, page.outline, page.rows) + (first && !leadsSomewhere(element) ? 1 : 0);
   return { kind: 'more', element: isDisabled(element) ? undefined : element, score };
+}
+
+/** Next in a form apart from the list may be a step of a questionnaire. */
+function sendsOtherForm(element: Element, { outline, rows: [first] }: Page): boolean {
+  const form = isNativeButton(element) ? outline.formOf(element) : undefined;
+  return form !== undefined && !(first && outline.holds(form, first));
 }
 
 function judgeNext(element: Element, sign: Sign, page: Page): Candidate | undefined {
@@ -117,7 +92,7 @@ function judgeNext(element: Element, sign: Sign, page: Page): Candidate | undefi
   const ends = leadsHere || isDisabled(element);
   const row = page.numberRows.around(element);
   const isPlausible = hasCompanion(element, page.outline) || (page.rows.length > 0 && sign.strength >= 3);
-  let support = row ? 3 : Number(isPlausible);
+  let support = row ? 3 : Number(isPlausible && !sendsOtherForm(element, page));
   if (row?.current !== undefined) {
     // Next may mean the next block of ten, so the numbers decide unless it is known to agree with them.
     const numbered = linksOf(row).filter((link) => numberOn(link) !== undefined);
@@ -128,7 +103,7 @@ function judgeNext(element: Element, sign: Sign, page: Page): Candidate | undefi
   return {
     kind: 'next',
     element: ends ? undefined : element,
-    score: sign.strength + support + placeScore(element, page),
+    score: sign.strength + support + placeScore(element, page.outline, page.rows),
   };
 }
 
@@ -143,7 +118,7 @@ function judgeNumbers(row: NumberRow, page: Page): Candidate | undefined {
   const descents = numbers.filter((number, index) => number <= (numbers[index - 1] ?? -1)).length;
   const areYears = numbers.every((number) => number > 1900 && number < 2100);
   if (current === undefined || !sample || descents > 2 || areYears) return undefined;
-  const score = (numbers.includes(1) ? 3 : 2.5) + placeScore(sample, page);
+  const score = (numbers.includes(1) ? 3 : 2.5) + placeScore(sample, page.outline, page.rows);
   return { kind: 'numbers', element: nextNumber(linksOf(row), current), score };
 }
 

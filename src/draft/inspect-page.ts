@@ -50,8 +50,7 @@ function reportForm({ kind, sure, fields, ranges, submit }: DetectedForm): FormR
 
 export function reportPage(page: Snapshot): PageReport {
   const lists = findLists(page);
-  // The likeliest list may be no list of records, and hold the pager.
-  const pager = findPager(page, lists[0]?.elements) ?? findPager(page);
+  const pager = findPager(page, lists[0]?.elements);
   return {
     forms: findForms(page).map(reportForm),
     lists: lists.map(({ rows, count, fields }) => ({ rows, count, fields })),

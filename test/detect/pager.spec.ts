@@ -69,6 +69,7 @@ const ENDED = {
   'the last number': `${post(3, '...')} ${post(4)} <span>5</span>`,
   'a carousel': '<div class=carousel><button>Next</button></div>',
   'a date picker': '<div class=ui-datepicker><a class=next title=Next onclick="x()"></a></div>',
+  'a questionnaire below the footer': `${'<p></p>'.repeat(80)}<form><input><button>Back</button><button>Next</button></form>`,
   'page sizes': '<b>10</b> <a href="?n=25">25</a> <a href="?n=50">50</a>',
   years: '<b>2019</b> <a href="?y=2020">2020</a> <a href="?y=2021">2021</a>',
   'more options': '<button>Show more options</button> <a href=/news>See more</a>',
