@@ -21,7 +21,7 @@ const ADDRESS_IN = new Map([
 
 /** The whole text of the link, since "How to log out" is an article. */
 const SIGN_OUT_TEXT =
-  /^\W*(?:(?:log|sign)[ -]?(?:me )?(?:out|off)|abmelden|ausloggen|(?:se )?déconne(?:xion|cter)|cerrar sesión|uitloggen|退出(?:登录|系统)?|注销|登出|ログアウト|выйти)(?: \(.*\))?\W*$/i;
+  /^\P{L}*(?:(?:log|sign)[ -]?(?:me )?(?:out|off)|abmelden|ausloggen|(?:se )?déconne(?:xion|cter)|cerrar sesión|uitloggen|退出(?:登录|系统)?|注销|登出|ログアウト|выйти)(?: \(.*\))?\P{L}*$/iu;
 /** A whole step of the path, a parameter's name, or the action that a parameter names. */
 const SIGN_OUT_ADDRESS =
   /(?:[/?&]|[?&](?:action|act|do|op|cmd|mode|task)=|Special:)(?:user[._-]?|do[_-]?)?(?:log|sign)[_-]?(?:out|off)(?:\.(?:php|aspx?|jsp|do|action|cgi))?(?:$|[/?&=;])/i;

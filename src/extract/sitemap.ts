@@ -10,6 +10,7 @@ export interface Sitemap {
 /** The sitemap protocol's own limit, once unpacked. */
 export const MAX_SITEMAP_BYTES = 50 * 1024 * 1024;
 const MAX_NESTING = 100;
+const WEB_ADDRESS = /^https?:\/\//i;
 
 /** Where each format keeps an address, as the path of its element. An image's or a video's `loc` lies deeper. */
 const PLACES = new Map<string, keyof Sitemap>([
@@ -18,6 +19,11 @@ const PLACES = new Map<string, keyof Sitemap>([
   ['rss/channel/item/link', 'pages'],
   ['RDF/item/link', 'pages'],
   ['feed/entry/link', 'pages'],
+]);
+/** Some generators leave out `loc`, and put the address straight in the entry. */
+const BARE_PLACES = new Map<string, keyof Sitemap>([
+  ['urlset/url', 'pages'],
+  ['sitemapindex/sitemap', 'sitemaps'],
 ]);
 const ROOTS = new Set([...PLACES.keys()].map((place) => place.split('/')[0]));
 
@@ -55,7 +61,7 @@ function readLines(text: string): Sitemap {
   const pages = text
     .split(/[\r\n]+/)
     .map((line) => line.trim())
-    .filter((line) => /^https?:\/\//i.test(line));
+    .filter((line) => WEB_ADDRESS.test(line));
   if (text !== '' && pages.length === 0) throw new Error('the sitemap is neither XML nor a list of addresses');
   return { pages, sitemaps: [] };
 }
@@ -80,8 +86,11 @@ function readXml(xml: string): Sitemap {
         content += text;
       },
       onclosetag() {
-        const list = PLACES.get(paths.pop() ?? '');
-        if (list) found[list].push(content.trim());
+        const path = paths.pop() ?? '';
+        const address = content.trim();
+        const list = PLACES.get(path) ?? (WEB_ADDRESS.test(address) ? BARE_PLACES.get(path) : undefined);
+        if (list) found[list].push(address);
+        content = '';
         ended = paths.length === 0;
         // Caches and debuggers append their own markup, which is no reason to lose the sitemap.
         if (ended) parser.pause();

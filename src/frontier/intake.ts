@@ -50,7 +50,7 @@ export class Intake {
     if (known) return known;
     const state = kind === 'page' && depth > maxDepth ? 'far' : 'waiting';
     const { priority, votes, carry } = standing;
-    const entry = queue.add({ kind, url: url.href, host: url.host, lane, state, depth, priority, votes, carry });
+    const entry = queue.add({ kind, url: url.href, host: url.hostname, lane, state, depth, priority, votes, carry });
     if (state === 'waiting') turns.wake(entry);
     if (state === 'waiting' && kind === 'page') this.found++;
     return entry;

@@ -75,7 +75,7 @@ export class Ranking {
 
   review(pagesRead: number): void {
     if (pagesRead < this.#nextReview) return;
-    this.#nextReview = pagesRead * GROWTH + 1;
+    this.#nextReview = Math.floor(pagesRead * GROWTH) + 1;
     if (this.#order.study && !this.#studiedAll) this.#study();
     if (!this.#order.rank) return;
     const graph = loadGraph(this.#queue);

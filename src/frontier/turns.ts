@@ -30,7 +30,6 @@ export class Turns {
     this.#hosts[lane].add(host);
   }
 
-  /** `host` has a port or none; without one it covers all ports. */
   close(host: string): void {
     this.#closed.add(host);
   }
@@ -60,7 +59,7 @@ export class Turns {
     const compare = this.#byPriority || lane === 'known';
     let best: Entry | undefined;
     for (const host of this.#hosts[lane]) {
-      if (this.#closed.has(host) || this.#closed.has(host.replace(/:\d+$/, ''))) continue;
+      if (this.#closed.has(host)) continue;
       const busier = best ? this.#load(host) - this.#load(best.host) : -1;
       if (busier > 0 || (busier === 0 && !compare)) continue;
       const head = this.#head(lane, host);

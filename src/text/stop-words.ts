@@ -6,9 +6,9 @@ const BY_LANGUAGE = {
     out over own s same several she should since so some still such t than that the their them then there these they
     this those though through thus to too under until up upon us very was we were what when where whether which while
     who whom whose why will with within without would yet you your`,
-  french: `au aux avec ce ces cette dans de des du elle en est et il ils la le les leur mais ne nous ou par pas pour
+  french: `au aux avec ce ces cette dans de des du elle en est et il ils la le les leur mais ne nous ou par pas
     qu que qui sa se ses sont sur un une vous à été être`,
-  german: `auch auf aus bei das dem den der des ein eine einem einen einer eines er es für im ist mit nach nicht oder
+  german: `auch auf aus bei das dem der des ein eine einem einen einer eines er es für im ist mit nach nicht oder
     sich sie sind und vom von werden wie wird wurde zu zum zur`,
   spanishAndPortuguese: `al ao como con da del dos el em entre esta este las lo los más na não o os para pero por su
     sus um uma una y é`,

@@ -3,11 +3,18 @@ import type { Order } from './order.js';
 
 /** The highest PageRank over the links seen so far goes first. Between two rankings, a page hands its own rank on. */
 export function pagerank(): Order {
+  // The rank of a page that nothing links to.
+  let least = 0;
+
   return {
     judge(page) {
       const share = (DAMPING * page.standing.priority) / page.links.length;
-      return (_, before) => ({ priority: (before.votes > 0 ? before.priority : 1 - DAMPING) + share });
+      return (_, before) => ({ priority: (before.votes > 0 ? before.priority : least) + share });
     },
-    rank: (graph) => pageRank(graph),
+    rank(graph) {
+      const ranks = pageRank(graph);
+      least = ranks.reduce((a, b) => Math.min(a, b));
+      return ranks;
+    },
   };
 }

@@ -6,7 +6,7 @@ const SHAPES = 1 << 18;
 const DATE = /(?:19|20)\d\d[-/_]?(?:0?[1-9]|1[0-2])(?:[-/_]?[0-3]\d)?(?:$|[&/.])|[?&](?:date|day|week|month|year)=/i;
 
 /** Costs are in doublings: a cost of 3 puts a link behind eight times as many links of other shapes. */
-const COST = { level: 0.1, repeatedSegment: 4, extraPart: 1, dateFromDate: 4, fromEcho: 10 };
+const COST = { depth: 0.1, repeatedSegment: 4, extraPart: 1, dateFromDate: 4, fromEcho: 10 };
 
 /**
  * The order without a name: near pages first, except that links which keep coming in one pattern go last. Addresses of
@@ -30,7 +30,7 @@ export function varied(): Order {
       return (link, before) => {
         const url = new URL(link.url);
         const turn = before.votes > 0 ? before.carry : countShape(url);
-        let cost = Math.log2(turn) + COST.level * page.depth + costOfParts(url);
+        let cost = Math.log2(turn) + COST.depth * Math.log2(1 + page.depth) + costOfParts(url);
         if (sectionOf(url) === sectionOf(source)) {
           if (isEcho) cost += COST.fromEcho;
           if (isDated(source) && isDated(url)) cost += COST.dateFromDate;
