@@ -103,7 +103,7 @@ export function judgeForm(group: Group, fields: FormControl[], hasRange: boolean
     [!saysSearch && buttons.some(({ code }) => SEARCH_IN_CODE.test(code)), 2.5],
     [hasQuery, 3],
     [SEARCH_IN_CODE.test(own), 2.5],
-    [SEARCH_IN_CODE.test(action), 2],
+    [SEARCH_IN_CODE.test(action), boxes.length > 0 ? 2.5 : 4],
     [SEARCH.test(heading) || around.some((box) => SEARCH_IN_CODE.test(markupWords(box))), 1.5],
     [
       fields.some(

@@ -1,10 +1,11 @@
 import type { Element } from 'domhandler';
 import type { Snapshot } from '../model/snapshot.js';
+import { leadsSomewhere } from './buttons.js';
 import { describeField, wordsOf, type FormControl } from './form-fields.js';
 import { groupControls, type Group } from './form-groups.js';
 import { judgeForm, looksLikeQuery, type Verdict } from './form-kind.js';
 import { pairRanges } from './form-ranges.js';
-import { outlineOf, type Outline } from './outline.js';
+import { lineage, outlineOf, type Outline } from './outline.js';
 import { chooseSubmit } from './submit.js';
 import { wordPattern } from './wording.js';
 
@@ -19,6 +20,7 @@ export interface DetectedForm extends Verdict {
   ranges: [from: FormControl, to: FormControl][];
 }
 
+const MOST_IN_ROW = 30;
 const PLACE = wordPattern('zip[a-z]*|post ?(?:al)? ?code|location|city|near|where|radius|distance|plz');
 const SUBJECT = wordPattern('title|name|words?|text|subject|titel|titre|titulo|标题|名称|タイトル');
 
@@ -32,6 +34,12 @@ function queryFields(free: FormControl[]): FormControl[] {
   return likeliest ? [likeliest] : [];
 }
 
+/** A checkbox in a table row with a link selects a result, where the results lie inside the form. */
+function marksRecord({ kind, element }: FormControl, outline: Outline): boolean {
+  const row = kind === 'checkbox' ? lineage(element, 3).find(({ name }) => name === 'tr') : undefined;
+  return row !== undefined && outline.inside(row, MOST_IN_ROW).some(leadsSomewhere);
+}
+
 function describeForm(group: Group, outline: Outline): DetectedForm {
   const fields = group.controls.map(describeField);
   const ranges = pairRanges(fields);
@@ -39,7 +47,7 @@ function describeForm(group: Group, outline: Outline): DetectedForm {
   const shown = fields.filter(({ kind }) => kind !== 'hidden');
   if (verdict.kind === 'search') {
     const ends = new Set(ranges.flat());
-    for (const field of shown) field.role = field.purpose ? 'other' : 'filter';
+    for (const field of shown) field.role = field.purpose || marksRecord(field, outline) ? 'other' : 'filter';
     for (const field of queryFields(shown.filter((free) => !ends.has(free)))) field.role = 'query';
   }
   const isVisible = shown.some(({ visible }) => visible);

@@ -14,7 +14,7 @@ const SHORT = 40;
 const CREDIT_BY_LEVEL = [1, 1, 0.5, 0.25, 0.15];
 const TRUST = { body: 1, furniture: 0.25, discussion: 0.05 };
 /** How much more a wider box must be worth. */
-const GAIN = 1.3;
+const GAIN = 1.2;
 const SMALL_PRINT = 600;
 /** The end of an excerpt from some other page. */
 const TEASER = /(?:\.\.\.|…)[\])]?(?: ?(?:read more|continue reading|more)\W*)?$/i;
