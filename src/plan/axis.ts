@@ -11,6 +11,8 @@ export interface Axis {
   step: number;
   /** How many steps position 0 lies from a fixed point, so that shards agree though `min` moves. */
   origin: number;
+  /** The lengths, in steps, of cycles that records may follow: a year, a week, a day. */
+  periods: number[];
   startOf(position: number): string;
   endOf(position: number): string;
   /** The positions that a record's value may stand for; none if it is not a value of this scale. */
@@ -35,6 +37,7 @@ function numberAxis(scale: Scale & { unit: 'number' }): Axis {
   return {
     size: Math.floor((max - min) / step) + 1,
     step: scale.step,
+    periods: [],
     origin: Math.floor(min / step),
     startOf: (position) => write(min + position * step),
     endOf: (position) => write(Math.min(max, min + (position + 1) * step - 1)),
@@ -50,7 +53,6 @@ function numberAxis(scale: Scale & { unit: 'number' }): Axis {
 
 const MINUTE_MS = 60_000;
 const DAY_MS = 86_400_000;
-const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: MINUTE_MS, h: 60 * MINUTE_MS, d: DAY_MS };
 const ISO = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:\d\d)?)?$/;
 
 function dateAxis(scale: Scale & { unit: 'date' }, timezone: string, today: string): Axis {
@@ -71,18 +73,13 @@ function dateAxis(scale: Scale & { unit: 'date' }, timezone: string, today: stri
     return { lo, hi: lo + precision - 1 };
   }
 
-  function bound(text: string): Span {
-    const relative = /^today\s*(?:([+-])\s*(\d+)(ms|[smhd]))?$/.exec(text);
-    const [, sign = '+', count = '0', unit = 'd'] = relative ?? [];
-    const moved = new Date(Date.parse(today) + Number(sign + count) * (UNIT_MS[unit] ?? DAY_MS)).toISOString();
-    const span = read(relative ? moved.slice(0, unit === 'd' ? 10 : -1) : text);
-    if (!span) throw new Error(`"${text}" is not an ISO date, today or today-7d`);
-    return span;
+  function midnightOf(text: string): number {
+    const relative = /^today(?:([+-]\d+)d)?$/.exec(text);
+    return relative ? Date.parse(today) + Number(relative[1] ?? 0) * DAY_MS : Date.parse(text);
   }
 
-  const first = bound(scale.min).lo;
-  const min = byDay ? Math.floor(first / DAY_MS) * DAY_MS : first;
-  const end = bound(scale.max).hi + 1;
+  const min = fromWall(midnightOf(scale.min));
+  const end = fromWall(midnightOf(scale.max) + DAY_MS);
   const positionOf = (time: number): number => Math.floor((time - min) / scale.stepMs);
 
   function write(position: number, lessMs: number): string {
@@ -94,6 +91,7 @@ function dateAxis(scale: Scale & { unit: 'date' }, timezone: string, today: stri
   return {
     size: Math.max(0, positionOf(end - 1) + 1),
     step: scale.stepMs,
+    periods: [365.25, 7, 1].map((days) => (days * DAY_MS) / scale.stepMs).filter((steps) => steps >= 2),
     origin: Math.floor(min / scale.stepMs),
     startOf: (position) => write(position, 0),
     endOf: (position) => write(position + 1, 1),

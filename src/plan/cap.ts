@@ -10,6 +10,8 @@ export function isRound(count: number): boolean {
   return count > 0 && count % 50 === 0;
 }
 
+const SUSPICIONS = 3;
+
 /** What the template says and the findings show about how many rows one query can give. */
 export class Cap {
   readonly #declared: number | undefined;
@@ -17,8 +19,9 @@ export class Cap {
   #longestShort = 0;
   #longestCut = 0;
   #longestWhole = 0;
-  #timesAtLongest = 0;
+  #longestUnverified = false;
   #refusalsSinceLongest = 0;
+  #suspicions = 0;
   #stable = Infinity;
 
   constructor(results: Results | undefined) {
@@ -26,12 +29,31 @@ export class Cap {
     this.#signed = results?.capped !== undefined;
   }
 
+  /** With nothing to vouch for it, an answer that is the longest yet and a round number looks cut. */
+  suspects(finding: QueryFinding): boolean {
+    const { end, rows } = finding;
+    return (
+      end === 'whole' &&
+      !this.vouches(finding) &&
+      isRound(rows) &&
+      rows >= Math.max(this.#longestWhole, this.#longestCut)
+    );
+  }
+
+  /** Takes in an answer that is split on suspicion. The same length time after time is a cap. */
+  learnSuspect(rows: number): void {
+    this.#suspicions = rows === this.#longestCut ? this.#suspicions + 1 : 1;
+    this.#longestCut = rows;
+    if (this.#suspicions >= SUSPICIONS) this.#longestShort = rows;
+  }
+
   learn(finding: QueryFinding): void {
     const { end, rows } = finding;
     if (end === 'whole') {
-      if (rows > this.#longestWhole)
-        [this.#longestWhole, this.#timesAtLongest, this.#refusalsSinceLongest] = [rows, 0, 0];
-      if (rows === this.#longestWhole && !this.vouches(finding)) this.#timesAtLongest += 1;
+      if (rows <= this.#longestWhole) return;
+      this.#longestWhole = rows;
+      this.#longestUnverified = !this.vouches(finding);
+      this.#refusalsSinceLongest = 0;
     } else if (end === 'unstable') {
       // Rows get lost only between pages, so queries shrink towards one page.
       const page = Math.ceil(rows / Math.max(1, finding.pages));
@@ -50,6 +72,11 @@ export class Cap {
     return holds && rows < (this.#declared ?? Infinity) ? rows : undefined;
   }
 
+  /** The most rows that any query has given in full. */
+  get longestWhole(): number {
+    return this.#longestWhole;
+  }
+
   /** How many rows a query should stay within. */
   get room(): number {
     return Math.min(this.#stable, this.hidden ?? this.#declared ?? this.#guess());
@@ -63,7 +90,7 @@ export class Cap {
 
   /** A round number of rows that unverified queries reach and never pass. */
   get suspected(): number | undefined {
-    return this.#timesAtLongest > 0 && isRound(this.#longestWhole) ? this.#longestWhole : undefined;
+    return this.#longestUnverified && isRound(this.#longestWhole) ? this.#longestWhole : undefined;
   }
 
   /** A site that refuses wide queries never shows its cap: aim above the longest answer, less so with each refusal. */

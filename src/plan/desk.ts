@@ -46,19 +46,21 @@ export class Desk {
   unverified = 0;
   readonly #open = new Map<string, Errand<Task>>();
   readonly #listings = new Map<string, Errand<OptionsTask>>();
-  /** Only parts can come twice, so the plain queries of a long list leave nothing behind. */
-  readonly #partIds = new Set<string>();
+  readonly #queryIds = new Set<string>();
+  readonly #tentativeIds = new Set<string>();
 
   get idle(): boolean {
     return this.#open.size === 0;
   }
 
-  query(write: () => Omit<QueryTask, 'id' | 'kind'>, isPart: boolean): Errand<QueryTask> {
+  query(write: () => Omit<QueryTask, 'id' | 'kind'>, tentative = false): Errand<QueryTask> {
     return this.#errand(() => {
       const query = write();
-      let id = digest(['query', query.start, query.settings, isPart]);
-      while (this.#partIds.has(id)) id = digest([id, this.#partIds.size]);
-      if (isPart) this.#partIds.add(id);
+      let id = digest(['query', query.start, query.settings]);
+      // A second reading is a task of its own.
+      if (this.#queryIds.has(id)) id = digest([id, this.#queryIds.size]);
+      this.#queryIds.add(id);
+      if (tentative) this.#tentativeIds.add(id);
       return { kind: 'query', id, ...query };
     });
   }
@@ -79,7 +81,11 @@ export class Desk {
     if (!errand) return;
     this.#open.delete(task.id);
     errand.finding = finding;
-    if ('reason' in finding) this.gaps.push({ query: describeTask(task), reason: finding.reason, task: task.id });
+    if (!('reason' in finding)) return;
+    const query = describeTask(task);
+    if (this.#tentativeIds.has(task.id))
+      this.warnings.add(`The site did not take the trial query ${query}: ${finding.reason}`);
+    else this.gaps.push({ query, reason: finding.reason, task: task.id });
   }
 
   #errand<Kind extends Task>(write: () => Kind): Errand<Kind> {

@@ -23,6 +23,8 @@ export interface Scope {
   spent: number[];
   /** The id of the query that it narrows. */
   parent?: string;
+  /** The planner's own experiment, which a site may well refuse. Its failure leaves nothing unasked. */
+  tentative?: boolean;
 }
 
 export function narrowed(scope: Scope, place: number, cut: Span | string): Scope {

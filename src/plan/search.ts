@@ -1,5 +1,4 @@
 import type { QueryFinding } from '../model/finding.js';
-import type { Gap } from '../model/source.js';
 import { describeTask } from '../model/task.js';
 import type { Setting } from '../model/task.js';
 import { exactTotal, isRound } from './cap.js';
@@ -9,6 +8,7 @@ import type { Plan } from './job.js';
 import { merged } from './scope.js';
 import type { Scope } from './scope.js';
 import { shortfall, unsplit } from './shortfall.js';
+import type { Lack } from './shortfall.js';
 import type { Answer, Searcher, Splitter } from './splits/splitter.js';
 import { Balance, Tally } from './tally.js';
 
@@ -44,24 +44,19 @@ export class Search implements Searcher {
 
   *ask(scope: Scope, tally: Tally, read?: boolean): Plan<Answer | undefined> {
     const { start, parent } = scope;
-    const errand = this.#desk.query(
-      () => {
-        tally.countQuery();
-        const whenCapped = (read ?? this.splitterOf(scope)?.wantsRows ?? true) ? 'read' : 'stop';
-        const cap = this.#cap.hidden;
-        return { start, settings: this.#settings(scope), whenCapped, ...(parent && { parent }), ...(cap && { cap }) };
-      },
-      parent !== undefined || Object.keys(scope.cuts).length > 0,
-    );
+    const errand = this.#desk.query(() => {
+      tally.countQuery();
+      const whenCapped = (read ?? this.splitterOf(scope)?.wantsRows ?? true) ? 'read' : 'stop';
+      const cap = this.#cap.hidden;
+      return { start, settings: this.#settings(scope), whenCapped, ...(parent && { parent }), ...(cap && { cap }) };
+    }, scope.tentative);
     yield errand;
     const { task, finding } = errand;
     if (!task || finding?.kind !== 'query') {
       tally.balance.excused = Infinity;
       return undefined;
     }
-    this.#cap.learn(finding);
-    if (finding.end === 'whole' && !this.#cap.vouches(finding)) this.#desk.unverified += 1;
-    const answer = { id: task.id, scope, finding };
+    const answer = { id: task.id, scope, finding: this.#weigh(finding, scope) };
     for (const splitter of this.splitters) splitter.observe?.(answer);
     return answer;
   }
@@ -76,7 +71,13 @@ export class Search implements Searcher {
     const tally = this.#open(parent);
     tally.show(finding.seen);
     tally.target = trustedTotal(finding);
-    yield* this.#split(answer, tally);
+    let lack = yield* this.#split(answer, tally);
+    if (tally.overshot) {
+      tally.target = undefined;
+      tally.restart(finding.seen);
+      lack = yield* this.#split(answer, tally);
+    }
+    if (lack && !tally.enough) yield* this.#ownUp(answer, tally, lack);
     if (tally.proven) tally.balance = new Balance();
     this.#close(tally);
     return Math.max(tally.held, finding.distinct);
@@ -96,36 +97,44 @@ export class Search implements Searcher {
     });
   }
 
-  /** Tries each split in turn until one accounts for the whole: rows with no option may still have a date. */
-  *#split({ id, scope: asked, finding }: Answer, tally: Tally): Plan {
+  /** Tries each split in turn until one accounts for the whole: a row with no option may still have a date. */
+  *#split({ id, scope: asked, finding }: Answer, tally: Tally): Plan<Lack | undefined> {
     let scope: Scope = { ...asked, parent: id };
-    let splitter = this.splitterOf(scope);
-    let lack = splitter ? undefined : unsplit(finding);
-    let first: Balance | undefined;
-    let doubt: string | undefined;
-    while (splitter && !tally.enough) {
-      const ownDoubt = yield* splitter.divide({ scope, tally, finding });
-      lack = ownDoubt ? { reason: ownDoubt } : shortfall(finding, tally);
-      if (first && tally.balance.gaps.length > 0) lack ??= { reason: doubt ?? unsplit(finding)?.reason ?? '' };
-      if (!lack) return;
-      first ??= tally.balance;
-      doubt ??= lack.reason;
+    let first: { lack: Lack; balance: Balance } | undefined;
+    for (let splitter = this.splitterOf(scope); splitter && !tally.enough; splitter = this.splitterOf(scope)) {
+      if (first) tally.restart(finding.seen);
+      const doubt = yield* splitter.divide({ scope, tally, finding });
+      const lack = doubt ? { reason: doubt } : shortfall(finding, tally);
+      if (!lack && (!first || tally.balance.gaps.length === 0)) return undefined;
+      if (lack) first ??= { lack, balance: tally.balance };
+      if (splitter.exhaustive) break;
       scope = { ...scope, spent: [...scope.spent, this.splitters.indexOf(splitter)] };
-      splitter = splitter.exhaustive ? undefined : this.splitterOf(scope);
-      tally.balance = splitter ? new Balance() : first;
-      if (splitter) tally.demand(finding.seen);
     }
-    if (!lack || tally.enough) return;
+    if (!first) return unsplit(finding);
+    // The later splits were a rescue, and their failures would only hide the cause.
+    tally.balance = first.balance;
+    return first.lack;
+  }
+
+  *#ownUp({ id, scope, finding }: Answer, tally: Tally, lack: Lack): Plan {
     if (!finding.pagedToEnd) {
-      // The pages left unread may be the only way to the rows that no part holds.
-      const again = yield* this.ask(scope, tally, true);
+      // The pages left unread may be the only way to rows that no part holds.
+      const again = yield* this.ask({ ...scope, parent: id }, tally, true);
       tally.show(again?.finding.seen ?? []);
     }
-    const total = exactTotal(finding);
-    const counted = total !== undefined && total > tally.held ? shortfall(finding, tally) : undefined;
-    const { reason, missing } = first && counted && lack.missing !== undefined ? counted : lack;
-    const gap: Gap = { query: this.describe(asked), reason, task: id };
-    tally.balance.addGap(gap, missing);
+    const { reason, missing } = lack.counted ? (shortfall(finding, tally) ?? lack) : lack;
+    tally.balance.addGap({ query: this.describe(scope), reason, task: id }, missing);
+  }
+
+  /** An answer that only looks cut is split too, if it can be: its parts will tell. */
+  #weigh(finding: QueryFinding, scope: Scope): QueryFinding {
+    if (this.#cap.suspects(finding) && this.splitterOf(scope)) {
+      this.#cap.learnSuspect(finding.rows);
+      return { ...finding, end: 'capped' };
+    }
+    this.#cap.learn(finding);
+    if (finding.end === 'whole' && !this.#cap.vouches(finding)) this.#desk.unverified += 1;
+    return finding;
   }
 
   #settings(scope: Scope): Setting[] {

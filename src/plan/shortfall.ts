@@ -7,6 +7,8 @@ import type { Tally } from './tally.js';
 export interface Lack {
   reason: string;
   missing?: number;
+  /** Its figures come from the tally, and change as that grows. */
+  counted?: boolean;
 }
 
 /** What a capped query lacks when no split can narrow it. */
@@ -37,7 +39,7 @@ export function shortfall(whole: QueryFinding | undefined, tally: Tally): Lack |
   if (stated && missing > 0) {
     const has = `${stated.precision === 'over' ? 'over ' : ''}${figure(stated.count)}`;
     const reason = `has ${has} and its parts hold ${figure(held)}; the rest have a value that the split does not reach`;
-    return { reason, missing };
+    return { reason, missing, counted: true };
   }
   if (unclaimed <= balance.excused) return undefined;
   if (exactTotal(whole) === held && held > (whole?.distinct ?? 0)) return undefined;

@@ -30,18 +30,19 @@ export class Balance {
 export class Tally {
   readonly parent: Tally | undefined;
   balance = new Balance();
-  /** A total that is safe to stop at. */
-  target: number | undefined;
   /** Queries given out, at this level and below. */
   queries = 0;
   /** Hears of every row that the parts show. */
   listener: ((rows: Sighting[]) => void) | undefined;
   /** Ends the parts' work early. */
   stopRule: (() => boolean) | undefined;
+  /** The checking of its parts is left to the query above it. */
   waived = false;
   readonly #keys = new Set<string>();
   readonly #unclaimed = new Set<string>();
   #repeats = 0;
+  #target: number | undefined;
+  #reached = false;
 
   constructor(parent?: Tally) {
     this.parent = parent;
@@ -59,12 +60,26 @@ export class Tally {
 
   /** Repeats do not count here, since parts that overlap would count them twice. */
   get proven(): boolean {
-    return this.#keys.size === this.target;
+    return this.#keys.size === this.#target;
+  }
+
+  /** The total was met and then passed, so it was out of date when work was called off for it. */
+  get overshot(): boolean {
+    return this.#reached && !this.proven;
+  }
+
+  /** A total that is safe to stop at. */
+  get target(): number | undefined {
+    return this.#target;
+  }
+
+  set target(total: number | undefined) {
+    [this.#target, this.#reached] = [total, false];
   }
 
   /** Whether further parts would add nothing that anyone waits for. */
   get enough(): boolean {
-    return this.proven || this.calledOff;
+    return this.#reached || this.calledOff;
   }
 
   get calledOff(): boolean {
@@ -77,13 +92,14 @@ export class Tally {
       if (!this.#keys.has(key)) this.#unclaimed.add(key);
       this.#keys.add(key);
     }
-    this.listener?.(rows);
-    this.parent?.claim(rows);
+    this.#passOn(rows, 0);
   }
 
-  /** Makes rows that are already held wait for a part once more. */
-  demand(rows: Sighting[]): void {
-    for (const { key } of rows) this.#unclaimed.add(key);
+  /** Begins another division: the rows are kept, and those that the whole showed wait for a part once more. */
+  restart(shown: Sighting[]): void {
+    this.balance = new Balance();
+    this.#repeats = 0;
+    for (const { key } of shown) this.#unclaimed.add(key);
   }
 
   /** Takes in the rows of a part. */
@@ -93,17 +109,17 @@ export class Tally {
       this.#unclaimed.delete(key);
     }
     this.#repeats += repeats;
-    this.listener?.(rows);
-    this.parent?.claim(rows, repeats);
-  }
-
-  /** Leaves the checking of this query's parts to the query above it. */
-  waive(): void {
-    this.waived = true;
+    this.#passOn(rows, repeats);
   }
 
   countQuery(): void {
     this.queries += 1;
     this.parent?.countQuery();
+  }
+
+  #passOn(rows: Sighting[], repeats: number): void {
+    this.#reached ||= this.proven;
+    this.listener?.(rows);
+    this.parent?.claim(rows, repeats);
   }
 }

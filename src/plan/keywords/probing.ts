@@ -1,10 +1,12 @@
-import type { QueryFinding, Sighting } from '../../model/finding.js';
+import type { Sighting } from '../../model/finding.js';
 import type { Split } from '../../template/template.js';
+import { words } from '../../text/words.js';
 import { exactTotal } from '../cap.js';
 import type { Plan, Supply } from '../job.js';
 import { narrowed } from '../scope.js';
 import type { SplitContext, Whole } from '../splits/splitter.js';
 import { Tally } from '../tally.js';
+import type { Word } from './candidates.js';
 import { Census } from './census.js';
 import { Vocabulary } from './vocabulary.js';
 
@@ -15,6 +17,8 @@ const DRY_PROBES = 50;
 const DRY_SHARE = 0.25;
 /** A site ignores the box if its first probes, this many, are all capped and bring nothing new. */
 const ECHOES = 8;
+/** Many sites refuse words of up to this length. Once one does, they are left out. */
+const SHORT_WORD = 3;
 
 /** Probes one scope with word after word, until a stop rule holds. */
 export class Probing implements Supply {
@@ -30,6 +34,7 @@ export class Probing implements Supply {
   #ended = 0;
   #dry = 0;
   #echoes = 0;
+  #refusedLength = 0;
 
   constructor(split: Split & { kind: 'keywords' }, whole: Whole, context: SplitContext) {
     this.#split = split;
@@ -37,9 +42,8 @@ export class Probing implements Supply {
     this.#context = context;
     this.#seeds = [...new Set(split.seeds)];
     this.#queriesBefore = whole.tally.queries;
-    this.#vocabulary = new Vocabulary(split.field);
+    this.#vocabulary = new Vocabulary(split.field, this.#seeds);
     this.#census = new Census(this.#vocabulary);
-    for (const seed of this.#seeds) this.#vocabulary.exclude(seed);
     this.#vocabulary.add(whole.finding?.seen ?? []);
   }
 
@@ -48,14 +52,18 @@ export class Probing implements Supply {
     if (this.#seeds.length > 0) return true;
     const reached = this.#coverage >= this.#split.until && (this.#ended >= LEAST_PROBES || this.#total() !== undefined);
     const dry = this.#dry >= Math.max(DRY_PROBES, DRY_SHARE * this.#ended);
-    return !reached && !dry && this.#echoes < ECHOES && this.#vocabulary.any;
+    return !reached && !dry && this.#echoes < ECHOES && this.#vocabulary.candidates.any;
   }
 
   take(): Plan | undefined {
     // Early words rest on few records, so the probes under way never outnumber a share of those that have ended.
     if (this.#seeds.length === 0 && this.#open > this.#ended / 4) return undefined;
-    const word = this.#seeds.shift() ?? this.#vocabulary.choose(this.#context.cap.room);
-    return word === undefined ? undefined : this.#probe(word);
+    const seed = this.#seeds.shift();
+    if (seed !== undefined) return this.#probe(seed);
+    const { candidates } = this.#vocabulary;
+    let word = candidates.take();
+    while (word && word.text.length <= this.#refusedLength) word = candidates.take();
+    return word && this.#probe(word.text, word);
   }
 
   progress(): number {
@@ -73,7 +81,7 @@ export class Probing implements Supply {
     return undefined;
   }
 
-  *#probe(word: string): Plan {
+  *#probe(text: string, word?: Word): Plan {
     const { searcher, place } = this.#context;
     // The probe's own tally keeps its gaps from the whole: a probe is expected to hit the cap.
     const tally = new Tally(this.#whole.tally);
@@ -81,21 +89,28 @@ export class Probing implements Supply {
     tally.listener = (seen) => seen.forEach((row) => rows.set(row.key, row));
     tally.stopRule = () => this.#spent();
     this.#open += 1;
-    const finding = yield* searcher.search(narrowed(this.#whole.scope, place, word), tally);
+    const tentative = word !== undefined && text.length <= SHORT_WORD;
+    const finding = yield* searcher.search({ ...narrowed(this.#whole.scope, place, text), tentative }, tally);
     this.#open -= 1;
+    const failed = rows.size === 0 && tally.balance.excused === Infinity && !finding;
+    if (tentative && failed) this.#refusedLength = Math.max(this.#refusedLength, text.length);
     const cut = tally.balance.gaps.length > 0 || tally.balance.unseen !== undefined;
-    this.#learn(word, [...rows.values()], finding, cut, Math.max(tally.queries, finding?.pages ?? 1));
+    const asked = words(text).join(' ');
+    const { fresh, showing } = this.#vocabulary.add([...rows.values()], asked);
+    if (word) this.#vocabulary.candidates.reward(word, fresh / Math.max(1, tally.queries, finding?.pages ?? 1));
+    const total =
+      finding?.total && finding.total.precision !== 'over' && finding.total.count > rows.size
+        ? finding.total.count
+        : undefined;
+    this.#census.add({ word: asked, rows: rows.size, fresh, showing, total: cut ? total : undefined });
+    this.#score(rows.size, fresh, cut);
   }
 
-  #learn(word: string, rows: Sighting[], finding: QueryFinding | undefined, cut: boolean, requests: number): void {
-    const known = this.#vocabulary.count(word);
-    const fresh = this.#vocabulary.add(rows, word);
-    this.#vocabulary.reward(word, fresh / requests);
-    this.#census.add({ word, rows, fresh, known, total: cut ? finding?.total?.count : rows.length, cut });
+  #score(rows: number, fresh: number, cut: boolean): void {
     this.#ended += 1;
     this.#dry = fresh > 0 ? 0 : this.#dry + 1;
     if (!cut || (fresh > 0 && this.#ended > 1)) this.#echoes = -Infinity;
-    else if (fresh === 0 && rows.length > 0) this.#echoes += 1;
+    else if (fresh === 0 && rows > 0) this.#echoes += 1;
     this.#coverage = this.#estimate();
   }
 

@@ -1,47 +1,27 @@
 import type { Sighting } from '../../model/finding.js';
 import type { Value } from '../../model/record.js';
 import { words } from '../../text/words.js';
-
-interface Entry {
-  /** Records held that have the word. */
-  records: number;
-  /** Probes that brought such records. */
-  probes: number;
-  lastProbe: number;
-  /** None once the word has been asked. */
-  kind: Kind | undefined;
-  askedAs?: Kind;
-}
-
-/** Words that are about as common and as widely spread, and what asking for them has paid. */
-interface Kind {
-  level: number;
-  spread: number;
-  words: Set<string>;
-  tries: number;
-  gain: number;
-}
-
-const T = (name: string, value: number): number => Number(process.env[name] ?? value);
-const FADE = T('FADE', 0.7);
+import { Candidates } from './candidates.js';
+import type { Word } from './candidates.js';
 
 function textsOf(value: Value | undefined): string[] {
   if (typeof value === 'string') return /^https?:\/\//.test(value) ? [] : [value];
   return typeof value === 'object' && value !== null ? Object.values(value).flatMap(textsOf) : [];
 }
 
-/** The words of the records held, and the choice of the next one to ask. */
+/** The words of the records held. */
 export class Vocabulary {
+  readonly candidates = new Candidates();
   readonly #field: string | undefined;
   readonly #keys = new Set<string>();
-  readonly #entries = new Map<string, Entry>();
-  readonly #kinds = new Map<number, Kind>();
-  #probes = 0;
-  #unasked = 0;
-  #scale = 1;
+  readonly #words = new Map<string, Word>();
+  readonly #seeds: Set<string>;
+  #batches = 0;
 
-  constructor(field: string | undefined) {
+  /** Words come from `field`, or else from every field. */
+  constructor(field: string | undefined, seeds: string[]) {
     this.#field = field;
+    this.#seeds = new Set(seeds.map((seed) => words(seed).join(' ')));
   }
 
   /** How many records are held. */
@@ -49,78 +29,47 @@ export class Vocabulary {
     return this.#keys.size;
   }
 
-  get any(): boolean {
-    return this.#unasked > 0;
-  }
-
+  /** How many of them have the word. */
   count(word: string): number {
-    return this.#entries.get(word.toLowerCase())?.records ?? 0;
+    return this.#words.get(word)?.records ?? 0;
   }
 
-  wordsOf({ fields }: Sighting): Set<string> {
-    return new Set(textsOf(this.#field === undefined ? fields : fields[this.#field]).flatMap(words));
-  }
-
-  exclude(word: string): void {
-    this.#entries.set(word.toLowerCase(), { records: 0, probes: 0, lastProbe: 0, kind: undefined });
-  }
-
-  /** Takes in one probe's rows, and gives how many were new. */
-  add(rows: Sighting[], _word?: string): number {
-    this.#probes += 1;
-    const fresh = rows.filter(({ key }) => !this.#keys.has(key));
-    for (const row of fresh) {
+  /** Takes in one query's rows. Counts those that are new, and those that show `asked`. */
+  add(rows: Sighting[], asked = ''): { fresh: number; showing: number } {
+    const counts = { fresh: 0, showing: 0 };
+    this.#batches += 1;
+    for (const row of rows) {
+      const found = this.#wordsOf(row);
+      if (found.has(asked)) counts.showing += 1;
+      if (this.#keys.has(row.key)) continue;
       this.#keys.add(row.key);
-      for (const word of this.wordsOf(row)) this.#note(word);
+      counts.fresh += 1;
+      for (const [text, field] of found) this.#note(text, field);
     }
-    return fresh.length;
+    return counts;
   }
 
-  choose(room: number): string | undefined {
-    let best: Kind | undefined;
-    let most = -Infinity;
-    for (const kind of this.#kinds.values()) {
-      if (kind.words.size === 0) continue;
-      const score = (kind.gain + this.#scale * this.#prior(kind, room)) / (kind.tries + 1);
-      if (score > most) [best, most] = [kind, score];
-    }
-    const [word] = best?.words ?? [];
-    const entry = word === undefined ? undefined : this.#entries.get(word);
-    if (word === undefined || !entry) return undefined;
-    best?.words.delete(word);
-    [entry.askedAs, entry.kind] = [best, undefined];
-    this.#unasked -= 1;
-    return word;
+  /** Each word of a row, with the field that holds it. */
+  #wordsOf({ fields }: Sighting): Map<string, string> {
+    const names = this.#field !== undefined && this.#field in fields ? [this.#field] : Object.keys(fields);
+    const found = new Map<string, string>();
+    for (const name of names) for (const word of textsOf(fields[name]).flatMap(words)) found.set(word, name);
+    return found;
   }
 
-  reward(word: string, gain: number): void {
-    const kind = this.#entries.get(word)?.askedAs;
-    if (!kind) return;
-    kind.gain = kind.gain * FADE + gain;
-    kind.tries = kind.tries * FADE + 1;
-  }
-
-  #prior(kind: Kind, room: number): number {
-    return Math.min(kind.spread + 1, room);
-  }
-
-  #note(word: string): void {
-    let entry = this.#entries.get(word);
-    const isNew = !entry;
-    entry ??= { records: 0, probes: 0, lastProbe: 0, kind: undefined };
-    entry.records += 1;
-    if (entry.lastProbe !== this.#probes) entry.probes += 1;
-    entry.lastProbe = this.#probes;
-    if (isNew) {
-      this.#entries.set(word, entry);
-      this.#unasked += 1;
-    } else if (!entry.kind) return;
-    const [level, spread] = [Math.floor(Math.log2(entry.records)), Math.floor(Math.log2(entry.probes))];
-    const kind = this.#kinds.get(level * 64 + spread) ?? { level, spread, words: new Set(), tries: 0, gain: 0 };
-    this.#kinds.set(level * 64 + spread, kind);
-    if (kind === entry.kind) return;
-    entry.kind?.words.delete(word);
-    kind.words.add(word);
-    entry.kind = kind;
+  #note(text: string, field: string): void {
+    const word = this.#words.get(text) ?? {
+      text,
+      field,
+      records: 0,
+      batches: 0,
+      lastBatch: 0,
+      asked: this.#seeds.has(text),
+    };
+    this.#words.set(text, word);
+    word.records += 1;
+    if (word.lastBatch !== this.#batches) word.batches += 1;
+    word.lastBatch = this.#batches;
+    this.candidates.file(word);
   }
 }

@@ -1,12 +1,11 @@
 import type { Shard } from '../../model/source.js';
-import { lower } from './match.js';
+import { MARK, lower } from './match.js';
 
 const LATIN = 'abcdefghijklmnopqrstuvwxyz';
 /** Tried only when a total says that rows are still missing. */
 const RESERVE = ' \'-.,0123456789&("';
 /** Sites take these for patterns. */
 const WILDCARD = /[%_*?\\]/;
-const MARK = /[^\p{L}\p{N}]/u;
 /** How many learned characters are tried unseen and without a total's word, which matters in a script of thousands. */
 const LEARNED_BLIND = 40;
 
@@ -25,6 +24,11 @@ export class Alphabet {
 
   constructor(given = LATIN) {
     this.#given = [...new Set(given)];
+  }
+
+  /** An ending that hardly any name has, and that the site still takes. */
+  get nonsense(): string {
+    return (this.#byCount(this.#given).at(-1) ?? '').repeat(3);
   }
 
   learn(value: string): void {

@@ -6,6 +6,8 @@ export interface Match {
   inside: boolean;
 }
 
+export const MARK = /[^\p{L}\p{N}]/u;
+
 export const lower = (text: string): string => text.normalize('NFC').toLowerCase().replace(/\s+/g, ' ');
 
 /** Drops accents and keeps the length, so that places in the result are places in the text. */
@@ -20,7 +22,7 @@ export function matchOf(value: string | undefined, prefix: string): Match | unde
   let inside: Match | undefined;
   for (let at = haystack.indexOf(needle); at >= 0; at = haystack.indexOf(needle, at + 1)) {
     const rest = text.slice(at + needle.length);
-    if (!/[\p{L}\p{N}]/u.test(haystack[at - 1] ?? '')) return { rest, inside: false };
+    if (MARK.test(haystack[at - 1] ?? ' ')) return { rest, inside: false };
     inside ??= { rest, inside: true };
   }
   return inside;

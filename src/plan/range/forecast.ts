@@ -1,52 +1,60 @@
 import { widthOf } from '../scope.js';
 import type { Span } from '../scope.js';
 import type { Survey } from './survey.js';
-
-/** The stretch just read, as a guide to the next. */
-export interface Trail {
-  rows: number;
-  width: number;
-}
+import type { Trail } from './trail.js';
 
 export interface Forecast {
   mean: number;
   variance: number;
 }
 
-const T = (name: string, value: number): number => Number(process.env[name] ?? value);
-/** The rows just read weigh at most as much as this many sampled rows, because density drifts. */
-const TRAIL_WEIGHT = T('TW', 20);
 /** The weight of the guess that a survey's rows are spread evenly. */
-const EVEN_WEIGHT = T('EW', 4);
+const EVEN_WEIGHT = 8;
 /** A survey with no more than this many queries' worth of rows left knows its ground better than the trail does. */
-const NEAR = T('NEAR', 2);
+const NEAR = 4;
 /** Standard deviations kept between the forecast and the cap. */
-const MARGIN = T('Z', 1);
+const MARGIN = 1.3;
 /** However unsure the forecast, a query aims for this share of the cap: one that overflows is at least a survey. */
-const LEAST_FILL = T('LF', 0.65);
+const LEAST_FILL = 0.65;
+
+/** A forecast whose standard deviation is this share of its mean is too poor to act on. */
+const ERRATIC = 0.3;
+/** How many queries' worth of rows a scouting query aims at. */
+export const SCOUTED = 3;
+
+/** The widest start of `free` that passes the test, and one step at least. */
+function widest({ lo, hi }: Span, passes: (span: Span) => boolean): Span {
+  let [good, bad] = [lo, hi];
+  while (bad - good > 1) {
+    const middle = Math.floor((good + bad) / 2);
+    if (passes({ lo, hi: middle })) good = middle;
+    else bad = middle;
+  }
+  return { lo, hi: good };
+}
 
 /** Predicts how many rows a span holds, from the surveys that cover it and the trail that leads up to it. */
 export class Forecaster {
   readonly #surveys: Survey[];
-  readonly #trail: Trail | undefined;
+  readonly #trail: Trail;
   readonly #room: number;
 
-  constructor(surveys: Survey[], trail: Trail | undefined, room: number) {
+  constructor(surveys: Survey[], trail: Trail, room: number) {
     this.#surveys = surveys;
     this.#trail = trail;
     this.#room = room;
   }
 
   /** The widest span from `lo`, up to `hi`, that is likely to stay under the cap. */
-  widest({ lo, hi }: Span): Span {
-    if (this.#fits({ lo, hi }, MARGIN / 3)) return { lo, hi };
-    let [fits, fails] = [lo, hi];
-    while (fails - fits > 1) {
-      const middle = Math.floor((fits + fails) / 2);
-      if (this.#fits({ lo, hi: middle }, MARGIN)) fits = middle;
-      else fails = middle;
-    }
-    return { lo, hi: fits };
+  window(free: Span): Span {
+    return this.#fits(free, MARGIN / 3) ? free : widest(free, (span) => this.#fits(span, MARGIN));
+  }
+
+  /** Where the rows are too erratic to forecast, a query that overflows on purpose pays for itself as a survey. */
+  scouting(free: Span): Span | undefined {
+    const { mean, variance } = this.rows(this.window(free));
+    if (Math.sqrt(variance) < ERRATIC * mean || this.rows(free).mean < SCOUTED * this.#room) return undefined;
+    return widest(free, (span) => this.rows(span).mean <= SCOUTED * this.#room);
   }
 
   rows({ lo, hi }: Span): Forecast {
@@ -81,10 +89,13 @@ export class Forecaster {
     const width = widthOf(span);
     if (survey?.total !== undefined && width >= survey.widthLeft) return { mean: survey.rowsLeft, variance: 0 };
 
-    const trail = survey && survey.rowsLeft <= NEAR * this.#room ? undefined : this.#trail;
-    const even = survey ? survey.rowsLeft / survey.widthLeft : 0;
-    const smooth = width * (trail ? (trail.rows + T('PC', 2)) / trail.width : even);
-    const weight = trail ? Math.min(1, trail.width / width) / (1 / TRAIL_WEIGHT + 1 / (trail.rows + 1)) : EVEN_WEIGHT;
+    const even = { rows: survey ? (width * survey.rowsLeft) / survey.widthLeft : 0, weight: EVEN_WEIGHT };
+    // Close to a count, the survey knows its ground better than the trail, which has just been proved wrong.
+    const near =
+      survey !== undefined &&
+      (survey.total !== undefined || survey.rowsRead === 0) &&
+      survey.rowsLeft <= NEAR * this.#room;
+    const { rows: smooth, weight } = (near ? undefined : this.#trail.guess(span, this.#room)) ?? even;
 
     const [rate, sampled] = survey ? [survey.rate, survey.sampled(span)] : [0, 0];
     const evidence = weight + rate * this.#room;

@@ -2,9 +2,10 @@ import type { Cap } from '../cap.js';
 import { meets, widthOf } from '../scope.js';
 import type { Span } from '../scope.js';
 import { Forecaster } from './forecast.js';
-import type { Trail } from './forecast.js';
 import type { Order } from './order.js';
+import type { Ruler } from './ruler.js';
 import type { Survey } from './survey.js';
+import { Trail } from './trail.js';
 
 /** An unread stretch. It has one query open at a time, since each answer sizes the next. */
 export interface Lane extends Span {
@@ -14,7 +15,9 @@ export interface Lane extends Span {
   next?: Span;
   /** How many rows a sorted list said that `next` holds. */
   claimed?: number;
-  trail?: Trail;
+  trail: Trail;
+  /** The latest window was meant to overflow. */
+  scouting?: boolean;
   /** Capped answers in a row. */
   overflows: number;
   /** Where the last capped window ended, until a narrower one has been read. */
@@ -28,14 +31,17 @@ const LANE_QUERIES = 16;
 export class Lanes {
   readonly #order: Order;
   readonly #maxWidth: number;
+  readonly #periods: number[];
   readonly #cap: Cap;
   #lanes: Lane[];
   #surveys: Survey[] = [];
+  #samplesWell = false;
 
-  constructor(first: Lane, { order, maxWidth }: { order: Order; maxWidth: number }, cap: Cap) {
+  constructor(first: Lane, { order, maxWidth, periods }: Ruler, cap: Cap) {
     this.#lanes = [first];
     this.#order = order;
     this.#maxWidth = maxWidth;
+    this.#periods = periods;
     this.#cap = cap;
   }
 
@@ -56,6 +62,7 @@ export class Lanes {
 
   /** A sorted list's windows nest by the thousand, and the outermost total checks them all. */
   survey(survey: Survey, sorted: boolean): void {
+    this.#samplesWell = survey.sampled(survey.span) >= this.#cap.room / 2;
     const covers = ({ span, total }: Survey): boolean =>
       (total !== undefined || survey.total === undefined) && span.lo <= survey.span.lo && survey.span.hi <= span.hi;
     if (!sorted || !this.#surveys.some(covers)) this.#surveys.push(survey);
@@ -63,12 +70,13 @@ export class Lanes {
 
   /** Marks a part of a lane as read, and gives the surveys that this completes. */
   finish(lane: Lane, part: Span, rows: number, outside: (span: Span) => number): Survey[] {
-    const trail = rows < Infinity ? follow(lane.trail, { rows, width: widthOf(part) }) : lane.trail;
     const sides = [
       { lo: lane.lo, hi: part.lo - 1 },
       { lo: part.hi + 1, hi: lane.hi },
     ];
-    const rest: Lane[] = sides.filter((side) => widthOf(side) > 0).map((side) => ({ ...side, trail, overflows: 0 }));
+    const rest: Lane[] = sides
+      .filter((side) => widthOf(side) > 0)
+      .map((side) => ({ ...side, trail: side.lo > part.hi ? lane.trail : new Trail(this.#periods), overflows: 0 }));
     this.#lanes = this.#lanes.flatMap((other) => (other === lane ? rest : other));
 
     const touched = this.#surveys.filter(({ span }) => meets(span, part));
@@ -87,7 +95,11 @@ export class Lanes {
     // After an overflow the window must shrink whatever the forecast says, and in the end by half.
     const capped = (lane.ceiling ?? Infinity) - lane.lo + 1;
     const most = Math.max(1, Math.min(width, lane.overflows > 2 ? Math.floor(capped / 2) : capped - 1));
-    return this.#forecaster(lane).widest({ lo: lane.lo, hi: lane.lo + most - 1 });
+    const [forecaster, free] = [this.#forecaster(lane), { lo: lane.lo, hi: lane.lo + most - 1 }];
+    const mayScout = this.#samplesWell && lane.overflows === 0 && lane.trail.tried;
+    const scouted = mayScout ? forecaster.scouting(free) : undefined;
+    lane.scouting = scouted !== undefined;
+    return scouted ?? forecaster.window(free);
   }
 
   /** Gives the far half of the fullest lane to a worker that would stand idle. */
@@ -103,7 +115,7 @@ export class Lanes {
     if (!best) return undefined;
     const { lane, free } = best;
     const middle = Math.floor((free.lo + free.hi) / 2);
-    const fork: Lane = { lo: lane.lo, hi: lane.hi, overflows: 0 };
+    const fork: Lane = { lo: lane.lo, hi: lane.hi, trail: new Trail(this.#periods), overflows: 0 };
     if (free.lo === lane.lo) [fork.hi, lane.lo] = [middle, middle + 1];
     else [fork.lo, lane.hi] = [middle + 1, middle];
     this.#lanes.push(fork);
@@ -119,11 +131,4 @@ export class Lanes {
     const surveys = this.#surveys.filter(({ span }) => meets(span, lane));
     return new Forecaster(surveys, lane.trail, this.#cap.room);
   }
-}
-
-const KEEP = Number(process.env.KEEP ?? 0.3);
-function follow(old: Trail | undefined, latest: Trail): Trail {
-  if (!old) return latest;
-  const keep = KEEP * Math.min(1, latest.width / old.width);
-  return { rows: latest.rows + keep * old.rows, width: latest.width + keep * old.width };
 }

@@ -2,7 +2,7 @@ import { meets, overlap, widthOf } from '../scope.js';
 import type { Span } from '../scope.js';
 
 /** How many of these sorted positions lie below `position`. */
-function rank(positions: number[], position: number): number {
+export function rank(positions: number[], position: number): number {
   let [lo, hi] = [0, positions.length];
   while (lo < hi) {
     const middle = (lo + hi) >>> 1;

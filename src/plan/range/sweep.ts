@@ -5,20 +5,13 @@ import { meets, narrowed, widthOf } from '../scope.js';
 import type { Span } from '../scope.js';
 import { figure } from '../splits/splitter.js';
 import type { Answer, SplitContext, Whole } from '../splits/splitter.js';
+import { SCOUTED } from './forecast.js';
 import { Lanes } from './lanes.js';
 import type { Lane } from './lanes.js';
 import { drifts } from './order.js';
-import type { Order } from './order.js';
+import type { Ruler } from './ruler.js';
 import { Survey } from './survey.js';
-
-/** What all sweeps along one axis share. */
-export interface Ruler {
-  readonly order: Order;
-  readonly maxWidth: number;
-  /** The site has been caught ignoring the range. */
-  readonly ignored: boolean;
-  locate(row: Sighting): Span | undefined;
-}
+import { Trail } from './trail.js';
 
 /** A site that never gave a whole answer ignores the range once this many single steps have brought nothing new. */
 const ECHOES = 3;
@@ -43,7 +36,7 @@ export class Sweep implements Supply {
     this.#span = span;
     this.#ruler = ruler;
     this.#context = context;
-    const lane: Lane = { ...span, overflows: 1 };
+    const lane: Lane = { ...span, trail: new Trail(ruler.periods), overflows: 1 };
     this.#lanes = new Lanes(lane, ruler, context.cap);
     if (whole.finding) this.#overflow(lane, span, whole.finding);
   }
@@ -115,7 +108,7 @@ export class Sweep implements Supply {
     const believed = total === size ? total : undefined;
     this.#lanes.survey(new Survey(window, believed, size, biased ? [] : positions), direction !== undefined);
     lane.overflows += 1;
-    lane.trail = undefined;
+    if (!lane.scouting) lane.trail.check(window, size, this.#context.cap.room);
     lane.ceiling = window.hi;
 
     const last = places.at(-1);
@@ -142,14 +135,29 @@ export class Sweep implements Supply {
   /** Without a total, each overflow in a row suggests that the guess was further out. */
   #sizeOf(finding: QueryFinding, lane: Lane): number {
     const { room } = this.#context.cap;
-    const guess = Math.max(room, finding.rows) * ([1.25, 2][lane.overflows] ?? 4);
+    const guess = Math.max(room, finding.rows) * (lane.scouting ? SCOUTED : ([1.25, 2][lane.overflows] ?? 4));
     const { total } = finding;
     if (!total || total.count <= finding.distinct) return guess;
     return total.precision === 'exact' ? total.count : Math.max(guess, total.count);
   }
 
+  /** Rows that show no value are taken as evenly spread. */
+  #positionsOf(part: Span, rows: Sighting[], count: number): number[] {
+    return Array.from({ length: count }, (_, at) => {
+      const row = rows[at];
+      const position =
+        (row && this.#ruler.locate(row)?.lo) ?? part.lo + Math.floor(((at + 0.5) / count) * widthOf(part));
+      return Math.max(part.lo, Math.min(part.hi, position));
+    });
+  }
+
   #finish(lane: Lane, part: Span, rows: Sighting[] | undefined, count: number): void {
     this.#widthRead += widthOf(part);
+    if (count < Infinity && part.lo === lane.lo) {
+      const { room } = this.#context.cap;
+      lane.trail.check(part, count, room);
+      lane.trail.extend(part, this.#positionsOf(part, rows ?? [], Math.min(count, 2 * room)));
+    }
     const outside = (span: Span): number =>
       span.lo <= part.lo && part.hi <= span.hi
         ? 0

@@ -1,22 +1,18 @@
-import type { QueryFinding, Sighting } from '../../model/finding.js';
+import type { Sighting } from '../../model/finding.js';
 import type { Setting } from '../../model/task.js';
 import type { Split } from '../../template/template.js';
 import { exactTotal } from '../cap.js';
-import { Parallel, Sequence } from '../job.js';
+import { Parallel } from '../job.js';
 import type { Job, Plan } from '../job.js';
 import { Alphabet } from '../prefix/alphabet.js';
-import { matchOf } from '../prefix/match.js';
+import { Depth } from '../prefix/depth.js';
+import { MARK, matchOf } from '../prefix/match.js';
 import type { Match } from '../prefix/match.js';
 import { inputOf, narrowed, textCut } from '../scope.js';
 import type { Scope } from '../scope.js';
 import { shortfall } from '../shortfall.js';
-import { Tally } from '../tally.js';
+import { Balance, Tally } from '../tally.js';
 import type { Answer, SplitContext, Splitter, Whole } from './splitter.js';
-
-/** No name goes on like this, so a site that finds too many rows for it ignores the field. */
-const NONSENSE = 'qzxjq';
-/** Ends the descent on a site that reads only the start of what is typed. */
-const MAX_LENGTH = 60;
 
 /** Ever longer beginnings of a name. */
 export class PrefixSplitter implements Splitter {
@@ -26,8 +22,7 @@ export class PrefixSplitter implements Splitter {
   readonly #split: Split & { kind: 'prefix' };
   readonly #context: SplitContext;
   readonly #alphabet: Alphabet;
-  #filter: 'unknown' | 'works' | 'ignored' = 'unknown';
-  #test: Job | undefined;
+  readonly #depth = new Depth();
   #insideWords = false;
 
   constructor(split: Split & { kind: 'prefix' }, context: SplitContext) {
@@ -37,64 +32,58 @@ export class PrefixSplitter implements Splitter {
   }
 
   settings(scope: Scope): Setting[] {
-    const prefix = textCut(scope, this.#context.place);
-    return prefix === undefined ? [] : [[this.#split.control, prefix]];
+    return this.#isTop(scope) ? [] : [[this.#split.control, this.#prefixOf(scope)]];
   }
 
   opens(scope: Scope): boolean {
-    return Array.from(this.#prefixOf(scope)).length < (this.#split.minLength ?? 0);
+    return Array.from(this.#prefixOf(scope).trim()).length < (this.#split.minLength ?? 0);
   }
 
   narrows(scope: Scope): boolean {
-    return this.#filter !== 'ignored' && this.#prefixOf(scope).length < MAX_LENGTH;
+    return this.#prefixOf(scope).length < this.#depth.heeded;
   }
 
   observe({ scope, finding }: Answer): void {
     const prefix = textCut(scope, this.#context.place);
-    if (prefix && finding.end === 'whole' && this.#filter === 'unknown') this.#filter = 'works';
+    // Under a further cut, a whole answer may be the other split's doing.
+    const isLastCut = Object.keys(scope.cuts).every((place) => Number(place) <= this.#context.place);
+    if (prefix && isLastCut && !scope.tentative && finding.end === 'whole') this.#depth.answered(prefix);
     for (const row of finding.seen) {
       const value = this.#valueOf(row);
-      if (value === undefined) continue;
-      this.#alphabet.learn(value);
+      if (value !== undefined) this.#alphabet.learn(value);
       if (prefix && matchOf(value, prefix)?.inside) this.#insideWords = true;
     }
   }
 
   *divide(whole: Whole): Plan<string | undefined> {
     const { scope, tally, finding } = whole;
-    const { control } = this.#split;
-    const prefix = this.#prefixOf(scope);
-    const isTop = textCut(scope, this.#context.place) === undefined;
-    if (finding && !isTop && this.#filter === 'unknown') yield (this.#test ??= new Sequence(this.#testFilter(scope)));
-
+    const [prefix, isTop] = [this.#prefixOf(scope), this.#isTop(scope)];
     const rows = finding?.seen ?? [];
     const matches = rows.map((row) => matchOf(this.#valueOf(row), prefix));
-    const equal = rows.filter((_, at) => matches[at]?.rest === '' && prefix !== '');
-    tally.claim(equal);
-    // A site that drops a final space or mark has answered for the shorter prefix, whose own parts are checked.
-    const trimmed = dropsMark(prefix, matches);
-    const nothingLonger = rows.length > 0 && equal.length === rows.length && this.#laterSplit(scope);
-    if (!nothingLonger) yield this.#parts(whole, prefix, matches);
+    if (prefix) tally.claim(rows.filter((_, at) => matches[at]?.rest === ''));
 
-    if (this.#filter === 'ignored') {
-      tally.balance.gaps = [];
-      if (isTop) return `gives too many rows whatever ${control} holds: the filter did not take`;
-    }
-    if (this.#filter === 'ignored' || (trimmed && finding)) tally.waive();
-    else if (this.#insideWords) this.#estimate(whole, isTop);
-    else if (nothingLonger || (finding && mayHideEquals(finding, matches, equal.length))) {
-      return `has more rows equal to "${prefix}" than the site may have shown; add another split`;
-    }
+    // A site that drops a final space or mark has answered for the shorter prefix, whose own parts are checked.
+    tally.waived = !isTop && MARK.test(prefix.slice(-1)) && matches.includes(undefined);
+    const dropsMark = tally.waived && this.#split.field !== undefined && !prefix.endsWith(' ');
+    if (dropsMark && !matches.some(Boolean)) return undefined;
+    if (finding) yield* this.#depth.check(prefix, finding, tally, (start) => this.#control(scope, start));
+    yield this.#parts(whole, matches);
+
+    if (!this.narrows(scope)) return this.#unheeded(whole);
     if (isTop && !finding) this.#context.desk.unverified += 1;
+    if (this.#insideWords) this.#estimate(whole);
+    else if (prefix && !tally.waived && this.#mayHideEquals(whole, matches)) {
+      return `may have more rows equal to "${prefix}" than the site shows; add another split`;
+    }
     return undefined;
   }
 
-  #parts({ scope, tally, finding }: Whole, prefix: string, matches: (Match | undefined)[]): Job {
+  #parts({ scope, tally, finding }: Whole, matches: (Match | undefined)[]): Job {
     const { searcher, place, shard } = this.#context;
+    const prefix = this.#prefixOf(scope);
     const rests = matches.flatMap((match) => match?.rest || []);
-    const share = textCut(scope, place) === undefined ? shard : undefined;
-    const letters = this.#alphabet.after(prefix, rests, share);
-    const lacking = (): boolean => (exactTotal(finding) ?? 0) > tally.held + tally.balance.excused;
+    const letters = this.#alphabet.after(prefix, rests, this.#isTop(scope) ? shard : undefined);
+    const lacking = (): boolean => !tally.waived && (exactTotal(finding) ?? 0) > tally.held + tally.balance.excused;
     let open = 0;
     function* part(letter: string): Plan {
       open += 1;
@@ -102,31 +91,56 @@ export class PrefixSplitter implements Splitter {
       open -= 1;
     }
     return new Parallel({
-      more: () => !tally.enough && this.#filter !== 'ignored' && letters.any(open === 0 && lacking()),
+      more: () => !tally.enough && this.narrows(scope) && letters.any(open === 0 && lacking()),
       take: () => part(letters.take()),
       progress: (ended) => ended / letters.size,
     });
   }
 
-  *#testFilter(scope: Scope): Plan {
+  *#control(scope: Scope, prefix: string): Plan<boolean> {
     const { searcher, place } = this.#context;
-    const answer = yield* searcher.ask(narrowed(scope, place, this.#prefixOf(scope) + NONSENSE), new Tally(), false);
-    this.#filter = answer && answer.finding.end !== 'whole' ? 'ignored' : 'works';
+    const control = { ...narrowed(scope, place, prefix + this.#alphabet.nonsense), tentative: true };
+    const answer = yield* searcher.ask(control, new Tally(), false);
+    return answer !== undefined && answer.finding.end !== 'whole';
+  }
+
+  /** The longest prefix that the site heeds owns up for all that go on from it. */
+  #unheeded({ scope, tally }: Whole): string | undefined {
+    const { heeded } = this.#depth;
+    const { control } = this.#split;
+    tally.balance = new Balance();
+    tally.waived = this.#prefixOf(scope).length > heeded && !this.#isTop(scope);
+    if (tally.waived) return undefined;
+    if (heeded === 0) return `is capped whatever ${control} holds: the filter did not take`;
+    return `is capped, and the site reads only ${heeded} characters of ${control}; add another split`;
   }
 
   /** Text that ends a word has no longer part, so the parts prove nothing and only the top's total gives a figure. */
-  #estimate({ tally, finding }: Whole, isTop: boolean): void {
+  #estimate({ scope, tally, finding }: Whole): void {
+    const total = this.#isTop(scope) ? finding?.total?.count : undefined;
     const lacking = shortfall(finding, tally)?.missing ?? tally.unclaimed;
     tally.balance.gaps = [];
-    if (isTop && finding?.total) tally.balance.unseen = 0;
-    tally.balance.addEstimate(isTop && finding?.total ? Math.max(0, finding.total.count - tally.held) : lacking);
-    if (isTop) tally.target = undefined;
+    if (total !== undefined) tally.balance.unseen = 0;
+    tally.balance.addEstimate(total === undefined ? lacking : Math.max(0, total - tally.held));
+    if (this.#isTop(scope)) tally.target = undefined;
     this.#context.desk.warnings.add(`${this.#split.control} matches inside words, so prefixes cannot prove coverage.`);
   }
 
-  #laterSplit(scope: Scope): boolean {
-    const { searcher, place } = this.#context;
-    return searcher.splitterOf({ ...scope, spent: [...scope.spent, place] }) !== undefined;
+  /** No longer prefix reaches a name that equals this one, and with no total nothing counts such names. */
+  #mayHideEquals({ scope, tally, finding }: Whole, matches: (Match | undefined)[]): boolean {
+    if (!finding || exactTotal(finding) !== undefined) return false;
+    if (finding.rows === 0) {
+      // It was refused as too wide, and yet its parts hold no more than the site is known to give.
+      const few = tally.held + tally.balance.excused <= this.#context.cap.longestWhole;
+      return few && this.#prefixOf(scope).length >= this.#depth.shortestAnswered;
+    }
+    // They are all in hand only if they head the list and longer names follow.
+    const firstLonger = matches.findIndex((match) => match?.rest !== '');
+    return firstLonger < 0 || matches.slice(firstLonger).some((match) => match?.rest === '');
+  }
+
+  #isTop(scope: Scope): boolean {
+    return textCut(scope, this.#context.place) === undefined;
   }
 
   #prefixOf(scope: Scope): string {
@@ -138,14 +152,4 @@ export class PrefixSplitter implements Splitter {
     const value = this.#split.field === undefined ? undefined : fields[this.#split.field];
     return typeof value === 'string' || typeof value === 'number' ? String(value) : undefined;
   }
-}
-
-function dropsMark(prefix: string, matches: (Match | undefined)[]): boolean {
-  return /[^\p{L}\p{N}]$/u.test(prefix) && matches.includes(undefined);
-}
-
-/** With no total, names equal to the prefix are all in hand only if they head the list and longer ones follow. */
-function mayHideEquals(finding: QueryFinding, matches: (Match | undefined)[], equal: number): boolean {
-  if (equal === 0 || exactTotal(finding) !== undefined) return false;
-  return equal === matches.length || matches.slice(0, equal).some((match) => match?.rest !== '');
 }

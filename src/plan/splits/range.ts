@@ -3,15 +3,15 @@ import type { Shard } from '../../model/source.js';
 import type { Setting } from '../../model/task.js';
 import type { Split } from '../../template/template.js';
 import type { Axis } from '../axis.js';
+import { exactTotal } from '../cap.js';
 import { Parallel, times } from '../job.js';
 import type { Plan } from '../job.js';
 import { Order } from '../range/order.js';
 import { Sweep } from '../range/sweep.js';
-import type { Ruler } from '../range/sweep.js';
+import type { Ruler } from '../range/ruler.js';
 import { meets, narrowed, overlap, widthOf } from '../scope.js';
 import type { Scope, Span } from '../scope.js';
 import { shortfall } from '../shortfall.js';
-import { Balance } from '../tally.js';
 import type { Answer, SplitContext, Splitter, Whole } from './splitter.js';
 
 /** A site ignores the range once this many capped answers lie mostly outside it. */
@@ -24,6 +24,7 @@ export class RangeSplitter implements Splitter, Ruler {
   readonly exhaustive = true;
   readonly order = new Order();
   readonly maxWidth: number;
+  readonly periods: number[];
   readonly #split: Split & { kind: 'range' };
   readonly #context: SplitContext;
   readonly #axis: Axis;
@@ -34,6 +35,7 @@ export class RangeSplitter implements Splitter, Ruler {
     this.#split = split;
     this.#context = context;
     this.#axis = axis;
+    this.periods = axis.periods;
     this.maxWidth = Math.max(1, Math.floor((split.maxSpan ?? Infinity) / axis.step + 1e-9));
   }
 
@@ -91,14 +93,21 @@ export class RangeSplitter implements Splitter, Ruler {
 
     let sweep = new Sweep(whole, span, this, this.#context);
     yield new Parallel(sweep);
-    if (sweep.skipped && !this.ignored && !tally.calledOff && (sweep.doubt ?? shortfall(finding, tally))) {
+    const unchecked = this.order.direction === undefined && exactTotal(finding) === undefined;
+    const suspect = unchecked || sweep.doubt !== undefined || shortfall(finding, tally) !== undefined;
+    if (sweep.skipped && suspect && !this.ignored && !tally.enough) {
       // The site may sort its rows only after it has cut them, so what the order vouched for is asked outright.
       this.order.disprove();
-      tally.balance = new Balance();
+      tally.restart(finding?.seen ?? []);
       sweep = new Sweep(whole, span, this, this.#context);
       yield new Parallel(sweep);
     }
-    if (this.ignored) tally.balance.excused = Infinity;
+    if (this.ignored) {
+      // The stray row's gap says it all.
+      tally.balance.gaps = [];
+      tally.balance.excused = Infinity;
+    }
+    // A shortfall of the whole says more than one of a window within it.
     return shortfall(finding, tally) && !sweep.abandoned ? undefined : sweep.doubt;
   }
 
