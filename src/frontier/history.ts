@@ -14,6 +14,9 @@ export interface Trace extends Sightings {
   simhash: Buffer | null;
 }
 
+/** The status of a stored redirect of any kind. No page has it, since a browser may stop at a real 3xx with no target. */
+export const REDIRECT = 399;
+
 type StoredLink = [url: string, text: string, context: string, block: number];
 type Key = [scope: string, url: string];
 
@@ -25,7 +28,6 @@ export class History {
   readonly #trace: Statement<Key, Omit<Trace, 'validators'> & { validators: string }>;
   readonly #save: Statement;
   readonly #confirm: Statement;
-  readonly #forget: Statement<Key>;
 
   /** All visits of a run count as made at `now`, so that a page's place in the run does not skew its change rate. */
   constructor(db: Database, scope: string, now: number) {
@@ -45,7 +47,6 @@ export class History {
          changes = changes + (digest != :digest), title = :title, text = :text, links = :links`,
     );
     this.#confirm = db.prepare(`UPDATE crawl_pages SET last_at = ?, revisits = revisits + 1 ${where}`);
-    this.#forget = db.prepare(`DELETE FROM crawl_pages ${where}`);
   }
 
   page(url: string): Page | undefined {
@@ -87,7 +88,9 @@ export class History {
     this.#confirm.run(this.#now, this.#scope, url);
   }
 
-  forget(url: string): void {
-    this.#forget.run(this.#scope, url);
+  /** Keeps a redirect as a page with one link. The target stands as its title, so that a new target is a change. */
+  saveRedirect(url: string, target: string): void {
+    const links = [{ url: target, text: '', context: '', block: 0 }];
+    this.save(url, { status: REDIRECT, title: target, text: null, searchForms: 0, links }, {});
   }
 }

@@ -1,6 +1,6 @@
 import type { Link } from '../model/finding.js';
 import type { Bounds } from './bounds.js';
-import type { History } from './history.js';
+import { REDIRECT, type History } from './history.js';
 import { canonical } from './identity.js';
 import { UNSEEN, type Standing, type Visit } from './orders/order.js';
 import type { Entry, Lane, Queue } from './queue.js';
@@ -26,6 +26,8 @@ export class Intake {
   /** How many pages the crawl has found within its limits, fetched or not. */
   found = 0;
   readonly #parts: IntakeParts;
+  /** Stored pages that have been queued, and whose stored links have not. */
+  #stored: Entry[] = [];
 
   constructor(parts: IntakeParts) {
     this.#parts = parts;
@@ -43,29 +45,6 @@ export class Intake {
     return [...kept.values()];
   }
 
-  /** Queues an address without asking the order, unless it is there already. */
-  add(kind: Entry['kind'], url: URL, lane: Lane, depth: number, standing: Standing = UNSEEN): Entry {
-    const { queue, turns, maxDepth } = this.#parts;
-    const known = queue.find(kind, url.href);
-    if (known) return known;
-    const state = kind === 'page' && depth > maxDepth ? 'far' : 'waiting';
-    const { priority, votes, carry } = standing;
-    const entry = queue.add({ kind, url: url.href, host: url.hostname, lane, state, depth, priority, votes, carry });
-    if (state === 'waiting') turns.wake(entry);
-    if (state === 'waiting' && kind === 'page') this.found++;
-    return entry;
-  }
-
-  /** Queues the links of a page. Those of a stored page are followed at once, since it may not be fetched again. */
-  follow(source: Entry, page: Visit): void {
-    const { history, ranking } = this.#parts;
-    const stored = this.#admitLinks(source, page);
-    for (const entry of stored) {
-      const copy = ranking.visit(entry, history.page(entry.url)!);
-      for (const further of this.#admitLinks(entry, copy)) stored.push(further);
-    }
-  }
-
   /** Whether a link may be followed, as far as its address tells. */
   allows(url: URL): boolean {
     const { bounds, queue } = this.#parts;
@@ -79,50 +58,96 @@ export class Intake {
     return false;
   }
 
-  /** Takes in a shorter way to an address. Under `maxDepth`, that can bring pages behind it within reach. */
-  shorten(first: Entry, firstDepth: number): void {
-    const { queue, turns, maxDepth } = this.#parts;
-    const work: [Entry, number][] = [[first, firstDepth]];
-    for (const [{ id, depth: known }, depth] of work) {
-      if (depth >= known) continue;
+  /** Queues an address in `lane`, unless it is in the queue already. */
+  add(kind: Entry['kind'], url: URL, lane: Lane, depth: number, standing: Standing = UNSEEN): Entry {
+    const known = this.#parts.queue.find(kind, url.href);
+    if (!known) return this.#insert(kind, url, lane, depth, standing);
+    if (kind === 'page') this.#shorten(known, depth);
+    return known;
+  }
+
+  /** Queues a page in `lane`, or among the stored pages if `adaptive` is to decide about it. */
+  addPage(url: URL, lane: Lane, depth: number, standing: Standing = UNSEEN): Entry {
+    const gain = this.#parts.gainOf(url.href);
+    if (gain === undefined) return this.add('page', url, lane, depth, standing);
+    return this.add('page', url, 'known', depth, { ...UNSEEN, priority: gain });
+  }
+
+  /** Queues the links of a page or a sitemap. */
+  follow(source: Entry, page: Visit): void {
+    const { queue, ranking } = this.#parts;
+    const depth = source.kind === 'sitemap' ? 1 : source.depth + 1;
+    const judge = ranking.judge(page);
+    const targets: number[] = [];
+    for (const link of ranking.prunes(source, page) ? [] : page.links) {
+      const known = queue.find('page', link.url);
+      if (known) {
+        const isUnread = known.state === 'waiting' || known.state === 'far';
+        if (isUnread && known.lane === 'link') queue.setStanding(known.id, judge(link, known));
+        this.#shorten(known, depth);
+        targets.push(known.id);
+      } else {
+        const url = new URL(link.url);
+        if (this.allows(url)) targets.push(this.addPage(url, 'link', depth, judge(link, UNSEEN)).id);
+      }
+    }
+    queue.setTargets(source.id, targets);
+  }
+
+  /** Follows the links of the stored pages that have been queued, since those pages may not be fetched again. */
+  followStored(): void {
+    const { queue, history, ranking } = this.#parts;
+    for (const { id } of this.#stored) {
+      const entry = queue.get(id);
+      if (entry.state !== 'waiting') continue;
+      const page = history.page(entry.url)!;
+      if (page.status !== REDIRECT) this.follow(entry, ranking.visit(entry, page));
+      else {
+        const url = new URL(page.links[0]!.url);
+        if (entry.depth === 0 || this.allows(url)) queue.setTargets(id, [this.addPage(url, 'link', entry.depth).id]);
+      }
+    }
+    this.#stored = [];
+  }
+
+  #insert(kind: Entry['kind'], url: URL, lane: Lane, depth: number, { priority, votes, carry }: Standing): Entry {
+    const state = kind === 'page' && depth > this.#parts.maxDepth ? 'far' : 'waiting';
+    const entry = this.#parts.queue.add({
+      kind,
+      url: url.href,
+      host: url.hostname,
+      lane,
+      state,
+      depth,
+      priority,
+      votes,
+      carry,
+    });
+    if (state === 'waiting') this.#wake(entry);
+    return entry;
+  }
+
+  #wake(entry: Entry): void {
+    this.#parts.turns.wake(entry);
+    if (entry.kind === 'page') this.found++;
+    if (entry.lane === 'known') this.#stored.push(entry);
+  }
+
+  /** Takes in a way to an address that may be shorter. Under `maxDepth`, that can bring pages behind it within reach. */
+  #shorten(first: Entry, firstDepth: number): void {
+    if (firstDepth >= first.depth) return;
+    const { queue, maxDepth } = this.#parts;
+    const work = [{ id: first.id, depth: firstDepth }];
+    for (const { id, depth } of work) {
       const entry = queue.get(id);
       if (depth >= entry.depth) continue;
       queue.setDepth(id, depth);
       if (maxDepth === Infinity) continue;
       if (entry.state === 'far' && depth <= maxDepth) {
         queue.setState(id, 'waiting');
-        turns.wake(entry);
-        this.found++;
+        this.#wake(entry);
       }
-      for (const target of queue.targets(id)) work.push([queue.get(target), depth + Number(entry.state !== 'moved')]);
+      for (const target of queue.targets(id)) work.push({ id: target, depth: depth + Number(entry.state !== 'moved') });
     }
-  }
-
-  /** Gives the stored pages that it has newly queued. */
-  #admitLinks(source: Entry, page: Visit): Entry[] {
-    const { queue, ranking, gainOf } = this.#parts;
-    const depth = source.kind === 'sitemap' ? 1 : source.depth + 1;
-    const judge = ranking.judge(page);
-    const targets: number[] = [];
-    const stored: Entry[] = [];
-    for (const link of ranking.prunes(source, page) ? [] : page.links) {
-      let entry = queue.find('page', link.url);
-      if (entry) {
-        if (entry.lane === 'link' && (entry.state === 'waiting' || entry.state === 'far')) {
-          queue.setStanding(entry.id, judge(link, entry));
-        }
-        this.shorten(entry, depth);
-      } else {
-        const url = new URL(link.url);
-        if (!this.allows(url)) continue;
-        const gain = gainOf(link.url);
-        if (gain === undefined) entry = this.add('page', url, 'link', depth, judge(link, UNSEEN));
-        else entry = this.add('page', url, 'known', depth, { ...UNSEEN, priority: gain });
-        if (entry.lane === 'known' && entry.state === 'waiting') stored.push(entry);
-      }
-      targets.push(entry.id);
-    }
-    queue.setTargets(source.id, targets);
-    return stored;
   }
 }

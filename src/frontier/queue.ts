@@ -2,7 +2,8 @@ import type { Database, Statement } from 'better-sqlite3';
 import type { Standing } from './orders/order.js';
 
 /** `known` holds the pages of earlier runs that `revisit: adaptive` may or may not fetch again. */
-export type Lane = 'example' | 'start' | 'sitemap' | 'link' | 'known';
+export const LANES = ['example', 'start', 'sitemap', 'link', 'known'] as const;
+export type Lane = (typeof LANES)[number];
 
 /**
  * - `far`: beyond `maxDepth`, unless a shorter way to it turns up.

@@ -30,16 +30,16 @@ export class Ranking {
     this.#order = chooseOrder(crawl.order, this.#topic);
   }
 
-  /** Tells the order of the addresses that are already queued. */
-  recall(): void {
-    if (this.#order.recall) for (const { url } of this.#queue.entries()) this.#order.recall(url);
+  get hasTopic(): boolean {
+    return this.#topic !== undefined;
   }
 
-  /** Completes the topic, once the example pages are in. */
-  adopt(examples: Page[]): void {
-    this.#topic = this.#crawl.topic && new Topic(this.#crawl.topic.keywords, examples);
+  /** Completes the topic, once the examples are in, and tells the order of what is queued already. */
+  adopt(examples: URL[]): void {
+    const pages = examples.flatMap((url) => this.#example(url) ?? []);
+    this.#topic = this.#crawl.topic && new Topic(this.#crawl.topic.keywords, pages);
     this.#order = chooseOrder(this.#crawl.order, this.#topic);
-    this.#nextReview = 0;
+    if (this.#order.recall) for (const { url } of this.#queue.entries()) this.#order.recall(url);
   }
 
   visit(entry: Entry, page: Pick<Page, 'title' | 'text' | 'links'>): Visit {
@@ -57,6 +57,11 @@ export class Ranking {
     };
   }
 
+  /** The relevance that the page's record states. */
+  stated(page: Visit): number | undefined {
+    return this.hasTopic ? page.relevance : undefined;
+  }
+
   /** Whether `minRelevance` drops the page's record. */
   drops(page: Visit): boolean {
     return page.relevance < (this.#crawl.topic?.minRelevance ?? 0);
@@ -64,7 +69,7 @@ export class Ranking {
 
   /** Whether its links are left unfollowed. A start page's never are, or a crawl could not begin off its topic. */
   prunes(entry: Entry, page: Visit): boolean {
-    return entry.kind === 'page' && entry.lane !== 'start' && this.drops(page);
+    return entry.kind === 'page' && entry.depth > 0 && this.drops(page);
   }
 
   /** Gives the standing that each link of the page leaves its address in. */
@@ -82,6 +87,15 @@ export class Ranking {
     this.#order.rank(graph).forEach((priority, node) => {
       if (graph.waiting[node]) this.#queue.setPriority(graph.first + node, priority);
     });
+  }
+
+  #example({ href }: URL): Page | undefined {
+    let entry = this.#queue.find('page', href);
+    if (entry?.state === 'moved') entry = this.#queue.get(this.#queue.targets(entry.id)[0]!);
+    const page = entry?.state === 'done' ? this.#history.page(entry.url) : undefined;
+    if (page && page.status < 300 && page.text) return page;
+    if (entry) this.#queue.warn(`The example ${href} gave no text, so the topic does without it.`);
+    return undefined;
   }
 
   #study(): void {

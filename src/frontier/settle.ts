@@ -1,6 +1,6 @@
 import { Originals } from '../text/simhash.js';
 import type { Graph } from './graph.js';
-import type { History } from './history.js';
+import { REDIRECT, type History } from './history.js';
 import type { Entry, Queue } from './queue.js';
 
 /** A page of the crawl's result, with what could only be told once all pages were in. */
@@ -20,11 +20,11 @@ export function settle(queue: Queue, history: History, graph: Graph): Settled[] 
   const moved = new Set<number>();
   const pages: Settled[] = [];
   for (const { id, kind, url, lane, state, depth, recordDepth } of queue.entries()) {
-    if (lane === 'start' || lane === 'example') roots.push(id - graph.first);
+    if (kind === 'page' && depth === 0) roots.push(id - graph.first);
     if (kind === 'sitemap') sitemaps.push(id);
-    if (state === 'moved') moved.add(id - graph.first);
     const carried = lane === 'known' && state === 'waiting';
-    if (carried || recordDepth !== null) pages.push({ id, url, depth, duplicateOf: null, recordDepth });
+    if (state === 'moved' || (carried && history.trace(url)?.status === REDIRECT)) moved.add(id - graph.first);
+    else if (carried || recordDepth !== null) pages.push({ id, url, depth, duplicateOf: null, recordDepth });
   }
   const listed = sitemaps.flatMap((id) => queue.targets(id).map((target) => target - graph.first));
   const depths = depthsFrom([roots, listed], graph, moved);

@@ -12,7 +12,7 @@ export class Turns {
     link: new Set(),
     known: new Set(),
   };
-  readonly #open = new Map<string, number>();
+  #open: Entry[] = [];
   readonly #closed = new Set<string>();
 
   /** Among the least busy hosts, `byPriority` picks the one with the best link; otherwise they take turns. */
@@ -21,8 +21,9 @@ export class Turns {
     this.#byPriority = byPriority;
   }
 
-  get busy(): boolean {
-    return this.#open.size > 0;
+  /** Whether a task is open, in one lane or in any. */
+  isBusy(lane?: Lane): boolean {
+    return this.#open.some((entry) => lane === undefined || entry.lane === lane);
   }
 
   /** Notes that an address is waiting. */
@@ -45,14 +46,13 @@ export class Turns {
     if (!entry) return undefined;
     this.#hosts[lane].delete(entry.host);
     this.#hosts[lane].add(entry.host);
-    this.#open.set(entry.host, this.#load(entry.host) + 1);
+    this.#open.push(entry);
     this.#queue.setState(entry.id, 'open');
     return entry;
   }
 
-  release({ host }: Entry): void {
-    if (this.#load(host) > 1) this.#open.set(host, this.#load(host) - 1);
-    else this.#open.delete(host);
+  release({ id }: Entry): void {
+    this.#open = this.#open.filter((entry) => entry.id !== id);
   }
 
   #choose(lane: Lane): Entry | undefined {
@@ -76,6 +76,6 @@ export class Turns {
   }
 
   #load(host: string): number {
-    return this.#open.get(host) ?? 0;
+    return this.#open.reduce((count, entry) => count + Number(entry.host === host), 0);
   }
 }

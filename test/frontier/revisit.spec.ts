@@ -1,5 +1,5 @@
 import { expect, test } from '@playwright/test';
-import { DAY_MS, crawlDatabase, pageAt, type Web } from '../../bench/crawl/drive.js';
+import { DAY_MS, HOME, crawlDatabase, pageAt, type Web } from '../../bench/crawl/drive.js';
 import { changeRate, freshnessGain } from '../../src/frontier/freshness.js';
 import { crawl, pathOf, webOf } from './support.js';
 
@@ -51,4 +51,15 @@ test('a page that never changes gets its turn in the end', () => {
   const restless = freshnessGain({ ...seen, changes: 20 }, 21 * DAY_MS, DAY_MS);
   expect(freshnessGain({ ...seen, changes: 0 }, 22 * DAY_MS, DAY_MS)).toBeLessThan(restless);
   expect(freshnessGain({ ...seen, changes: 0 }, 40 * DAY_MS, DAY_MS)).toBeGreaterThan(restless);
+});
+
+test('adaptive keeps the pages behind a redirect, a sitemap or a start that it has no room to fetch', async () => {
+  const site = webOf({ '/': ['/a', '/dir'], '/dir': { url: '/dir/' }, '/dir/': ['/dir/leaf'], '/two': ['/b'] });
+  const web: Web = (task) =>
+    task.kind === 'page' ? site(task) : { kind: 'sitemap', pages: [`${HOME}/orphan`], sitemaps: [] };
+  const options = { db: crawlDatabase(), concurrency: 3, more: { start: [`${HOME}/`, `${HOME}/two`] } };
+  const whole = await crawl({ sitemaps: true }, web, options);
+  const run = await crawl({ sitemaps: true, revisit: 'adaptive', maxPages: 1 }, web, { ...options, run: 2 });
+  expect(run.asked).toEqual(['/robots.txt', '/']);
+  expect(run.records).toEqual(whole.records);
 });

@@ -1,0 +1,108 @@
+import type { Finding, PageFinding, SitemapFinding } from '../model/finding.js';
+import type { Harvested } from '../model/record.js';
+import type { Bounds } from './bounds.js';
+import type { History, Page } from './history.js';
+import { canonical } from './identity.js';
+import type { Intake } from './intake.js';
+import { pageRecord } from './page-record.js';
+import type { Entry, Queue } from './queue.js';
+import type { Ranking } from './ranking.js';
+
+const MAX_SITEMAP_NESTING = 5;
+
+export interface ArrivalsParts {
+  bounds: Bounds;
+  queue: Queue;
+  history: History;
+  ranking: Ranking;
+  intake: Intake;
+}
+
+/** Takes in what a task found: stores the page, queues its links and makes its record. */
+export class Arrivals {
+  readonly #parts: ArrivalsParts;
+
+  constructor(parts: ArrivalsParts) {
+    this.#parts = parts;
+  }
+
+  take(entry: Entry, finding: Finding): Harvested | undefined {
+    const { queue } = this.#parts;
+    if (finding.kind === 'page') return this.#takePage(entry, finding);
+    if (finding.kind === 'sitemap') this.#takeSitemap(entry, finding);
+    if (finding.kind === 'failed') queue.setState(entry.id, 'failed', { problem: finding.reason });
+    if (finding.kind === 'skipped') {
+      queue.setState(entry.id, 'skipped', entry.lane === 'start' ? { problem: finding.reason } : {});
+    }
+    return undefined;
+  }
+
+  #takeSitemap(entry: Entry, { pages, sitemaps }: SitemapFinding): void {
+    const { bounds, queue, ranking, intake } = this.#parts;
+    const tooDeep = sitemaps.length > 0 && entry.depth >= MAX_SITEMAP_NESTING;
+    const problem = `sitemap indexes are nested more than ${MAX_SITEMAP_NESTING} deep`;
+    queue.setState(entry.id, 'done', tooDeep ? { problem } : {});
+    for (const url of tooDeep ? [] : sitemaps.flatMap((address) => canonical(address) ?? [])) {
+      if (bounds.hasHost(url)) intake.add('sitemap', url, 'sitemap', entry.depth + 1);
+      else queue.warn(`The sitemaps on ${url.hostname} were not read. To read them, add that name to hosts.`);
+    }
+    const listed = pages.map((url, block) => ({ url, text: '', context: '', block }));
+    const links = intake.tidy('', listed);
+    intake.follow(entry, ranking.visit({ ...entry, depth: 0 }, { title: null, text: null, links }));
+  }
+
+  #takePage(asked: Entry, finding: PageFinding): Harvested | undefined {
+    const { bounds, queue, ranking, intake } = this.#parts;
+    const url = canonical(finding.url) ?? new URL(asked.url);
+    const entry = url.href === asked.url ? asked : this.#land(asked, url);
+    const page = entry && this.#keep(entry, finding);
+    if (!entry || !page) return undefined;
+
+    const visit = ranking.visit(entry, page);
+    // An example may lie anywhere, and is then read for the topic alone.
+    const isOwn = entry.lane !== 'example' || (bounds.hasHost(url) && !bounds.isOthers(url));
+    const givesRecord = isOwn && !ranking.drops(visit);
+    const isDeadEnd = entry.lane === 'start' && page.status >= 400 && bounds.starts.length === 1;
+    queue.setState(entry.id, 'done', {
+      status: page.status,
+      relevance: visit.relevance,
+      ...(givesRecord && { recordDepth: entry.depth }),
+      ...(isDeadEnd && { problem: `the start page answered ${page.status}` }),
+    });
+    intake.follow(entry, visit);
+    return givesRecord ? pageRecord({ ...entry, duplicateOf: null }, page, ranking.stated(visit)) : undefined;
+  }
+
+  /** The entry of the address where a redirect ended; none if it is out of bounds or already read. */
+  #land(asked: Entry, url: URL): Entry | undefined {
+    const { queue, history, intake } = this.#parts;
+    const landing = intake.add('page', url, asked.lane === 'known' ? 'link' : asked.lane, asked.depth, asked);
+    queue.setState(asked.id, 'moved');
+    queue.setTargets(asked.id, [landing.id]);
+    history.saveRedirect(asked.url, url.href);
+    if (landing.state === 'done') return undefined;
+    if (Math.min(asked.depth, landing.depth) === 0 || intake.allows(url)) return queue.get(landing.id);
+    queue.setState(landing.id, 'skipped');
+    return undefined;
+  }
+
+  /** Stores what was fetched, and gives the page as it now stands. */
+  #keep(entry: Entry, finding: PageFinding): Page | undefined {
+    const { queue, history, ranking, intake } = this.#parts;
+    if (finding.status === 304) {
+      const stored = history.page(entry.url);
+      if (stored && stored.status < 300) {
+        history.confirm(entry.url);
+        return stored;
+      }
+      queue.setState(entry.id, 'failed', { problem: 'the site answered 304, but no copy is stored' });
+      return undefined;
+    }
+    let links = finding.status < 300 ? intake.tidy(entry.url, finding.links) : [];
+    // Only a topic reads the words of a link, and they would take more room than the pages do.
+    if (!ranking.hasTopic) links = links.map((link) => ({ ...link, text: '', context: '' }));
+    const page = { ...finding, links };
+    history.save(entry.url, page, finding.validators);
+    return page;
+  }
+}
