@@ -89,6 +89,15 @@ test('a round total, which may be where the site stops counting, ends nothing ea
   expect(outcome.held.size).toBe(200);
 });
 
+test('a total that is met and then passed was out of date, so no option is left out for it', () => {
+  const listed = rowsOf(61, (at) => ({ kind: at < 60 ? KINDS[Math.floor(at / 20)] : 'grey' }));
+  // The whole was counted before the second and the fourth option had any rows.
+  const early = listed.filter(({ kind }) => kind === 'red' || kind === 'blue');
+  const site = register([], { find: ({ Kind }) => (Kind ? listed.filter(({ kind }) => kind === Kind) : early) });
+  const outcome = run(site, [{ ...kinds, field: undefined }], { concurrency: 2 });
+  expect([isComplete(outcome), outcome.held.size]).toEqual([true, 61]);
+});
+
 test('an ignored select soon ends in one gap', () => {
   const options = () => Array.from({ length: 100 }, (_, at) => `Town ${at}`);
   const { gaps, queries } = run(register([], { find: () => rows, options }), [kinds]);

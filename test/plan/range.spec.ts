@@ -65,6 +65,15 @@ test('one step over the cap is one gap, until another split opens it', () => {
   expect(isComplete(run(site, [range, kinds]))).toBe(true);
 });
 
+test('crowded first steps are not taken for an ignored range', () => {
+  const crowded = [
+    ...rowsOf(600, (at) => ({ id: `x${at}`, year: Math.floor(at / 120) })),
+    ...rowsOf(50, () => ({ year: 9 })),
+  ];
+  const { gaps, held } = run(register(crowded, { cap, totals: false }), [years(0, 9, { field: undefined })]);
+  expect([gaps.length, held.size]).toEqual([5, 550]);
+});
+
 test('values that fall between two steps are a gap', () => {
   const site = register(
     rows.map((row) => ({ ...row, year: Number(row.year) / 10 })),

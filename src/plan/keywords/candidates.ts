@@ -29,6 +29,7 @@ const FADE = 0.6;
 export class Candidates {
   readonly #groups = new Map<string, Group>();
   #waiting = 0;
+  #leastLength = 0;
   #gain = 0;
   #tries = 0;
 
@@ -38,7 +39,7 @@ export class Candidates {
 
   /** Puts a word whose counts have changed in its group. */
   file(word: Word): void {
-    if (word.asked) return;
+    if (word.asked || word.text.length < this.#leastLength) return;
     const [level, spread] = [Math.floor(Math.log2(word.records)), Math.floor(Math.log2(word.batches))];
     const name = `${level} ${spread} ${word.field}`;
     const group = this.#groups.get(name) ?? { spread, words: new Set(), tries: 0, gain: 0 };
@@ -61,6 +62,14 @@ export class Candidates {
     word.asked = true;
     this.#waiting -= 1;
     return word;
+  }
+
+  /** Leaves out words of up to this length from now on. */
+  dropShort(length: number): void {
+    this.#leastLength = Math.max(this.#leastLength, length + 1);
+    for (const { words } of this.#groups.values()) {
+      for (const word of words) if (word.text.length <= length && words.delete(word)) this.#waiting -= 1;
+    }
   }
 
   /** `gain` is the new records for each request. */

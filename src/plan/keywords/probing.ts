@@ -34,7 +34,7 @@ export class Probing implements Supply {
   #ended = 0;
   #dry = 0;
   #echoes = 0;
-  #refusedLength = 0;
+  #heeded = false;
 
   constructor(split: Split & { kind: 'keywords' }, whole: Whole, context: SplitContext) {
     this.#split = split;
@@ -60,9 +60,7 @@ export class Probing implements Supply {
     if (this.#seeds.length === 0 && this.#open > this.#ended / 4) return undefined;
     const seed = this.#seeds.shift();
     if (seed !== undefined) return this.#probe(seed);
-    const { candidates } = this.#vocabulary;
-    let word = candidates.take();
-    while (word && word.text.length <= this.#refusedLength) word = candidates.take();
+    const word = this.#vocabulary.candidates.take();
     return word && this.#probe(word.text, word);
   }
 
@@ -92,25 +90,24 @@ export class Probing implements Supply {
     const tentative = word !== undefined && text.length <= SHORT_WORD;
     const finding = yield* searcher.search({ ...narrowed(this.#whole.scope, place, text), tentative }, tally);
     this.#open -= 1;
-    const failed = rows.size === 0 && tally.balance.excused === Infinity && !finding;
-    if (tentative && failed) this.#refusedLength = Math.max(this.#refusedLength, text.length);
-    const cut = tally.balance.gaps.length > 0 || tally.balance.unseen !== undefined;
+
+    const { gaps, unseen, excused } = tally.balance;
+    const cut = gaps.length > 0 || unseen !== undefined;
     const asked = words(text).join(' ');
     const { fresh, showing } = this.#vocabulary.add([...rows.values()], asked);
-    if (word) this.#vocabulary.candidates.reward(word, fresh / Math.max(1, tally.queries, finding?.pages ?? 1));
-    const total =
-      finding?.total && finding.total.precision !== 'over' && finding.total.count > rows.size
-        ? finding.total.count
-        : undefined;
-    this.#census.add({ word: asked, rows: rows.size, fresh, showing, total: cut ? total : undefined });
+    const { candidates } = this.#vocabulary;
+    if (word) candidates.reward(word, fresh / Math.max(1, tally.queries, finding?.pages ?? 1));
+    if (tentative && !finding && rows.size === 0 && excused === Infinity) candidates.dropShort(text.length);
+    const stated = cut && finding?.total?.precision !== 'over' ? (finding?.total?.count ?? 0) : 0;
+    this.#census.add({ word: asked, rows: rows.size, fresh, showing, total: stated > rows.size ? stated : undefined });
     this.#score(rows.size, fresh, cut);
   }
 
   #score(rows: number, fresh: number, cut: boolean): void {
     this.#ended += 1;
     this.#dry = fresh > 0 ? 0 : this.#dry + 1;
-    if (!cut || (fresh > 0 && this.#ended > 1)) this.#echoes = -Infinity;
-    else if (fresh === 0 && rows > 0) this.#echoes += 1;
+    if (!cut || (fresh > 0 && this.#ended > 1)) this.#heeded = true;
+    else if (!this.#heeded && fresh === 0 && rows > 0) this.#echoes += 1;
     this.#coverage = this.#estimate();
   }
 

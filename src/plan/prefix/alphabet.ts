@@ -28,7 +28,7 @@ export class Alphabet {
 
   /** An ending that hardly any name has, and that the site still takes. */
   get nonsense(): string {
-    return (this.#byCount(this.#given).at(-1) ?? '').repeat(3);
+    return this.#byCount(this.#given).slice(-2).join('').repeat(3);
   }
 
   learn(value: string): void {
@@ -70,7 +70,7 @@ export class Alphabet {
       any: (lacking) => {
         if (queue.length > 0) return true;
         const learned = this.#byCount([...this.#counts.keys()].filter((letter) => !cased.has(letter)));
-        add(lacking ? [...learned, ...RESERVE] : learned.slice(0, LEARNED_BLIND), true);
+        add(lacking ? [...learned, ...RESERVE.split('')] : learned.slice(0, LEARNED_BLIND), true);
         return queue.length > 0;
       },
       take: () => queue.shift() ?? '',

@@ -5,6 +5,7 @@ import { meets, narrowed, widthOf } from '../scope.js';
 import type { Span } from '../scope.js';
 import { figure } from '../splits/splitter.js';
 import type { Answer, SplitContext, Whole } from '../splits/splitter.js';
+import { Echoes } from './echoes.js';
 import { SCOUTED } from './forecast.js';
 import { Lanes } from './lanes.js';
 import type { Lane } from './lanes.js';
@@ -13,10 +14,8 @@ import type { Ruler } from './ruler.js';
 import { Survey } from './survey.js';
 import { Trail } from './trail.js';
 
-/** A site that never gave a whole answer ignores the range once this many single steps have brought nothing new. */
-const ECHOES = 3;
-/** A refusal shows no rows to compare, so it counts for this much of an echo. */
-const REFUSAL = 1 / 8;
+/** Without a total: the caps' worth of rows assumed after no, one and more overflows in a row. */
+const [SLIGHTLY_OVER, OVER, FAR_OVER] = [1.25, 2, 4];
 
 /** Reads a span from end to end, in windows sized to come in just under the cap. */
 export class Sweep implements Supply {
@@ -28,21 +27,22 @@ export class Sweep implements Supply {
   readonly #ruler: Ruler;
   readonly #context: SplitContext;
   readonly #lanes: Lanes;
+  readonly #echoes: Echoes;
   #widthRead = 0;
-  #echoes = 0;
 
   constructor(whole: Whole, span: Span, ruler: Ruler, context: SplitContext) {
     this.#whole = whole;
     this.#span = span;
     this.#ruler = ruler;
     this.#context = context;
+    this.#echoes = new Echoes(whole.finding);
     const lane: Lane = { ...span, trail: new Trail(ruler.periods), overflows: 1 };
     this.#lanes = new Lanes(lane, ruler, context.cap);
     if (whole.finding) this.#overflow(lane, span, whole.finding);
   }
 
   get abandoned(): boolean {
-    return this.#echoes >= ECHOES;
+    return this.#echoes.convincing;
   }
 
   more(): boolean {
@@ -72,7 +72,7 @@ export class Sweep implements Supply {
     if (!answer) {
       this.#finish(lane, window, undefined, Infinity);
     } else if (answer.finding.end === 'whole') {
-      this.#echoes = -Infinity;
+      this.#echoes.refute();
       this.#finish(lane, window, answer.finding.seen, yield* searcher.settle(answer, tally));
     } else if (widthOf(window) > 1) {
       tally.show(answer.finding.seen);
@@ -89,8 +89,7 @@ export class Sweep implements Supply {
     const before = tally.held;
     this.#finish(lane, window, undefined, total ?? Math.max(answer.finding.rows, 2 * this.#context.cap.room));
     yield* this.#context.searcher.settle(answer, tally);
-    const repeatsTotal = total !== undefined && total === exactTotal(this.#whole.finding);
-    if (tally.held === before || repeatsTotal) this.#echoes += answer.finding.rows > 0 || repeatsTotal ? 1 : REFUSAL;
+    this.#echoes.hear(answer.finding, tally.held > before);
     if (!this.abandoned || !this.#lanes.any) return;
     tally.balance.gaps = [];
     this.doubt = 'is capped however narrow its range, with no new rows: the filter did not take';
@@ -98,9 +97,8 @@ export class Sweep implements Supply {
 
   /** Learns from a capped window: a sorted list has read part of it, and any other is a sample of it. */
   #overflow(lane: Lane, window: Span, finding: QueryFinding): void {
-    const { order } = this.#ruler;
     const places = finding.seen.map((row) => this.#ruler.locate(row));
-    const direction = finding.end === 'unstable' ? undefined : order.read(places);
+    const direction = finding.end === 'unstable' ? undefined : this.#ruler.order.read(places);
     const positions = places.flatMap((row) => (row && meets(row, window) ? row.lo : []));
     const biased = direction !== undefined || drifts(positions);
     const total = exactTotal(finding);
@@ -114,11 +112,15 @@ export class Sweep implements Supply {
     const last = places.at(-1);
     if (!direction || !last || positions.length < places.length) return;
     const passed = direction === 'up' ? { lo: window.lo, hi: last.lo - 1 } : { lo: last.hi + 1, hi: window.hi };
-    const rows = finding.seen.filter((_, at) => meets(places[at] ?? passed, passed));
-    if (widthOf(passed) < 1) {
-      const edge = direction === 'up' ? window.lo : window.hi;
-      lane.next = { lo: edge, hi: edge };
-    } else if (!order.confirmed && believed === undefined) {
+    const edge = direction === 'up' ? window.lo : window.hi;
+    if (widthOf(passed) > 0) this.#pass(lane, passed, finding, believed !== undefined);
+    else lane.next = { lo: edge, hi: edge };
+  }
+
+  /** Takes as read what a sorted list has passed, or asks it outright where the list is not proof enough. */
+  #pass(lane: Lane, passed: Span, finding: QueryFinding, counted: boolean): void {
+    const rows = finding.seen.filter((row) => meets(this.#ruler.locate(row) ?? passed, passed));
+    if (!counted && !this.#ruler.order.confirmed) {
       // No total will check the order, so one query does.
       lane.next = passed;
       lane.claimed = rows.length;
@@ -132,10 +134,10 @@ export class Sweep implements Supply {
     }
   }
 
-  /** Without a total, each overflow in a row suggests that the guess was further out. */
   #sizeOf(finding: QueryFinding, lane: Lane): number {
     const { room } = this.#context.cap;
-    const guess = Math.max(room, finding.rows) * (lane.scouting ? SCOUTED : ([1.25, 2][lane.overflows] ?? 4));
+    const guess =
+      Math.max(room, finding.rows) * (lane.scouting ? SCOUTED : ([SLIGHTLY_OVER, OVER][lane.overflows] ?? FAR_OVER));
     const { total } = finding;
     if (!total || total.count <= finding.distinct) return guess;
     return total.precision === 'exact' ? total.count : Math.max(guess, total.count);
@@ -162,12 +164,14 @@ export class Sweep implements Supply {
       span.lo <= part.lo && part.hi <= span.hi
         ? 0
         : (rows ?? []).filter((row) => !meets(this.#ruler.locate(row) ?? span, span)).length;
-    for (const { span, total, rowsRead } of this.#lanes.finish(lane, part, count, outside)) {
-      // The whole's own total is checked by distinct keys, once every part has ended.
-      if (total === undefined || rowsRead >= total || (this.#whole.finding && widthOf(span) === widthOf(this.#span)))
-        continue;
-      const query = this.#context.searcher.describe(narrowed(this.#whole.scope, this.#context.place, span));
-      this.doubt ??= `has ${figure(total)} for ${query} and its parts hold ${figure(rowsRead)}; try a smaller step`;
-    }
+    for (const survey of this.#lanes.finish(lane, part, count, outside)) this.#audit(survey);
+  }
+
+  #audit({ span, total, rowsRead }: Survey): void {
+    // The whole's own total is checked by distinct keys, once every part has ended.
+    const isWhole = this.#whole.finding !== undefined && widthOf(span) === widthOf(this.#span);
+    if (isWhole || total === undefined || rowsRead >= total) return;
+    const query = this.#context.searcher.describe(narrowed(this.#whole.scope, this.#context.place, span));
+    this.doubt ??= `has ${figure(total)} for ${query} and its parts hold ${figure(rowsRead)}; try a smaller step`;
   }
 }
