@@ -3,7 +3,7 @@ import { nextElementSibling } from 'domutils';
 import { byCaption } from '../extract/caption.js';
 import { cellsOf } from '../extract/table.js';
 import { fold, isHidden, textOf, tidy } from '../extract/text.js';
-import { childElements, descendants } from '../extract/tree.js';
+import { childElements, contains, descendants } from '../extract/tree.js';
 import { isAroundContent } from './list-rank.js';
 import { grouped, type Sample, type Slot } from './list-spec.js';
 
@@ -25,11 +25,12 @@ function standsAsCaption(element: Element): boolean {
   return CAPTION_CLASS.test(`${element.name} ${element.attribs.class ?? ''}`) && element.next !== null;
 }
 
-function captionsIn(scope: Element | Document, isSample: boolean): string[] {
+function captionsIn(scope: Element | Document, isSample: boolean, prose: Element | undefined): string[] {
   const captions: string[] = [];
   for (const element of [...('name' in scope ? [scope] : []), ...descendants(scope)]) {
     const own = element.children.filter(isText).map(({ data }) => tidy(data));
     if (/^(script|style|title|option|a|button)$/.test(element.name) || isHidden(element)) continue;
+    if (prose && contains(prose, element)) continue;
     captions.push(...own.flatMap((text) => /^([^:：]+)[:：]/.exec(text)?.[1]?.trim() ?? []));
     if (childElements(element).length > 1 || element === scope) continue;
     // Where there are pages to compare, the first of a pair is a caption if it is the same on each.
@@ -41,10 +42,13 @@ function captionsIn(scope: Element | Document, isSample: boolean): string[] {
   return captions.filter(isCaptionText);
 }
 
-/** The values that stand beside a caption which recurs, and the elements that they take up. */
-export function captionSlots(samples: Sample<Element | Document>[]): { slots: Slot[]; used: Set<Element> } {
-  const found = samples.flatMap(({ node }) => {
-    const distinct = grouped(captionsIn(node, samples.length > 1), (caption) => [fold(caption)]);
+/** The values that stand beside a caption which recurs, and the elements that they take up. `prose` holds none. */
+export function captionSlots(
+  samples: Sample<Element | Document>[],
+  prose: (Element | undefined)[] = [],
+): { slots: Slot[]; used: Set<Element> } {
+  const found = samples.flatMap(({ node }, at) => {
+    const distinct = grouped(captionsIn(node, samples.length > 1, prose[at]), (caption) => [fold(caption)]);
     return [...distinct.values()].map(([caption]) => caption!);
   });
   const least = Math.max(Math.min(samples.length, 2), samples.length / 4);

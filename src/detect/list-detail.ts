@@ -7,11 +7,15 @@ import { captionSlots } from './list-captions.js';
 import { columnsOf, specsOf, type Reader } from './list-fields.js';
 import { measure } from './list-groups.js';
 import { namesFor } from './list-locator.js';
+import { fieldName } from './list-names.js';
 import { isAroundContent } from './list-rank.js';
 import { hasOwnText, hintFor } from './list-slots.js';
-import { textsIn, variety, type FieldSpec, type Sample, type Slot } from './list-spec.js';
+import { inShort, present, textsIn, variety, type FieldSpec, type Sample, type Slot } from './list-spec.js';
 
 const MOST_UNCAPTIONED = 8;
+const MOST_CANDIDATES = 500;
+/** In a text this long, a colon is only punctuation. */
+const LONG_TEXT = 3000;
 const FILE_LINKS = ['pdf', 'doc', 'docx', 'xls', 'xlsx', 'zip'].map((ending) => `a[href$=".${ending}"]`);
 
 /** The element whose own paragraphs hold the most text, if it is enough to be the body of the page. */
@@ -28,60 +32,87 @@ function bodyOf(page: Snapshot): Element | undefined {
   return best?.box;
 }
 
-/** Elements that have a name of their own on every page, and a different text on each. */
-function namedSlots(samples: Sample<Document>[], used: Set<Element>): Slot[] {
-  const { page } = samples[0]!;
+/** A selector that gives one element on every page, and not the same text on all. */
+function ownName(element: Element, samples: Sample<Document>[]): string | undefined {
   const isOwn = (select: string): boolean =>
-    samples.every((sample) => locateVisible(sample.page, select).length === 1) &&
-    variety(textsIn(select, samples)) * samples.length >= Math.min(samples.length, 2);
-  const ownName = (element: Element): string | undefined =>
-    [...(/^(h1|h2|article|main)$/.test(element.name) ? [element.name] : []), ...namesFor(element)].find(isOwn);
-  const slots: Slot[] = [];
-  const body = bodyOf(page);
-  const isLong = body !== undefined && childElements(body).filter(({ name }) => name === 'p').length > 1;
-  const box = isLong ? [body, ...ancestors(body).slice(0, 3)].find(ownName) : undefined;
-  const covered: Element[] = [];
-  const candidates = descendants(page.root).filter((element) => hasOwnText(element) && !used.has(element));
-  for (const element of candidates.slice(0, 500)) {
-    const isHeading = /^h[12]$/.test(element.name);
-    if (isAroundContent(element) || (!isHeading && box && contains(box, element))) continue;
-    if (covered.some((outer) => contains(outer, element)) || descendants(element).some((inner) => used.has(inner)))
-      continue;
-    const select = ownName(element);
-    if (!select || slots.length === MOST_UNCAPTIONED) continue;
-    covered.push(element);
-    slots.push({ hint: hintFor(element, element) || (element.attribs.id ?? ''), spec: { select } });
-  }
-  if (box) return [...slots, { hint: 'text', spec: { select: ownName(box)! } }];
-  const paragraph = childElements(body ?? page.root).find(
-    (child) => child.name === 'p' && !used.has(child) && textOf(child).length >= 40,
-  );
-  const select =
-    paragraph &&
-    !covered.includes(paragraph) &&
-    [...namesFor(body!).map((name) => `${name} > p`), 'h1 + p', 'p'].find(
-      (each) => locateVisible(page, each)[0] === paragraph,
-    );
-  return select ? [...slots, { hint: 'description', spec: { select } }] : slots;
+    samples.every(({ page }) => locateVisible(page, select).length === 1) &&
+    new Set(textsIn(select, samples)).size >= Math.min(samples.length, 2);
+  return [...(/^(h1|h2|article|main)$/.test(element.name) ? [element.name] : []), ...namesFor(element)].find(isOwn);
 }
 
-/**
- * The fields of detail pages, one for each of a few records. `known` gives, for each page, the texts that its row
- * already holds, and `taken` the names of the row's fields; a field that only repeats them is left out.
- */
+/** The page's running text: the named box around its paragraphs, or its only paragraph. */
+function textSlot(samples: Sample<Document>[]): Slot | undefined {
+  const { page } = samples[0]!;
+  const body = bodyOf(page);
+  const paragraphs = childElements(body ?? page.root).filter(
+    (child) => child.name === 'p' && textOf(child).length >= 40,
+  );
+  if (!body || paragraphs.length === 0) return undefined;
+  if (paragraphs.length === 1) {
+    const selectors = [...namesFor(paragraphs[0]!), ...namesFor(body).map((name) => `${name} > p`), 'h1 + p', 'p'];
+    const select = selectors.find((each) => locateVisible(page, each)[0] === paragraphs[0]);
+    return select && !/^[^.]{1,30}[:：]/.test(textOf(paragraphs[0]!))
+      ? { hint: 'description', spec: { select } }
+      : undefined;
+  }
+  const [select] = present([body, ...ancestors(body).slice(0, 6)].map((box) => ownName(box, samples)));
+  return select ? { hint: 'text', spec: { select } } : undefined;
+}
+
+/** Headings, and other elements outside `body` that have a name of their own. */
+function namedSlots(samples: Sample<Document>[], used: Set<Element>, body: Element | undefined): Slot[] {
+  const slots: Slot[] = [];
+  const covered: Element[] = [];
+  const candidates = descendants(samples[0]!.node).filter((element) => hasOwnText(element) && !used.has(element));
+  for (const element of candidates.slice(0, MOST_CANDIDATES)) {
+    const isInBody = body !== undefined && contains(body, element) && !/^h[12]$/.test(element.name);
+    if (isInBody || isAroundContent(element) || covered.some((outer) => contains(outer, element))) continue;
+    const select = descendants(element).some((inner) => used.has(inner)) ? undefined : ownName(element, samples);
+    if (!select) continue;
+    covered.push(element);
+    slots.push({ hint: hintFor(element, element) || (element.attribs.id ?? ''), spec: { select } });
+    if (slots.length === MOST_UNCAPTIONED) break;
+  }
+  return slots;
+}
+
+export interface DetailFields {
+  /** What the pages add to their rows. */
+  added: Record<string, FieldSpec>;
+  /** What they repeat, under the row's names. */
+  repeated: Record<string, FieldSpec>;
+}
+
+/** The fields of a few records' detail pages. `known` gives the text of each field of their rows, page by page. */
 export function findDetailFields(
   pages: Snapshot[],
   reader: Reader,
-  known: string[][] = [],
-  taken: string[] = [],
-): Record<string, FieldSpec> {
+  known: Record<string, (string | null)[]> = {},
+  taken = Object.keys(known),
+): DetailFields {
   const samples = pages.map((page) => ({ page, node: page.root }));
-  const { slots: captioned, used } = captionSlots(samples);
+  const text = textSlot(samples);
+  const bodies = pages.map((page) => text && locateVisible(page, text.spec.select!)[0]);
+  const { slots: captioned, used } = captionSlots(
+    samples,
+    bodies.map((body) => (body && textOf(body).length > LONG_TEXT ? body : undefined)),
+  );
   const files = FILE_LINKS.filter((select) => variety(textsIn({ select, attr: 'href' }, samples)) > 1 / pages.length)
     .slice(0, 1)
     .map((select): Slot => ({ hint: 'file', spec: { select, attr: 'href', optional: true } }));
-  const isNews = ({ spec }: Slot): boolean =>
-    textsIn(spec, samples).some((text, at) => text !== null && !known[at]?.includes(text));
-  const slots = [...namedSlots(samples, used), ...captioned, ...files].filter(isNews);
-  return specsOf(columnsOf(slots, samples, reader, new Set(taken)));
+  const slots = [...namedSlots(samples, used, bodies[0]), ...captioned, ...present([text]), ...files];
+
+  const repeats = ({ spec }: Slot): string | undefined => {
+    const texts = textsIn(spec, samples);
+    return Object.keys(known).find((name) => texts.every((each, at) => each === null || each === known[name]![at]));
+  };
+  const added = slots
+    .filter((slot) => !repeats(slot))
+    .map(({ hint, spec }) => ({ hint: taken.includes(fieldName(hint)) ? `detail ${hint}` : hint, spec }));
+  return {
+    added: specsOf(columnsOf(added, samples, reader, new Set(taken))),
+    repeated: Object.fromEntries(
+      slots.flatMap((slot) => present([repeats(slot)]).map((name) => [name, inShort(slot.spec)])),
+    ),
+  };
 }

@@ -7,6 +7,7 @@ import { slotsOf } from './list-slots.js';
 import {
   inShort,
   present,
+  shareOf,
   textsIn,
   variety,
   type Column,
@@ -40,10 +41,11 @@ function nameByContent(values: string[], isFirst: boolean): string {
   if (all(new RegExp(`^\\W?(${DATE_PATTERN})\\W?$|^\\p{L}+\\.? \\d\\d?, \\d{4}$|^\\d\\d?\\.? \\p{L}+ \\d{4}$`, 'u')))
     return 'date';
   if (all(/^\p{Sc} ?[\d.,]+$|^[\d., ]+\p{Sc}$/u)) return 'price';
+  if (all(/^(https?:\/)?\/\S+$/)) return 'path';
   if (all(/^\S+@\S+\.\w+$/)) return 'email';
   if (all(/^(1[5-9]|20)\d\d$/)) return 'year';
   if (all(/^[A-Z]+[-/]?\d[\w/-]*$/) && variety(values) === 1) return 'id';
-  if (isFirst && all(/\p{L}/u) && variety(values) > 0.7) return 'title';
+  if (isFirst && shareOf(values, (value) => /\p{L}/u.test(value)) > 0.8 && variety(values) > 0.7) return 'title';
   return values.join('').length / values.length > 80 ? 'description' : 'text';
 }
 
@@ -65,7 +67,7 @@ export function columnsOf(
     if (isCaptioned ? isBlank && !spec.column : isBlank || isFixed || seen.has(JSON.stringify(values))) continue;
     if (isFixed && /^(actions?|details?|view|options|操作)$/i.test(hint)) continue;
     const counted = isCaptioned || spec.many || spec.regex ? undefined : countedThing(filled);
-    const isFirst = !taken.has('title') && !slots.some((slot) => slot.hint === 'title');
+    const isFirst = !taken.has('title') && !slots.some((slot) => /title|name|headline/i.test(slot.hint));
     const wanted = fieldName(counted?.word ?? (hint || nameByContent(filled, isFirst)));
     if (isRowNumber({ name: wanted, hint, spec, values }) || OF_THE_SEARCH.test(wanted)) continue;
     seen.add(JSON.stringify(values));

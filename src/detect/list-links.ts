@@ -2,7 +2,7 @@ import type { Element } from 'domhandler';
 import { addressOf } from '../extract/address.js';
 import { cellsUnder, headersOf } from '../extract/table.js';
 import { textOf } from '../extract/text.js';
-import { contains } from '../extract/tree.js';
+import { contains, descendants } from '../extract/tree.js';
 import { innerLocator } from './list-locator.js';
 import { partsOf } from './list-slots.js';
 import { grouped, present, shareOf, variety, type FieldMap, type Sample } from './list-spec.js';
@@ -48,7 +48,8 @@ function describe(samples: Sample[], targets: (Element | undefined)[], headed: b
 
   const { node: row, page } = samples[targets.indexOf(links[0])]!;
   const isRow = links[0] === row;
-  const select = isRow ? undefined : innerLocator(samples, targets, ['a', ...byAddress(links)]);
+  const isAlone = samples.every(({ node }) => descendants(node).filter(({ name }) => name === 'a').length <= 1);
+  const select = isRow ? undefined : innerLocator(samples, targets, isAlone ? ['a'] : headed ? byAddress(links) : []);
   if (!isRow && !select) return [];
   const isOnly = (header: string): boolean => {
     const cells = cellsUnder(row, header) ?? [];

@@ -2,7 +2,7 @@ import type { Document, Element } from 'domhandler';
 import { locate, locateVisible } from '../extract/locate.js';
 import { cellsOf, headersOf, isBanner, isHeaderRow } from '../extract/table.js';
 import { textOf } from '../extract/text.js';
-import { ancestors, childElements, closest } from '../extract/tree.js';
+import { ancestors, childElements, closest, descendants } from '../extract/tree.js';
 import type { Snapshot } from '../model/snapshot.js';
 import { isGenerated, lastingClasses } from './list-names.js';
 import type { Sample } from './list-spec.js';
@@ -23,7 +23,7 @@ export function namesFor(element: Element): string[] {
     ...lastingClasses(element).map((name) => `.${name}`),
     // A CSS module's class keeps its start from build to build.
     ...(module ? [`[class*=${module}]`] : []),
-    ...(/^(row|listitem|article|list|grid|table|status|alert)$/.test(attribs.role ?? '')
+    ...(/^(row|listitem|article|main|list|grid|table|status|alert)$/.test(attribs.role ?? '')
       ? [`[role=${attribs.role}]`]
       : []),
   ];
@@ -103,10 +103,14 @@ export function rowsLocator(
   const tag = tagOf(first);
   const parts = shared((row) => childElements(row).flatMap((child) => [...namesFor(child), tagOf(child)]));
   const holding = [...new Set(parts)].slice(0, 3).map((part) => `${tag}:has(> ${part})`);
-  const width = first.name === 'tr' ? [`tr:has(> td:nth-child(${cellsOf(first).length}))`] : [];
+  const link = descendants(first).find(({ name }) => name === 'a');
+  const toLink = link && [link, ...ancestors(link).slice(0, ancestors(link).indexOf(first))].map(tagOf).reverse();
+  const cells = [...(toLink && !headed ? [toLink.join(' > ')] : []), `td:nth-child(${cellsOf(first).length})`];
+  const width = first.name === 'tr' ? cells.map((inner) => `tr:has(> ${inner})`) : [];
   const own = [...shared(namesFor).filter((name) => !name.startsWith('#')), tag];
   // A bare `div` would take in whatever else a later page puts beside the rows.
-  const endings = tag === 'div' ? [...own.slice(0, -1), ...holding, tag] : [...own, ...holding, ...width];
+  const isBare = tag === 'div' || (tag === 'tr' && !headed);
+  const endings = isBare ? [...own.slice(0, -1), ...width, ...holding, tag] : [...own, ...holding, ...width];
   const candidates = new Set([...(headed ? tableSelectors(first) : []), ...selectorsFor(first, page.root, endings)]);
   const fitting = (locator: string): boolean => {
     const found = rowsAt(page, locator, headed);

@@ -13,7 +13,8 @@ import { DATE_PATTERN } from './list-types.js';
 const MOST_PARTS = 300;
 const UNREAD = /^(script|style|noscript|template|svg|select|button|textarea|mark)$/;
 const EMPHASIS = /^(b|strong|em|i|u|font|sup|sub)$/;
-const VAGUE_CLASS = /^(row|cell|col|column|item|field|value|content|body|inner|wrap(per)?|container|link|.{1,2})$/i;
+const VAGUE_CLASS =
+  /^(row|cell|col|column|item|field|value|content|body|inner|wrap(per)?|container|link|muted|.{1,2}|.*\d.*)$/i;
 
 /** An element of a row, and the way to it. */
 interface Part {
@@ -55,7 +56,7 @@ function repeatingSteps(rows: Element[]): Set<string> {
   const parts = rows.flatMap((row) => partsOf(row).slice(1));
   const steps = [...grouped(parts, ({ path }) => [path.replace(/#\d+$/, '')])];
   const varies = ([step, found]: [string, Part[]]): boolean =>
-    /\/(a\.[^/]*|li\.[^/]*|span\.[^/]+)$/.test(step) &&
+    /\/(a\.[^/]*|li\.[^/]*|p\.|span\.[^/]+)$/.test(step) &&
     new Set([...grouped(found, ({ element }) => [element.parent]).values()].map(({ length }) => length)).size > 1;
   return new Set(steps.filter(varies).map(([step]) => step));
 }
@@ -64,7 +65,8 @@ export function hintFor(element: Element, row: Element): string {
   const around = [element, ...ancestors(element)];
   const within = around.slice(0, Math.max(1, around.indexOf(row)));
   const marked = within.map(({ attribs }) => attribs.itemprop ?? attribs['data-label'] ?? attribs['data-field']);
-  if (present(marked)[0]) return present(marked)[0]!;
+  const mark = present(marked).find((name) => name !== 'url');
+  if (mark) return mark;
   if (within.some(({ name }) => /^h\d$/.test(name))) return 'title';
   if (element.name === 'time' || element.name === 'address') return element.name === 'time' ? 'date' : 'address';
   const names = within

@@ -37,7 +37,7 @@ interface Wording {
 /** Patterns for each number in a text that may count results: by the word after it, and by the word before it. */
 function wordings(text: string, locale: string): Wording[] {
   const group = new Intl.NumberFormat(locale).format(1_000_000).charAt(1);
-  const digits = /\s/.test(group) ? String.raw`(\d+(?: \d{3})*)` : String.raw`(\d[\d${group}]*)`;
+  const digits = /\s/.test(group) ? String.raw`(\d+(?: \d{3})*)` : String.raw`([\d${group}]+)`;
   return [...text.matchAll(new RegExp(NUMBER, 'g'))].flatMap(({ 0: number, index }) => {
     const [before, after] = [text.slice(0, index), text.slice(index + number.length)];
     if (NOT_RECORDS.test(after) || PAGE_OF.test(before) || /每[页頁]\D{0,3}$|\d[-/.:]$/.test(before)) return [];

@@ -19,7 +19,16 @@ const NUMERIC_DATES = [
   ['M-d-yyyy', 'd-M-yyyy'],
   ['d.M.yyyy'],
 ];
-const WORDED_DATES = ['MMMM d, yyyy', 'MMM d, yyyy', 'd MMMM yyyy', 'd MMM yyyy', 'd. MMMM yyyy', 'd-MMM-yyyy', 'PPP'];
+const WORDED_DATES = [
+  'MMMM d, yyyy',
+  'MMM d, yyyy',
+  'MMM d yyyy',
+  'd MMMM yyyy',
+  'd MMM yyyy',
+  'd. MMMM yyyy',
+  'd-MMM-yyyy',
+  'PPP',
+];
 
 /** A date in figures, anywhere in a text. */
 export const DATE_PATTERN = String.raw`\d{4}[-/.年]\d\d?[-/.月]\d\d?日?|\d\d?[-/.]\d\d?[-/.]\d{4}`;

@@ -88,5 +88,9 @@ export function suggestRepairs(page: Snapshot, results: Results): string[] {
 
 /** The same for the fields of a detail page. */
 export function suggestDetailRepairs(page: Snapshot, fields: Record<string, Field>): string[] {
-  return fieldRepairs(fields, [{ page, node: page.root }], () => findDetailFields([page], { region: regionOf(page) }));
+  return fieldRepairs(
+    fields,
+    [{ page, node: page.root }],
+    () => findDetailFields([page], { region: regionOf(page) }).added,
+  );
 }

@@ -94,13 +94,7 @@ test('detail fields are those that add to the row, and never the footer', () => 
     pageOf(`<h1>${name}</h1><table><tr><th>Fee paid</th><td>$1${at}.50</td></tr>${at ? `<tr><th>Agent</th><td>${name} Ltd</td></tr>` : ''}</table>
       <a href="/plans/${at}.pdf">Plan</a><footer>Phone: 555 0100</footer>`),
   );
-  expect(
-    findDetailFields(
-      pages,
-      { region: DEFAULT_REGION },
-      names.map((name) => [name]),
-    ),
-  ).toEqual({
+  expect(findDetailFields(pages, { region: DEFAULT_REGION }, { name: names }).added).toEqual({
     fee_paid: { label: 'Fee paid', type: 'number' },
     agent: { label: 'Agent', optional: true },
     file: { select: 'a[href$=".pdf"]', attr: 'href', optional: true },

@@ -1,0 +1,132 @@
+import { findDetailFields, type DetailFields } from '../detect/list-detail.js';
+import type { Reader } from '../detect/list-fields.js';
+import { inFull, inShort, readSpec, textsIn, type FieldSpec, type Sample } from '../detect/list-spec.js';
+import { addressOf } from '../extract/address.js';
+import { locateVisible } from '../extract/locate.js';
+import { textOf } from '../extract/text.js';
+import type { Snapshot } from '../model/snapshot.js';
+import { fieldEntries, type Entry } from './plan.js';
+import type { Probe, Prober } from './prober.js';
+import type { JsonRecords, PageRecords } from './records.js';
+
+const MOST_PAGES = 4;
+/** A link without an address costs a whole search each time. */
+const MOST_CLICKED = 2;
+
+/** The detail page of one row. */
+export interface DetailPage {
+  row: Sample;
+  /** The row's place on its page. */
+  at: number;
+  page: Snapshot;
+  address?: string;
+}
+
+export interface Details {
+  pages: DetailPage[];
+  /** Why the link is of no use. */
+  problem?: string;
+}
+
+async function clickThrough(
+  prober: Prober,
+  hit: Probe,
+  at: number,
+  link: string,
+): Promise<{ page: Snapshot; problem?: string }> {
+  const { page: list, rows } = await prober.show([{ settings: hit.settings }]);
+  const [target] = rows[at] ? locateVisible(list, link, rows[at]) : [];
+  if (!target) return { page: list, problem: 'its link is not in every row' };
+  const view = await prober.visitor.click(target);
+  return textOf(view.page.root) === textOf(list.root)
+    ? { ...view, problem: 'a click on its link shows nothing new' }
+    : view;
+}
+
+/** Opens the pages that the first rows link to. One that fails is passed over, unless all do. */
+export async function visitDetails(prober: Prober, hit: Probe, link: string): Promise<Details> {
+  const pages: DetailPage[] = [];
+  const asked = new Set<string>();
+  let problem: string | undefined;
+  for (const [at, node] of hit.rows.entries()) {
+    const [element] = locateVisible(hit.page, link, node);
+    const address = element && addressOf(hit.page, element);
+    const place = address?.replace(/#(?![/!]).*/, '') ?? String(at);
+    if (asked.size >= (address ? MOST_PAGES : MOST_CLICKED)) break;
+    if (asked.has(place)) continue;
+    asked.add(place);
+    const view = await (address ? prober.visitor.visit(address) : clickThrough(prober, hit, at, link));
+    if (view.problem) problem = view.problem;
+    else pages.push({ row: { page: hit.page, node }, at, page: view.page, address });
+  }
+  return pages.length > 0 ? { pages } : { pages, problem };
+}
+
+/** The address of a detail page as a pattern, such as `/item/{id}`, for records that come as JSON. */
+export function addressPattern({ pages }: Details, { fields, key, records }: JsonRecords): string | undefined {
+  const patterns = pages.map(({ address, at, page }) => {
+    if (!key || !address) return undefined;
+    const value = encodeURIComponent(readSpec(fields[key]!, { json: records[at]! }, page) as string);
+    const place = address.lastIndexOf(value);
+    return place > new URL(address).origin.length
+      ? `${address.slice(0, place)}{${key}}${address.slice(place + value.length)}`
+      : undefined;
+  });
+  return new Set(patterns).size === 1 ? patterns[0] : undefined;
+}
+
+export function detailFields(
+  { pages }: Details,
+  { fields }: PageRecords,
+  taken: string[],
+  reader: Reader,
+): DetailFields {
+  if (pages.length === 0) return { added: {}, repeated: {} };
+  const untyped = (spec: FieldSpec): FieldSpec => ({ ...inFull(spec), type: undefined, format: undefined });
+  const known = Object.entries(fields).map(([name, spec]) => [
+    name,
+    textsIn(
+      untyped(spec),
+      pages.map(({ row }) => row),
+    ),
+  ]);
+  return findDetailFields(
+    pages.map(({ page }) => page),
+    reader,
+    Object.fromEntries(known),
+    taken,
+  );
+}
+
+/**
+ * Many sites answer a search that has one hit with that record's own page. These fields read the row's values there.
+ * They are written if such a jump was seen, or if there will be `manyQueries` and the page shows the key.
+ */
+export function jumpEntries(
+  { probes }: Prober,
+  { added, repeated }: DetailFields,
+  { key, fields }: PageRecords,
+  manyQueries: boolean,
+): Entry[] {
+  const specs = Object.values({ ...added, ...repeated });
+  const isRecord = ({ outcome, page }: Probe): boolean =>
+    outcome === 'unknown' &&
+    specs.length > 1 &&
+    specs.every((spec) => inFull(spec).optional ?? readSpec(spec, { node: page.root }, page));
+  const hasJumped = probes.some(isRecord);
+  if (!hasJumped && !(manyQueries && key && key in repeated && Object.keys(added).length > 0)) return [];
+  const typed = Object.entries(repeated).map(([name, spec]): [string, FieldSpec] => {
+    const { type, format, optional } = inFull(fields[name]!);
+    return [
+      name,
+      inShort({ ...inFull(spec), ...(type && { type }), ...(format && { format }), ...(optional && { optional }) }),
+    ];
+  });
+  const entries = [
+    ...fieldEntries(Object.fromEntries(typed)),
+    ...(key === 'url' ? [{ key, value: { page: 'url' } }] : []),
+  ];
+  return entries.map((entry, at) =>
+    at > 0 ? entry : { ...entry, note: "from here on: the row's fields, for a lone hit that jumps to its page" },
+  );
+}

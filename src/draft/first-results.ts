@@ -1,0 +1,159 @@
+import { isHeaded } from '../detect/list-locator.js';
+import { isAroundContent, rankRows } from '../detect/list-rank.js';
+import { fold } from '../extract/text.js';
+import { fixed, sets, withMove, type Move } from './plan.js';
+import type { Probe, Prober } from './prober.js';
+import { clearings, rangesToTry } from './range-moves.js';
+import { optionsOn, type Named, type SearchForm } from './search-form.js';
+import { coverByText, isLiteral, textsToTry } from './text-moves.js';
+
+const OPTIONS_TRIED = 3;
+const CHOICES_TRIED = 3;
+export const NONSENSE = 'zqxjkvw';
+
+/** A query that gives results, and the decisions that it stands for. */
+export interface Opening {
+  moves: Move[];
+  hit: Probe;
+}
+
+/** Something that the form may insist on. */
+interface Demand {
+  controls: Named[];
+  /** Ways to meet it, given the last answer. */
+  ways(last: Probe): Iterable<Move>;
+}
+
+export function eachOption({ name }: Named, option: string, note: string): Move {
+  return { settings: [[name, option]], fields: [{ key: name, value: { each: 'option' }, note }] };
+}
+
+/** A few options from across a list, since its first may have no records. */
+export function spread(options: string[], count: number): string[] {
+  return [
+    ...new Set(
+      Array.from({ length: count }, (_, at) => options[Math.floor((at * options.length) / count)] ?? []).flat(),
+    ),
+  ];
+}
+
+function demandsOf(prober: Prober, { choices, ranges, boxes, flags }: SearchForm): Demand[] {
+  const ticked = flags.map(({ name }) => fixed(name, 'true'));
+  const all = { settings: ticked.flatMap(({ settings }) => settings), fields: ticked.flatMap(({ fields }) => fields!) };
+  return [
+    ...choices.map((choice): Demand => ({
+      controls: [choice],
+      ways: ({ form }) =>
+        spread(optionsOn(form, choice), OPTIONS_TRIED).map((option) =>
+          eachOption(choice, option, 'the site needs a choice here'),
+        ),
+    })),
+    ...ranges.map((range): Demand => ({
+      controls: [range.from, range.to],
+      *ways() {
+        yield* clearings(range);
+        yield* rangesToTry(prober, range);
+      },
+    })),
+    ...boxes.slice(0, 2).map((box): Demand => ({ controls: [box], ways: () => textsToTry(prober, box) })),
+    ...(flags.length > 0 ? [{ controls: flags, ways: () => [all] }] : []),
+  ];
+}
+
+/** How strongly the page asks for these controls, by its markup and by its last complaint. */
+function urgency({ controls }: Demand, { news, outcome }: Probe): number {
+  const said = outcome === 'empty' || (outcome === 'unknown' && news.length > 1) ? '' : fold(news.join(' '));
+  const isNamed = ({ label, domain, role }: Named): boolean =>
+    (label !== null && fold(label).length > 1 && said.includes(fold(label).replace(/\(.*/, ''))) ||
+    (domain === 'date' && /date|datum|fecha|日期|日付/.test(said)) ||
+    (role === 'query' && /word|term|character|letter|text|begriff|关键/.test(said));
+  const isRequired = ({ element: { attribs }, label }: Named): boolean =>
+    'required' in attribs || attribs['aria-required'] === 'true' || /\*/.test(label ?? '');
+  return Number(controls.some(isNamed)) * 2 + Number(controls.some(isRequired));
+}
+
+function opening(moves: Move[], hit: Probe, { boxes }: SearchForm): Opening {
+  const settled = moves.map((move) => {
+    const box = !move.fields && !move.split && boxes.find(({ name }) => name === move.settings[0]![0]);
+    return box ? coverByText(box, String(move.settings[0]![1]), hit) : move;
+  });
+  return { moves: settled, hit };
+}
+
+/** A page that opens with its records shows the same after a blank search, so that comparing the two finds nothing. */
+async function adoptOpeningList(prober: Prober, form: SearchForm, moves: Move[], blank: Probe): Promise<void> {
+  const best = rankRows(blank.page).find(({ elements }) => !isAroundContent(elements[0]!));
+  if (!best) return;
+  const [box] = form.boxes;
+  if (!box) {
+    if (isHeaded(best.elements[0]!) && blank.news.length === 0 && form.choices.length === 0)
+      prober.adopt(blank.page, best.elements);
+    return;
+  }
+  const none = await prober.ask(withMove(moves, { settings: [[box.name, NONSENSE]] }));
+  const [own] = rankRows(blank.page, { furniture: none.page });
+  if (
+    !prober.list &&
+    own &&
+    !own.isFurniture &&
+    !isAroundContent(own.elements[0]!) &&
+    own.elements[0] === best.elements[0]
+  )
+    prober.adopt(blank.page, own.elements);
+}
+
+/** Finds the least that the form must be given to show results, starting from `base` and led by its complaints. */
+export async function firstResults(prober: Prober, form: SearchForm, base: Move[]): Promise<Opening | undefined> {
+  let moves = base;
+  const blank = await prober.ask(base);
+  if (blank.outcome === 'unknown') await adoptOpeningList(prober, form, base, blank);
+  let last = blank;
+  let demands = demandsOf(prober, form).filter(({ controls }) => !controls.some(({ name }) => sets(base, name)));
+  const firstWays: Move[] = [];
+  let choicesTried = 0;
+
+  while (blank.outcome !== 'rows' && demands.length > 0) {
+    const [demand, ...rest] = demands.toSorted((a, b) => urgency(b, last) - urgency(a, last)) as [Demand, ...Demand[]];
+    demands = demands.filter((each) => each !== demand);
+    const isChoice = demand.controls[0]!.domain === 'options';
+    if (isChoice && urgency(demand, last) === 0 && ++choicesTried > CHOICES_TRIED) continue;
+    let isFirst = true;
+    for (const way of demand.ways(last)) {
+      if (!prober.canAsk(3)) return undefined;
+      const tried = withMove(moves, way);
+      const probe = await prober.ask(tried);
+      // Only now that the list is known may the blank query turn out to have shown it.
+      if ((blank as Probe).outcome === 'rows') return { moves: base, hit: blank };
+      if (probe.outcome === 'rows' && !isLiteral(way, probe)) return opening(tried, probe, form);
+      if (isFirst) firstWays.push(way);
+      isFirst = false;
+      // A page with much to say and no list shows a lone record.
+      if (
+        probe.outcome === 'empty' ||
+        probe.outcome === 'rows' ||
+        (probe.outcome === 'unknown' && probe.news.length > 1)
+      )
+        continue;
+      const fillsChild = (each: Demand): boolean =>
+        each.controls[0]!.domain === 'options' &&
+        optionsOn(probe.form, each.controls[0]!).length > optionsOn(last.form, each.controls[0]!).length;
+      const isSame = probe.news.join() === last.news.join();
+      const asksOther = rest.some((each) => urgency(each, probe) > urgency(demand, probe)) && !isSame;
+      if (
+        asksOther ||
+        rest.some(fillsChild) ||
+        (isChoice && (probe.outcome === 'tooWide' || urgency(demand, last) % 2 === 1))
+      ) {
+        [moves, last] = [tried, probe];
+        break;
+      }
+      if (isChoice && (isSame || probe.outcome !== 'unknown')) break;
+    }
+  }
+  if (blank.outcome === 'rows') return { moves: base, hit: blank };
+
+  // A form may want several things, and not say which.
+  const everything = firstWays.reduce(withMove, moves);
+  const probe = prober.canAsk(2) ? await prober.ask(everything) : undefined;
+  return probe?.outcome === 'rows' ? opening(everything, probe, form) : undefined;
+}

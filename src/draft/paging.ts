@@ -1,0 +1,79 @@
+import type { Element } from 'domhandler';
+import { findControls } from '../detect/controls.js';
+import { describeField } from '../detect/form-fields.js';
+import { rowsAt } from '../detect/list-locator.js';
+import { findPager } from '../detect/pager.js';
+import { textOf } from '../extract/text.js';
+import type { Snapshot } from '../model/snapshot.js';
+import type { Entry } from './plan.js';
+import { textsOf, type Probe, type Prober } from './prober.js';
+import { isShown, largestSize, nameOf } from './search-form.js';
+import type { View } from './visitor.js';
+
+/** Without a total, only the end of a list can show a cap, and this is how far it is sought. */
+const MOST_PAGES = 11;
+
+export interface Paging {
+  pages: Entry;
+  /** The step that makes pages longer. */
+  resize?: Entry;
+  /** Every page seen after the first. */
+  later: Probe[];
+  /** How many rows the list had, if its end was reached. */
+  rowsToEnd?: number;
+}
+
+function scrollOn({ visitor, list }: Prober, seen: Set<string>): Promise<View> {
+  const rowsOf = (page: Snapshot): Element[] => rowsAt(page, list!.rows, list!.headed);
+  return visitor.scroll(
+    (page) => rowsOf(page).at(-1),
+    (page) => rowsOf(page).some((row) => !seen.has(textOf(row))),
+  );
+}
+
+/** Finds how a list goes on, by trying it: the page size, the pager, and failing that the scroll bar. */
+export async function readPaging(prober: Prober, hit: Probe): Promise<Paging> {
+  const { visitor, form } = prober;
+  const pages: Entry = {
+    key: 'pages',
+    value: 'none',
+    off: true,
+    note: 'no pager was seen; a run looks for one by itself',
+  };
+  const paging: Paging = { pages, later: [] };
+  const isWhole = !hit.hasMore && hit.isCounted && hit.size === hit.rows.length;
+  if (isWhole) return { ...paging, rowsToEnd: hit.rows.length };
+
+  let current = prober.probes.at(-1) === hit ? hit : await prober.show([{ settings: hit.settings }]);
+  const judged = (view: View): Probe => ({ ...prober.judge(view, hit.settings, hit.form), isLater: true });
+  const firstPager = findPager(current.page, current.rows);
+  if (firstPager) paging.pages = { key: 'pages', value: { [firstPager.kind]: firstPager.locator }, guess: true };
+
+  const controls = findControls(current.page);
+  const sizer = controls.filter(isShown).find((control) => describeField(control).purpose === 'pageSize');
+  const size = sizer && firstPager && !form?.pageSize && largestSize(sizer);
+  if (size) {
+    const name = nameOf(current.page, sizer, controls);
+    const resized = judged(await visitor.fill([[name, size]]));
+    if (resized.rows.length > current.rows.length) {
+      paging.resize = { key: '-', value: { fill: { [name]: size }, optional: true }, note: 'the longest pages' };
+      paging.later.push(resized);
+    }
+    current = resized;
+  }
+
+  const seen = new Set(textsOf(current));
+  for (let page = 1; page < MOST_PAGES; page++) {
+    const pager = findPager(current.page, current.rows);
+    if (!pager && firstPager) return { ...paging, rowsToEnd: seen.size };
+    const next = judged(await (pager ? visitor.click(pager.element) : scrollOn(prober, seen)));
+    const before = seen.size;
+    for (const text of textsOf(next)) seen.add(text);
+    if (seen.size === before) return pager && page === 1 ? paging : { ...paging, rowsToEnd: seen.size };
+    paging.pages = firstPager ? { ...paging.pages, guess: false } : { key: 'pages', value: { scroll: true } };
+    paging.later.push(next);
+    current = next;
+    if ((hit.isCounted && (seen.size >= 30 || page >= 3)) || !prober.canAsk(6)) break;
+  }
+  return paging;
+}

@@ -1,0 +1,45 @@
+import type { Setting } from '../model/task.js';
+
+/** A line of the template, and what a reader should know about it. */
+export interface Entry {
+  key: string;
+  value?: unknown;
+  /** The lines under it, in place of a value. */
+  entries?: Entry[];
+  /** The environment variable that holds the value. */
+  secret?: string;
+  note?: string;
+  /** No request confirmed it. */
+  guess?: boolean;
+  /** Written as a comment, for the user to switch on. */
+  off?: boolean;
+}
+
+/** The key of an entry that is an item of a list. */
+export const ITEM = '-';
+
+export const fieldEntries = (fields: object): Entry[] => Object.entries(fields).map(([key, value]) => ({ key, value }));
+
+/** One decision about the form: what a trial query puts in it, and what the template says to that effect. */
+export interface Move {
+  settings: Setting[];
+  fields?: Entry[];
+  split?: Entry & { value: Record<string, unknown> };
+}
+
+export const settingsOf = (moves: Move[]): Setting[] => [...new Map(moves.flatMap(({ settings }) => settings))];
+
+/** A move that puts one value in one field in every query. */
+export function fixed(name: string, value: string, note?: string): Move {
+  return { settings: [[name, value]], fields: [{ key: name, value, note }] };
+}
+
+/** `moves`, with `move` in the place of any that set the same fields. */
+export function withMove(moves: Move[], move: Move): Move[] {
+  const overlaps = ({ settings }: Move): boolean =>
+    settings.some(([name]) => move.settings.some(([own]) => own === name));
+  const at = moves.findIndex(overlaps);
+  return at < 0 ? [...moves, move] : moves.flatMap((each, index) => (index === at ? move : overlaps(each) ? [] : each));
+}
+
+export const sets = (moves: Move[], name: string): boolean => settingsOf(moves).some(([each]) => each === name);

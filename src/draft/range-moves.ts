@@ -1,0 +1,146 @@
+import { format as formatDate } from 'date-fns/format';
+import { parseISO } from 'date-fns/parseISO';
+import { realOptions } from '../detect/controls.js';
+import { regionOf } from '../detect/list-spec.js';
+import { textOf } from '../extract/text.js';
+import type { Snapshot } from '../model/snapshot.js';
+import { fixed, ITEM, type Move } from './plan.js';
+import type { Prober } from './prober.js';
+import { valueOf, type Range } from './search-form.js';
+
+const DAY_MS = 86_400_000;
+const ISO = 'yyyy-MM-dd';
+const ISO_DATE = /^\d{4}-\d\d-\d\d$/;
+const EARLIEST = '1900-01-01';
+export const FAR_AHEAD = 'today+3650d';
+const YEARS_BACK = 10;
+const SPAN =
+  /(\d+|one|a)[ -]?(days?|tage?n?|jours?|días?|[天日]|months?|monate?n?|mois|mes|个月|years?|jahr|ans?\b|años?|年(?!\d))/i;
+const SINCE =
+  /(?:since|from|back to|starting|before|earlier than|seit|ab|depuis|desde|自)\D{0,16}(?:\d\d?\D+){0,2}((?:19|20)\d\d)/i;
+
+/** The ends of a range, as a template writes them. */
+export interface Bounds {
+  min: string;
+  max: string;
+  format?: string;
+  maxSpan?: string;
+}
+
+export const isDates = ({ from }: Range): boolean => from.domain === 'date';
+
+function dayOf(end: string): Date {
+  const offset = /^today(?:([+-]\d+)d)?$/.exec(end);
+  return offset ? new Date(Date.now() + Number(offset[1] ?? 0) * DAY_MS) : parseISO(end);
+}
+
+/** A query for one stretch of a range. */
+export function between({ from, to }: Range, min: string, max: string, format: string | undefined): Move {
+  const write = (end: string): string => (format ? formatDate(dayOf(end), format) : end);
+  return {
+    settings: [
+      [from.name, write(min)],
+      [to.name, write(max)],
+    ],
+  };
+}
+
+export function rangeMove(
+  range: Range,
+  bounds: Bounds,
+  trial = between(range, bounds.min, bounds.max, bounds.format),
+): Move {
+  const { format, ...rest } = bounds;
+  const value = { range: [range.from.name, range.to.name], ...rest, ...(format && format !== ISO && { format }) };
+  const isStated = bounds.min === range.from.element.attribs.min || range.from.kind === 'select';
+  const note = isStated ? undefined : 'records outside min and max are not asked for';
+  return { settings: trial.settings, split: { key: ITEM, value, note, guess: !isStated } };
+}
+
+/** The formats that a pair of date boxes may want, the likeliest first. `shown` is how the results write dates. */
+export function formatsFor({ from }: Range, page: Snapshot, shown?: string): string[] {
+  if (from.dateFormat) return [from.dateFormat];
+  const local = new Intl.DateTimeFormat(regionOf(page).locale, { year: 'numeric', month: '2-digit', day: '2-digit' })
+    .formatToParts()
+    .map(({ type, value }) => ({ year: 'yyyy', month: 'MM', day: 'dd' })[type as string] ?? value)
+    .join('');
+  return [
+    ...new Set([
+      ...(shown && !shown.includes('MMM') ? [shown] : []),
+      ...(local.startsWith('y') ? [] : [local]),
+      ISO,
+      'dd/MM/yyyy',
+    ]),
+  ];
+}
+
+/** As wide as the form says it may be, else wider than any database. */
+export function widest(range: Range, format?: string): Bounds {
+  const { from, to } = range;
+  const [min = '', max = ''] = [from.element.attribs.min, to.element.attribs.max];
+  if (isDates(range)) return { min: ISO_DATE.test(min) ? min : EARLIEST, max: 'today', format };
+  if (from.kind === 'select') {
+    const numbers = realOptions(from).map(({ text }) => Number(text));
+    return { min: String(Math.min(...numbers)), max: String(Math.max(...numbers)) };
+  }
+  const isYears = /year|jahr|ann[ée]e|año|anno|年/i.test(from.names.join(' '));
+  return {
+    min: min || (isYears ? '1000' : '0'),
+    max: max || (isYears ? String(new Date().getFullYear() + 10) : '1000000000'),
+  };
+}
+
+/** Whether a range can be cut anywhere: boxes can, and so can lists of whole numbers with none left out. */
+export function canSplit({ from }: Range): boolean {
+  if (from.kind !== 'select') return from.domain !== 'text' && (from.dateFormat ?? ISO).includes('d');
+  const numbers = realOptions(from).map(({ text }) => Number(text));
+  return Math.max(...numbers) - Math.min(...numbers) === numbers.length - 1;
+}
+
+function statedSpan(said: string): number | undefined {
+  const [, count, unit = ''] = SPAN.exec(said) ?? [];
+  if (!count) return undefined;
+  return (Number(count) || 1) * (/^(m|个)/i.test(unit) ? 28 : /^(y|ja|a|年)/i.test(unit) ? 365 : 1);
+}
+
+/** Ranges to try on a form that needs one: the widest first, then what its complaints allow. */
+export function* rangesToTry({ start, probes }: Prober, range: Range): Generator<Move> {
+  if (!canSplit(range)) return;
+  if (!isDates(range)) return yield rangeMove(range, widest(range));
+  const complaint = (): string => probes.at(-1)!.news.join(' ');
+  const formats = formatsFor(range, start);
+  let format = formats[0]!;
+  let span: number | undefined;
+  for (const each of formats) {
+    yield rangeMove(range, widest(range, each));
+    span = statedSpan(complaint());
+    format = span || SINCE.test(complaint()) ? each : format;
+    if (span || SINCE.test(complaint())) break;
+  }
+  const year = SINCE.exec(`${complaint()} ${textOf(start.root)}`)?.[1];
+  const stated = widest(range).min === EARLIEST ? year && `${year}-01-01` : widest(range).min;
+  const min = stated ?? `${new Date().getFullYear() - YEARS_BACK}-01-01`;
+  if (!span) yield rangeMove(range, { min, max: 'today', format });
+  for (const days of span ? [span] : [365, 28]) {
+    const bounds = { min, max: 'today', format, maxSpan: `${days}d` };
+    yield rangeMove(range, bounds, between(range, `today-${days - 1}d`, 'today', format));
+    if (probes.at(-1)!.outcome === 'rejected') continue;
+    // The span is accepted, and the latest days have no records; earlier ones may.
+    for (const share of [0, 0.5, 0.25]) {
+      const ago = Math.floor(((Date.now() - dayOf(min).getTime()) / DAY_MS) * (1 - share));
+      if (ago >= days)
+        yield rangeMove(range, bounds, between(range, `today-${ago}d`, `today-${ago - days + 1}d`, format));
+    }
+    return;
+  }
+}
+
+/** Ways to open up a range that the page fills in by itself. */
+export function clearings({ from, to }: Range): Move[] {
+  if (from.kind !== 'text' || !valueOf(from)) return [];
+  const [lower, upper] = [from, to].map(({ name }) =>
+    fixed(name, '', 'the page fills this in, which narrows the search'),
+  );
+  const both = { settings: [...lower!.settings, ...upper!.settings], fields: [...lower!.fields!, ...upper!.fields!] };
+  return valueOf(to) ? [both, lower!] : [lower!];
+}

@@ -1,0 +1,98 @@
+import { describeRows, type Reader, type RowFields } from '../detect/list-fields.js';
+import { describeJson, findJsonList, findJsonTotal } from '../detect/list-json.js';
+import { rowsAt, rowsLocator } from '../detect/list-locator.js';
+import { rankRows } from '../detect/list-rank.js';
+import { present, type Sample } from '../detect/list-spec.js';
+import { jsonRows } from '../extract/json.js';
+import { textOf } from '../extract/text.js';
+import type { Value } from '../model/record.js';
+import { textsOf, type ListShape, type Probe } from './prober.js';
+
+export interface PageRecords extends RowFields {
+  rows: string;
+  /** Distinct rows from every page seen. */
+  samples: Sample[];
+}
+
+export interface JsonRecords extends RowFields {
+  response: string;
+  rows: string;
+  total?: string;
+  /** The response holds all that match, and the page only deals them out. */
+  isWhole: boolean;
+  /** Those of the first page. */
+  records: Value[];
+}
+
+/** A locator made for one page may pass over rows of another, so each page proposes one, and the widest wins. */
+function widestLocator(list: ListShape, pages: Probe[], blanks: Probe['page'][]): string {
+  const proposals = pages.slice(0, 8).flatMap(({ page, rows }) => {
+    const own = rankRows(page).find(
+      ({ elements }) => elements.length > rows.length && rows.every((row) => elements.includes(row)),
+    );
+    return (own && rowsLocator(page, own.elements, list.headed, blanks)) ?? [];
+  });
+  const keepsAll = (locator: string): boolean =>
+    pages.every(({ page, rows, size }) => {
+      const found = rowsAt(page, locator, list.headed);
+      return rows.every((row) => found.includes(row)) && found.length <= Math.max(size ?? Infinity, rows.length);
+    });
+  return proposals.find(keepsAll) ?? list.rows;
+}
+
+/** The records as the pages show them. */
+export function pageRecords(list: ListShape, pages: Probe[], blanks: Probe['page'][], reader: Reader): PageRecords {
+  const rows = widestLocator(list, pages, blanks);
+  const seen = new Set<string>();
+  const samples = pages.flatMap(({ page }) => {
+    const found = rowsAt(page, rows, list.headed).map((node) => ({
+      page,
+      node,
+      text: textOf(node).replace(/^\d+\W+/, ''),
+    }));
+    // Twins on one page both stay, since they show that a field cannot be the key.
+    const fresh = found.filter(({ text }) => !seen.has(text));
+    for (const { text } of found) seen.add(text);
+    return fresh;
+  });
+  return { rows, samples, ...describeRows(samples, list.headed, reader) };
+}
+
+/** The records as JSON, if every page of results came from one kind of response and showed just what it held. */
+export function jsonRecords(pages: Probe[], nothing: Probe | undefined, reader: Reader): JsonRecords | undefined {
+  const [first] = pages as [Probe];
+  for (const { url, json } of first.responses) {
+    const list = findJsonList(json, textsOf(first));
+    const response = new URL(url).pathname;
+    if (!list || response.length < 2) continue;
+    const listOf = ({ responses }: Probe): Value[] | undefined => {
+      const own = responses.filter((each) => each.url.includes(response));
+      return own.length === 1 ? jsonRows(own[0]!.json, list.rows) : undefined;
+    };
+    const asked = pages.filter(({ responses }) => responses.length > 0);
+    const isWhole = first.hasMore && asked.every((probe) => listOf(probe)?.length === probe.size);
+    const isPaged = pages.every((probe) => {
+      const records = listOf(probe);
+      // "Load more" keeps the rows of earlier responses on the page.
+      return records && (records.length === probe.rows.length || (probe.isLater && records.length < probe.rows.length));
+    });
+    if (!(isWhole || isPaged) || (nothing && listOf(nothing)?.length !== 0)) continue;
+    const all = new Map(
+      present(asked.map(listOf))
+        .flat()
+        .map((record) => [JSON.stringify(record), record]),
+    );
+    const least = list.records.length + Number(first.hasMore && !isWhole);
+    const total = findJsonTotal(json, least, first.isCounted ? first.size : undefined);
+    if (first.isCounted && !total && !isWhole) continue;
+    return {
+      response,
+      rows: list.rows,
+      total,
+      isWhole,
+      records: list.records,
+      ...describeJson([...all.values()], reader),
+    };
+  }
+  return undefined;
+}

@@ -1,0 +1,69 @@
+import { NONSENSE, spread, type Opening } from './first-results.js';
+import { withMove, type Move } from './plan.js';
+import type { Probe, Prober } from './prober.js';
+import { between, canSplit, formatsFor, isDates, widest } from './range-moves.js';
+import { optionsOn, type SearchForm } from './search-form.js';
+
+const MORE_OPTIONS = 2;
+
+/** Where each option gets a query, tries others until one fills more than a page. Gives the longest list. */
+export async function longestList(prober: Prober, form: SearchForm, { moves, hit }: Opening): Promise<Opening> {
+  const listed = moves.findLast(({ fields }) => typeof fields?.[0]?.value === 'object');
+  const { key: name = '', value } = listed?.fields?.[0] ?? {};
+  const choice = form.choices.find((each) => each.name === name);
+  const values = Array.isArray(value) ? (value as string[]) : choice ? optionsOn(hit.form, choice) : [];
+  let longest = { moves, hit };
+  for (const other of spread(
+    values.filter((each) => each !== listed!.settings[0]![1]),
+    MORE_OPTIONS,
+  )) {
+    if (longest.hit.hasMore || !prober.canAsk(4)) break;
+    const tried = withMove(moves, { ...listed, settings: [[name, other]] });
+    const probe = await prober.ask(tried);
+    if (probe.hasMore || probe.rows.length > longest.hit.rows.length) longest = { moves: tried, hit: probe };
+  }
+  return longest;
+}
+
+function* hopelessMoves(
+  { start }: Prober,
+  { boxes, ranges, choices }: SearchForm,
+  { moves, hit }: Opening,
+): Generator<Move> {
+  for (const { name } of boxes.slice(0, 2)) yield { settings: [[name, NONSENSE]] };
+  for (const range of ranges.filter((each) => canSplit(each) && isDates(each)).slice(0, 1)) {
+    const split = moves.find(({ settings }) => settings[0]?.[0] === range.from.name)?.split?.value;
+    const day = ((split?.min as string | undefined) ?? widest(range).min).replace(/^1900-01-01$/, '1900-01-13');
+    yield between(
+      range,
+      day,
+      day,
+      split ? ((split.format as string | undefined) ?? 'yyyy-MM-dd') : formatsFor(range, start)[0],
+    );
+  }
+  // The last options of lists tend to be the rare ones.
+  for (const back of [1, 2]) {
+    const rare = choices.flatMap((choice, at): Move['settings'] => {
+      const option = optionsOn(hit.form, choice).at(at === 0 ? -back : -1);
+      return option === undefined ? [] : [[choice.name, option]];
+    });
+    if (rare.length > 0) yield { settings: rare };
+  }
+}
+
+/** A query that finds nothing, to show what that looks like. */
+export async function findNothing(prober: Prober, form: SearchForm, opening: Opening): Promise<Probe | undefined> {
+  // The answer to a query with a part missing may be a prompt, and not the site's "nothing found".
+  const seen = prober.probes.find(
+    ({ outcome, settings }) => outcome === 'empty' && settings.length >= opening.hit.settings.length,
+  );
+  if (seen) return seen;
+  for (const move of hopelessMoves(prober, form, opening)) {
+    const probe = await prober.ask(withMove(opening.moves, move));
+    // A rare option may have one record, which is no list either; nonsense has none.
+    const isHopeless = !form.choices.some(({ name }) => name === move.settings[0]![0]);
+    if (probe.outcome === 'empty' || (probe.outcome === 'unknown' && !probe.problem && isHopeless)) return probe;
+    if (!prober.canAsk(1)) break;
+  }
+  return undefined;
+}

@@ -1,0 +1,146 @@
+import type { Element } from 'domhandler';
+import { findControls, realOptions, type Control } from '../detect/controls.js';
+import { findForms, type DetectedForm, type FormControl } from '../detect/forms.js';
+import { innerLocator } from '../detect/list-locator.js';
+import { isAroundContent } from '../detect/list-rank.js';
+import { fold } from '../extract/text.js';
+import { closest, descendants } from '../extract/tree.js';
+import type { Snapshot } from '../model/snapshot.js';
+
+const LONGEST_NAME = 50;
+const AGREEMENT = /agree|accept|consent|terms|robot|remember|save|e-?mail|notify|alert|subscribe|同意/i;
+
+/** A control, and what a template calls it. */
+export interface Named extends FormControl {
+  name: string;
+}
+
+export interface Range {
+  from: Named;
+  to: Named;
+}
+
+/** A form's controls, sorted by what they are good for. */
+export interface SearchForm {
+  detected: DetectedForm;
+  /** Its locator, if the page has other forms. */
+  within?: string;
+  locator?: string;
+  controls: Named[];
+  /** Boxes for words, the main one first. */
+  boxes: Named[];
+  choices: Named[];
+  flags: Named[];
+  ranges: Range[];
+  pageSize?: Named;
+}
+
+/** The first of a control's names that none of the others answers to. */
+export function nameOf(page: Snapshot, control: Control, others: Control[]): string {
+  const rivals = new Set(
+    others.filter(({ element }) => element !== control.element).flatMap(({ names }) => names.map(fold)),
+  );
+  const own = control.names.find(
+    (name) => name.length <= LONGEST_NAME && /[\p{L}\d]/u.test(name) && !rivals.has(fold(name)),
+  );
+  return own?.replace(/\s*[:：*]+\s*$/, '') ?? `css=${innerLocator([{ page, node: page.root }], [control.element])}`;
+}
+
+export const isShown = ({ kind, visible }: Control): boolean =>
+  kind !== 'hidden' && kind !== 'file' && (visible || kind === 'select');
+
+export function readForm(page: Snapshot, detected: DetectedForm): SearchForm {
+  const isAlone = findForms(page).length === 1;
+  const others = isAlone ? findControls(page) : detected.fields;
+  const named = new Map(
+    detected.fields.filter(isShown).map((field) => [field, { ...field, name: nameOf(page, field, others) }]),
+  );
+  const controls = [...named.values()];
+  const ranges = detected.ranges.flatMap(([from, to]) =>
+    named.has(from) && named.has(to) ? { from: named.get(from)!, to: named.get(to)! } : [],
+  );
+  const free = controls.filter(
+    (control) => !control.purpose && !ranges.some(({ from, to }) => control === from || control === to),
+  );
+  const boxes = free.filter(({ domain }) => domain === 'text');
+  const locator = innerLocator([{ page, node: page.root }], [detected.element], formSelectors(detected.element));
+  return {
+    detected,
+    within: isAlone ? undefined : locator,
+    locator,
+    controls,
+    boxes: boxes.toSorted((a, b) => Number(b.role === 'query') - Number(a.role === 'query')),
+    choices: free.filter(({ domain }) => domain === 'options'),
+    flags: free.filter(({ domain, names }) => domain === 'flag' && !AGREEMENT.test(names.join(' '))),
+    ranges,
+    pageSize: controls.find(({ purpose }) => purpose === 'pageSize'),
+  };
+}
+
+function formSelectors({ name, attribs }: Element): string[] {
+  const action = /^[\w./-]{2,60}/.exec(attribs.action?.replace(/^https?:\/\/[^/]+/, '') ?? '')?.[0];
+  return name === 'form' && action && !attribs.id ? [`form[action*="${action}"]`] : [];
+}
+
+/** Whether a form is the site-wide box of a header or a sidebar. */
+export function isSiteWide({ element, fields }: DetectedForm): boolean {
+  const inHeader = closest(
+    element,
+    ({ name, attribs }) => name === 'header' || /header|masthead|topbar/i.test(`${attribs.id} ${attribs.class}`),
+  );
+  return fields.filter(isShown).length <= 2 && (inHeader !== undefined || isAroundContent(element));
+}
+
+/** With no search button, Enter would press the form's first button, whatever that does. */
+const isSafeToSend = ({ submit, element }: DetectedForm): boolean =>
+  submit !== undefined ||
+  !descendants(element).some(({ name, attribs }) =>
+    name === 'button'
+      ? /^(submit)?$/.test(attribs.type ?? '')
+      : name === 'input' && /^(submit|image)$/.test(attribs.type ?? ''),
+  );
+
+/** The forms that are surely searches, the likeliest to reach the records first. */
+export function searchForms(page: Snapshot): DetectedForm[] {
+  const worth = (form: DetectedForm): number =>
+    Math.min(form.fields.filter(isShown).length, 6) + (form.submit ? 2 : 0) - (isSiteWide(form) ? 3 : 0);
+  return findForms(page)
+    .filter((form) => form.sure && isSafeToSend(form) && form.fields.some((field) => field.visible && isShown(field)))
+    .sort((a, b) => worth(b) - worth(a));
+}
+
+/** A control's real options as they stand on `page`, which for the child of a cascade is not how they began. */
+export function optionsOn(page: Snapshot, control: Named): string[] {
+  const { name, id } = control.element.attribs;
+  const now = findControls(page).find(
+    ({ element: { attribs }, kind, label }) =>
+      kind === control.kind && (name ? attribs.name === name : id ? attribs.id === id : label === control.label),
+  );
+  return realOptions(now ?? control).map(({ text, value }) => text || value);
+}
+
+/** The option that asks for everything, if there is one. */
+export function allOption(control: Named): string | undefined {
+  const real = new Set(realOptions(control));
+  const prompt = control.options.find((option) => !real.has(option) && !option.disabled);
+  return prompt && (prompt.text || prompt.value);
+}
+
+/** Whether a select or radio group narrows the results as the page opens. */
+export function startsChosen(control: Named): boolean {
+  const { options, kind, element } = control;
+  const isDropDown = kind === 'select' && !('multiple' in element.attribs);
+  const chosen = options.find(({ selected }) => selected) ?? (isDropDown ? options[0] : undefined);
+  return chosen !== undefined && realOptions(control).includes(chosen);
+}
+
+export const valueOf = ({ backing, element }: Control): string => (backing ?? element).attribs.value ?? '';
+
+/** The option for the longest pages, if it is not the one chosen. "All" may be more than a page can bear. */
+export function largestSize({ options }: Control): string | undefined {
+  const sizeOf = (text: string): number => Number(/\d+/.exec(text.replace(/[,.]/g, ''))?.[0] ?? 0);
+  const [largest] = options
+    .filter(({ text, disabled }) => !disabled && sizeOf(text) <= 1000)
+    .sort((a, b) => sizeOf(b.text) - sizeOf(a.text));
+  return largest && !largest.selected ? largest.text : undefined;
+}

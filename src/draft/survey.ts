@@ -1,0 +1,133 @@
+import { findForms } from '../detect/forms.js';
+import { isAroundContent, rankRows } from '../detect/list-rank.js';
+import { textOf } from '../extract/text.js';
+import type { Snapshot } from '../model/snapshot.js';
+import { explore, type Exploration } from './explore.js';
+import { firstResults, type Opening } from './first-results.js';
+import { fixed, settingsOf, withMove, type Move } from './plan.js';
+import { Prober, typedIn, type Probe } from './prober.js';
+import { isSiteWide, readForm, searchForms, type SearchForm } from './search-form.js';
+import { describeForm, withoutForm, withoutResults, type Unfinished } from './unfinished.js';
+import type { Visitor } from './visitor.js';
+import { matchVocabulary, type Vocabulary } from './vocabulary.js';
+import { openingMoves, widen } from './widen.js';
+
+const FORMS_TRIED = 2;
+/** A page's own list must weigh this much to be taken for records: about four rows of a few words each. */
+const LEAST_LIST_SCORE = 15;
+
+export interface Wishes {
+  query?: string;
+  vocabulary?: Vocabulary;
+  onProbe(probe: Probe): void;
+}
+
+export type Survey = (Exploration | Unfinished) & { notes: string[] };
+
+/** The moves that the user asked for. */
+function wishedMoves(form: SearchForm, { query, vocabulary }: Wishes, notes: string[]): Move[] {
+  const [box] = form.boxes;
+  if (query && !box) notes.push('The form has no box for words, so --query is not used.');
+  const asked = query && box ? [fixed(box.name, query, 'a list here makes one query for each')] : [];
+  if (!vocabulary) return asked;
+  const { moves, unused } = matchVocabulary(
+    vocabulary,
+    form.controls.filter((control) => !(query && control === box)),
+  );
+  for (const { key, note } of moves.flatMap(({ fields }) => fields!)) notes.push(`"${key}" takes its values ${note}.`);
+  if (unused.length > 0)
+    notes.push(`The form has no field for these labels of the vocabulary: ${unused.slice(0, 20).join(', ')}.`);
+  return [...asked, ...moves];
+}
+
+/** If the user's own values find too little to learn from, other values stand in for them during the trials. */
+async function openForm(
+  prober: Prober,
+  form: SearchForm,
+  wished: Move[],
+  notes: string[],
+): Promise<Opening | undefined> {
+  const base = wished.reduce(withMove, openingMoves(form));
+  const first = await prober.ask(base);
+  const isLoneHit =
+    first.outcome === 'unknown' &&
+    typedIn(settingsOf(wished)).some(
+      (text) =>
+        textOf(first.page.root).toLowerCase().includes(text.toLowerCase()) &&
+        !textOf(prober.start.root).toLowerCase().includes(text.toLowerCase()),
+    );
+  if (wished.length === 0 || (first.outcome !== 'empty' && !isLoneHit)) {
+    const opening = await firstResults(prober, form, base);
+    if (opening || wished.length === 0) return opening;
+  }
+  for (const move of wished) {
+    const { key, value } = move.fields![0]!;
+    for (const other of Array.isArray(value) ? (value as string[]).slice(1, 4) : []) {
+      const moves = withMove(base, { ...move, settings: [[key, other]] });
+      const hit = prober.canAsk(4) ? await prober.ask(moves) : undefined;
+      if (hit?.outcome === 'rows') return { moves, hit };
+    }
+  }
+  const opening = prober.canAsk(4) ? await firstResults(prober, form, openingMoves(form)) : undefined;
+  if (!opening) return undefined;
+  if (first.outcome === 'empty')
+    notes.push('The values given found nothing, so the results were learned from another query.');
+  const standIns = wished.map((move) => {
+    const name = move.settings[0]![0];
+    return {
+      ...move,
+      settings: [opening.hit.settings.find(([each]) => each === name) ?? [name, '']] as Move['settings'],
+    };
+  });
+  const moves = standIns.reduce(withMove, opening.moves);
+  return { moves, hit: opening.hit };
+}
+
+/** The list that the page opens with, if it has one outside its menus. */
+async function openList(visitor: Visitor, start: Snapshot, wishes: Wishes): Promise<Exploration | undefined> {
+  const listOn = (page: Snapshot): Probe['rows'] | undefined =>
+    rankRows(page).find(({ elements, score }) => score >= LEAST_LIST_SCORE && !isAroundContent(elements[0]!))?.elements;
+  if (!listOn(start)) return undefined;
+  const prober = new Prober(visitor, start, undefined, () => undefined);
+  const hit = await prober.show([]);
+  const rows = listOn(hit.page);
+  if (!rows || !prober.adopt(hit.page, rows)) return undefined;
+  wishes.onProbe(hit);
+  return explore(prober, { moves: [], hit });
+}
+
+/** Works out a site from its start page: through the best search form that gives results, else from its own list. */
+export async function survey(visitor: Visitor, start: Snapshot, wishes: Wishes): Promise<Survey> {
+  const forms = searchForms(start);
+  const isAsked = wishes.query !== undefined || wishes.vocabulary !== undefined;
+  const listFirst = !isAsked && forms.every(isSiteWide);
+  const listed = listFirst ? await openList(visitor, start, wishes) : undefined;
+  if (listed) return { ...listed, notes: [] };
+
+  let failure: Survey | undefined;
+  for (const detected of forms.slice(0, FORMS_TRIED)) {
+    const form = readForm(start, detected);
+    const prober = new Prober(visitor, start, form, (probe) => wishes.onProbe(probe));
+    if (!prober.canAsk(4)) break;
+    const others = forms.filter((other) => other !== detected).map(describeForm);
+    const notes =
+      others.length > 0 ? [`This uses ${describeForm(detected)}. The page also has ${others.join(' and ')}.`] : [];
+    const wished = wishedMoves(form, wishes, notes);
+    const opening = await openForm(prober, form, wished, notes);
+    if (opening) return { ...(await explore(prober, await widen(prober, form, opening))), notes };
+    failure ??= { ...withoutResults(form, wished, prober.probes.length), notes };
+  }
+
+  const fallback = listFirst ? undefined : await openList(visitor, start, wishes);
+  if (fallback)
+    return {
+      ...fallback,
+      notes: [
+        `${failure ? 'No search gave results' : 'The page has no search form'}, so this reads the list that it opens with.`,
+      ],
+    };
+  const seen = findForms(start)
+    .slice(0, 6)
+    .map((form) => `The page has ${describeForm(form)}.`);
+  return failure ?? { ...withoutForm(start), notes: seen };
+}

@@ -1,0 +1,66 @@
+import { shareOf } from '../detect/list-spec.js';
+import { textOf } from '../extract/text.js';
+import { descendants } from '../extract/tree.js';
+import { words } from '../text/words.js';
+import { fixed, ITEM, withMove, type Move } from './plan.js';
+import { textsOf, type Probe, type Prober } from './prober.js';
+import type { Named } from './search-form.js';
+import { commonWords, siteWords } from './site-words.js';
+
+/** Common starts of names and words, by length. */
+const STARTS = [['a'], ['ma', 'co'], ['mar', 'con']];
+const LEAST_LENGTH = /(\d|two|three)\s*(?:or more )?(?:char|letter|zeichen|buchstaben|caract|lettre|letras|个字|文字)/i;
+const WILDCARDS = ['%', '*'];
+
+function leastLength(box: Named, said: string): number {
+  const stated = LEAST_LENGTH.exec(said)?.[1]?.toLowerCase() ?? box.element.attribs.minlength ?? '1';
+  return stated === 'two' ? 2 : stated === 'three' ? 3 : Number(stated) || 1;
+}
+
+/** What to type in a box that may not be left blank: first what may match everything, last words of the site's own. */
+export function* textsToTry({ start, probes }: Prober, box: Named): Generator<Move> {
+  const least = (): number => leastLength(box, [...probes.flatMap(({ news }) => news), textOf(start.root)].join(' '));
+  for (const wildcard of WILDCARDS)
+    yield fixed(box.name, wildcard.repeat(least()), 'the site takes this for "anything"');
+  const starts = /\p{sc=Han}/u.test(box.label ?? '') ? [] : (STARTS[least() - 1] ?? []);
+  for (const text of [...starts, ...siteWords(start, 4), 'the']) yield { settings: [[box.name, text]] };
+}
+
+/** Whether a wildcard was only matched as the character that it is. */
+export function isLiteral(move: Move, probe: Probe): boolean {
+  const [character = ''] = String(move.settings[0]![1]);
+  return WILDCARDS.includes(character) && shareOf(textsOf(probe), (text) => text.includes(character)) === 1;
+}
+
+const startsAll = ({ rows }: Probe, start: string): boolean =>
+  rows.every((row) => [row, ...descendants(row)].some((part) => textOf(part).toLowerCase().startsWith(start)));
+
+function keywords(box: Named, seeds: string[]): Move['split'] {
+  const value = { keywords: box.name, ...(seeds.length > 0 && { seeds }) };
+  return { key: ITEM, value, note: 'learns new words from the records; coverage is estimated, not proved' };
+}
+
+/** How to get everything through a box that needs text, given that `text` gave results. */
+export function coverByText(box: Named, text: string, hit: Probe): Move {
+  const settings: Move['settings'] = [[box.name, text]];
+  const isWord = shareOf(textsOf(hit), (row) => words(row).includes(text)) > 0.5;
+  const isStart = !isWord && text.length <= STARTS.length && /^[a-z]+$/.test(text);
+  if (isStart && (startsAll(hit, text) || text.length === 1)) {
+    const note = `the site needs text here, so this starts with ${(26 ** text.length).toLocaleString('en-US')} queries`;
+    return { settings, split: { key: ITEM, value: { prefix: box.name, minLength: text.length }, note } };
+  }
+  return { settings, split: keywords(box, [...new Set([text, ...commonWords(textsOf(hit), 4)])]) };
+}
+
+/** How a box that may be left blank can narrow a query: by prefix if the site matches starts, else by words. */
+export async function splitByText(prober: Prober, moves: Move[], hit: Probe, box: Named): Promise<Move['split']> {
+  const start = commonWords(
+    textsOf(hit).map((text) => /\p{L}{4,}/u.exec(text)?.[0] ?? ''),
+    1,
+  )[0]?.slice(0, 2);
+  if (start && /^[a-z]+$/.test(start) && prober.canAsk()) {
+    const probe = await prober.ask(withMove(moves, { settings: [[box.name, start]] }));
+    if (probe.rows.length > 2 && startsAll(probe, start)) return { key: ITEM, value: { prefix: box.name } };
+  }
+  return keywords(box, []);
+}

@@ -1,0 +1,126 @@
+import { findForms, type DetectedForm } from '../detect/forms.js';
+import { textOf } from '../extract/text.js';
+import type { Snapshot } from '../model/snapshot.js';
+import { formSection } from './form-section.js';
+import type { Entry, Move } from './plan.js';
+import { isShown, readForm, type SearchForm } from './search-form.js';
+
+const CONSENT =
+  /^(i )?(agree|accept|acknowledge)|^(continue|proceed|enter)\b|akzeptieren|zustimmen|accepter|acept|同意/i;
+
+/** Why no records were reached, and the part of a template that can be written all the same. */
+export interface Unfinished {
+  problem: string;
+  sections: Entry[][];
+}
+
+/** It loads, so that `check --live` can open the page and say which locators would fit. */
+const RESULTS: Entry = {
+  key: 'results',
+  entries: [
+    {
+      key: 'rows',
+      value: '.result',
+      guess: true,
+      note: 'no list was seen; `deepcrawl check --live` suggests what would fit',
+    },
+    { key: 'fields', entries: [{ key: 'title', value: 'a', guess: true }] },
+  ],
+};
+
+export function describeForm({ kind, sure, fields, submit }: DetectedForm): string {
+  const labels = fields.filter(isShown).map(({ label, names }) => label ?? names[0] ?? 'unnamed');
+  const button = submit && (textOf(submit) || submit.attribs.value);
+  const what =
+    kind === 'other'
+      ? 'a form that is no search'
+      : kind === 'login'
+        ? 'a sign-in form'
+        : sure
+          ? 'a search form'
+          : 'what may be a search form';
+  return `${what} (${labels.slice(0, 8).join(', ') || 'no fields'}${button ? `; button "${button}"` : ''})`;
+}
+
+function loginSection(page: Snapshot, login: DetectedForm): Entry {
+  const boxes = readForm(page, login).controls.filter(({ kind }) => kind === 'text');
+  const password = boxes.find(({ element }) => element.attribs.type === 'password');
+  const user = boxes.find((box) => box !== password);
+  const fields = [
+    user && { key: user.name, secret: 'SITE_USER' },
+    password && { key: password.name, secret: 'SITE_PASSWORD' },
+  ];
+  return {
+    key: 'login',
+    entries: [
+      { key: 'url', value: page.url },
+      {
+        key: 'fields',
+        entries: fields.flatMap((field) => field ?? []),
+        note: 'set these variables in the environment',
+      },
+      {
+        key: 'signedIn',
+        value: '[href*=logout], [action*=logout]',
+        guess: true,
+        note: 'something that only a signed-in page shows',
+      },
+    ],
+  };
+}
+
+const untried = (form: SearchForm, moves: Move[]): Entry[] => [formSection(form, { moves, reserves: [], idle: [] })];
+
+/** For a search form that gave no list. */
+export function withoutResults(form: SearchForm, moves: Move[], queries: number): Unfinished {
+  const advice =
+    moves.length > 0
+      ? 'a word that it is sure to find'
+      : 'a word that it is sure to find, or values for its fields with --vocabulary';
+  return {
+    problem: `no list of records came of ${queries} trial queries. Give --query ${advice}`,
+    sections: [untried(form, moves), [RESULTS]],
+  };
+}
+
+/** For a page with no form that is surely a search, and no list. */
+export function withoutForm(page: Snapshot): Unfinished {
+  const forms = findForms(page).filter(({ fields }) => fields.some(({ visible }) => visible));
+  const doubtful = forms.find(({ kind }) => kind === 'search');
+  if (doubtful) {
+    const problem =
+      'the form is not surely a search, so it was not submitted. If it is one, run `deepcrawl check --live` on the template';
+    return { problem, sections: [untried(readForm(page, doubtful), []), [RESULTS]] };
+  }
+  const login = forms.find(({ kind }) => kind === 'login');
+  if (login) {
+    const problem =
+      'the page asks for a sign-in. Set SITE_USER and SITE_PASSWORD, then run `deepcrawl check --live` on the template';
+    return { problem, sections: [[loginSection(page, login)], [RESULTS]] };
+  }
+  const faces = page
+    .$('a, button, input[type=submit], input[type=button]')
+    .toArray()
+    .map((each) => textOf(each) || (each.attribs.value ?? ''));
+  const consent = faces.find((face) => face.length < 40 && CONSENT.test(face));
+  if (consent) {
+    const before = {
+      key: 'before',
+      entries: [{ key: '-', value: { click: `text=${consent}` }, off: true, note: 'switch this on if you do agree' }],
+    };
+    return {
+      problem: `the page has no search form and no list, but asks for "${consent}", which is left to you`,
+      sections: [[before], [RESULTS]],
+    };
+  }
+  const crawl = {
+    key: 'crawl',
+    value: { maxPages: 100 },
+    off: true,
+    note: 'in place of `results`, this follows links and keeps the text of each page',
+  };
+  return {
+    problem: 'the page has no search form and no list of records. Give the address of the search page itself',
+    sections: [[RESULTS], [crawl]],
+  };
+}
