@@ -42,7 +42,7 @@ function query(site: Site, task: QueryTask): QueryFinding {
   const seen = site.unstable ? read.filter((_, at) => at === 0 || at % pageSize > 0) : read;
 
   let end: QueryFinding['end'] = 'whole';
-  if (cappedAtOnce || (!totals && read.length >= known)) end = 'capped';
+  if (cappedAtOnce || read.length >= known) end = 'capped';
   else if (totals && read.length < hits.length) end = 'short';
   else if (seen.length < read.length) end = 'unstable';
   return {

@@ -10,6 +10,7 @@ export function isRound(count: number): boolean {
   return count > 0 && count % 50 === 0;
 }
 
+/** This many answers of one suspect length make it a cap. */
 const SUSPICIONS = 3;
 
 /** What the template says and the findings show about how many rows one query can give. */
@@ -21,12 +22,25 @@ export class Cap {
   #longestWhole = 0;
   #longestUnverified = false;
   #refusalsSinceLongest = 0;
+  #highestTotal = 0;
   #suspicions = 0;
   #stable = Infinity;
 
   constructor(results: Results | undefined) {
     this.#declared = results?.cap;
     this.#signed = results?.capped !== undefined;
+  }
+
+  /** An answer that just reaches the cap is whole if its total agrees, on a site known to count past its cap. */
+  clears(finding: QueryFinding): boolean {
+    const total = exactTotal(finding);
+    return (
+      finding.end === 'capped' &&
+      total !== undefined &&
+      total > 0 &&
+      total === finding.distinct &&
+      total < this.#highestTotal
+    );
   }
 
   /** With nothing to vouch for it, an answer that is the longest yet and a round number looks cut. */
@@ -40,7 +54,7 @@ export class Cap {
     );
   }
 
-  /** Takes in an answer that is split on suspicion. The same length time after time is a cap. */
+  /** Takes in an answer that is split on suspicion. */
   learnSuspect(rows: number): void {
     this.#suspicions = rows === this.#longestCut ? this.#suspicions + 1 : 1;
     this.#longestCut = rows;
@@ -49,6 +63,7 @@ export class Cap {
 
   learn(finding: QueryFinding): void {
     const { end, rows } = finding;
+    this.#highestTotal = Math.max(this.#highestTotal, exactTotal(finding) ?? 0);
     if (end === 'whole') {
       if (rows <= this.#longestWhole) return;
       this.#longestWhole = rows;

@@ -127,7 +127,8 @@ export class Search implements Searcher {
   }
 
   /** An answer that only looks cut is split too, if it can be: its parts will tell. */
-  #weigh(finding: QueryFinding, scope: Scope): QueryFinding {
+  #weigh(found: QueryFinding, scope: Scope): QueryFinding {
+    const finding: QueryFinding = this.#cap.clears(found) ? { ...found, end: 'whole' } : found;
     if (this.#cap.suspects(finding) && this.splitterOf(scope)) {
       this.#cap.learnSuspect(finding.rows);
       return { ...finding, end: 'capped' };

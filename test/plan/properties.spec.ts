@@ -17,7 +17,7 @@ import {
   years,
 } from './register.js';
 
-const SETTINGS = { seed: Number(process.env.SEED ?? 3), numRuns: Number(process.env.RUNS ?? 250) };
+const SETTINGS = { seed: 3, numRuns: 300 };
 
 const worlds = fc.record({
   seed: fc.nat(100_000),

@@ -65,6 +65,17 @@ test('one step over the cap is one gap, until another split opens it', () => {
   expect(isComplete(run(site, [range, kinds]))).toBe(true);
 });
 
+test('a step with exactly the cap is whole if its total says so', () => {
+  const outcome = run(
+    register(
+      rowsOf(300, (at) => ({ year: at % 3, kind: 'red' })),
+      { cap },
+    ),
+    [years(0, 2), kinds],
+  );
+  expect([isComplete(outcome), outcome.tasks.some(({ kind }) => kind === 'options')]).toEqual([true, false]);
+});
+
 test('crowded first steps are not taken for an ignored range', () => {
   const crowded = [
     ...rowsOf(600, (at) => ({ id: `x${at}`, year: Math.floor(at / 120) })),
