@@ -60,6 +60,6 @@ export function chooseKey(columns: Column[], address?: Column): string | undefin
     [...named, ...codes.filter(isNumbered)].find(inAddress) ??
     named.find((column) => column.name === 'id' || column === columns[0]) ??
     (hasAddress ? address : undefined) ??
-    codes.find((column) => column === columns[0] && isSerial(column));
+    codes.find((column) => (column === columns[0] || named.includes(column)) && isSerial(column));
   return key?.name;
 }

@@ -1,5 +1,5 @@
 import { isTag, type Element } from 'domhandler';
-import { headersOf } from '../extract/table.js';
+import { cellsOf, headersOf } from '../extract/table.js';
 import { textOf } from '../extract/text.js';
 import { contains } from '../extract/tree.js';
 import type { Snapshot } from '../model/snapshot.js';
@@ -77,20 +77,33 @@ function placeWeight(row: Element): number {
   );
 }
 
+/** Whether rows are the captions and values of a single record. */
+function isOneRecord(rows: Element[], bulks: Bulks, hasHeaders: boolean): boolean {
+  const captions = rows.map((row) => bulks.get(row)!.firstPiece);
+  if (variety(captions) < 0.9) return false;
+  if (shareOf(captions, (caption) => /[:：]$/.test(caption)) > 0.6) return true;
+  const [row] = rows as [Element];
+  const isPairs = row.name === 'tr' ? !hasHeaders && cellsOf(row).length === 2 : /^d[td]$/.test(row.name);
+  const isLinked = shareOf(rows, (each) => bulks.get(each)!.linkText > 0) > 0.8;
+  // The second column of a list holds one kind of value, and that of a record many.
+  const withFigures = shareOf(rows, (each) => /\d/.test(textOf(each)));
+  const isCaptioned = row.name !== 'tr' || cellsOf(row)[0]!.name === 'th' || (withFigures > 0.1 && withFigures < 0.9);
+  const areCaptions = row.name === 'dd' || captions.every((caption) => caption.length < 30 && !/\d/.test(caption));
+  return isPairs && isCaptioned && areCaptions && !isLinked && rows.length <= 30;
+}
+
 function weigh(elements: Element[], bulks: Bulks, furniture: string, query: string): RankedRows {
   const rows = elements.slice(0, MOST_SAMPLED);
   const texts = rows.map((row) => textOf(row));
   const isFurniture = shareOf(texts, (text) => furniture.includes(text)) > 0.7;
   const hasHeaders = rows[0]!.name === 'tr' && !texts[0]!.startsWith(headersOf(rows[0]!).join(' '));
-  const captioned = shareOf(rows, (row) => /[:：]$/.test(bulks.get(row)!.firstPiece));
-  const isOneRecord = captioned > 0.6 && variety(rows.map((row) => bulks.get(row)!.firstPiece)) > 0.9;
   const score =
     substance(elements, bulks) *
     mean(likenesses(rows)) ** 2 *
     variety(texts) *
     placeWeight(rows[0]!) *
     (hasHeaders ? 1.5 : rows.length === 1 ? 0 : 1) *
-    (isOneRecord ? 0.1 : 1) *
+    (isOneRecord(rows, bulks, hasHeaders) ? 0.02 : 1) *
     (isFurniture ? 0.1 : 1) *
     (query ? 1 + shareOf(texts, (text) => text.toLowerCase().includes(query)) : 1);
   return { elements, score, isFurniture };

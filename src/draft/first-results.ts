@@ -2,20 +2,14 @@ import { isHeaded } from '../detect/list-locator.js';
 import { isAroundContent, rankRows } from '../detect/list-rank.js';
 import { fold } from '../extract/text.js';
 import { fixed, sets, withMove, type Move } from './plan.js';
-import type { Probe, Prober } from './prober.js';
+import type { Opening, Probe, Prober } from './prober.js';
 import { clearings, rangesToTry } from './range-moves.js';
-import { optionsOn, type Named, type SearchForm } from './search-form.js';
+import { chosenOption, optionsOn, type Named, type SearchForm } from './search-form.js';
 import { coverByText, isLiteral, textsToTry } from './text-moves.js';
 
 const OPTIONS_TRIED = 3;
 const CHOICES_TRIED = 3;
 export const NONSENSE = 'zqxjkvw';
-
-/** A query that gives results, and the decisions that it stands for. */
-export interface Opening {
-  moves: Move[];
-  hit: Probe;
-}
 
 /** Something that the form may insist on. */
 interface Demand {
@@ -38,14 +32,17 @@ export function spread(options: string[], count: number): string[] {
 }
 
 function demandsOf(prober: Prober, { choices, ranges, boxes, flags }: SearchForm): Demand[] {
-  const ticked = flags.map(({ name }) => fixed(name, 'true'));
+  const ticked = flags.map(({ name }) => fixed(name, true));
   const all = { settings: ticked.flatMap(({ settings }) => settings), fields: ticked.flatMap(({ fields }) => fields!) };
   return [
     ...choices.map((choice): Demand => ({
       controls: [choice],
       ways: ({ form }) =>
-        spread(optionsOn(form, choice), OPTIONS_TRIED).map((option) =>
-          eachOption(choice, option, 'the site needs a choice here'),
+        spread(
+          optionsOn(form, choice).filter((option) => option !== chosenOption(choice)),
+          OPTIONS_TRIED,
+        ).map((option) =>
+          eachOption(choice, option, chosenOption(choice) ? 'it has no "all"' : 'the site needs a choice here'),
         ),
     })),
     ...ranges.map((range): Demand => ({

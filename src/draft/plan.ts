@@ -30,8 +30,8 @@ export interface Move {
 export const settingsOf = (moves: Move[]): Setting[] => [...new Map(moves.flatMap(({ settings }) => settings))];
 
 /** A move that puts one value in one field in every query. */
-export function fixed(name: string, value: string, note?: string): Move {
-  return { settings: [[name, value]], fields: [{ key: name, value, note }] };
+export function fixed(name: string, value: string | boolean, note?: string): Move {
+  return { settings: [[name, String(value)]], fields: [{ key: name, value, note }] };
 }
 
 /** `moves`, with `move` in the place of any that set the same fields. */

@@ -36,6 +36,12 @@ export interface Probe extends View {
   cap?: number;
 }
 
+/** A query that gives results, and the decisions that it stands for. */
+export interface Opening {
+  moves: Move[];
+  hit: Probe;
+}
+
 export interface ListShape {
   rows: string;
   headed: boolean;

@@ -9,7 +9,7 @@ import type { Prober } from './prober.js';
 import { valueOf, type Range } from './search-form.js';
 
 const DAY_MS = 86_400_000;
-const ISO = 'yyyy-MM-dd';
+export const ISO = 'yyyy-MM-dd';
 const ISO_DATE = /^\d{4}-\d\d-\d\d$/;
 const EARLIEST = '1900-01-01';
 export const FAR_AHEAD = 'today+3650d';

@@ -2,7 +2,9 @@ import { describeRows, type Reader, type RowFields } from '../detect/list-fields
 import { describeJson, findJsonList, findJsonTotal } from '../detect/list-json.js';
 import { rowsAt, rowsLocator } from '../detect/list-locator.js';
 import { rankRows } from '../detect/list-rank.js';
-import { present, type Sample } from '../detect/list-spec.js';
+import { present, toField, type FieldSpec, type Sample } from '../detect/list-spec.js';
+import type { Region } from '../extract/date.js';
+import { readFields } from '../extract/fields.js';
 import { jsonRows } from '../extract/json.js';
 import { textOf } from '../extract/text.js';
 import type { Value } from '../model/record.js';
@@ -22,6 +24,20 @@ export interface JsonRecords extends RowFields {
   isWhole: boolean;
   /** Those of the first page. */
   records: Value[];
+}
+
+/** The record's fields, so that a split can name the one that shows its value. */
+export interface RowReader {
+  fields: Record<string, FieldSpec>;
+  region: Region;
+}
+
+/** A field's value in each row of a page, as text. */
+export function valuesIn({ page, rows }: Probe, name: string, { fields, region }: RowReader): string[] {
+  const wanted = { value: toField(fields[name]!) };
+  return rows
+    .map((node) => readFields(wanted, { node }, { ...region, page, settings: [] }).fields.value)
+    .map((value) => (typeof value === 'string' ? value : value === null ? '' : JSON.stringify(value)));
 }
 
 /** A locator made for one page may pass over rows of another, so each page proposes one, and the widest wins. */

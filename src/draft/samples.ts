@@ -1,6 +1,6 @@
-import { NONSENSE, spread, type Opening } from './first-results.js';
+import { NONSENSE, spread } from './first-results.js';
 import { withMove, type Move } from './plan.js';
-import type { Probe, Prober } from './prober.js';
+import type { Opening, Probe, Prober } from './prober.js';
 import { between, canSplit, formatsFor, isDates, widest } from './range-moves.js';
 import { optionsOn, type SearchForm } from './search-form.js';
 

@@ -6,6 +6,7 @@ import { isAroundContent } from '../detect/list-rank.js';
 import { fold } from '../extract/text.js';
 import { closest, descendants } from '../extract/tree.js';
 import type { Snapshot } from '../model/snapshot.js';
+import { optionNames } from '../session/naming.js';
 
 const LONGEST_NAME = 50;
 const AGREEMENT = /agree|accept|consent|terms|robot|remember|save|e-?mail|notify|alert|subscribe|同意/i;
@@ -116,7 +117,7 @@ export function optionsOn(page: Snapshot, control: Named): string[] {
     ({ element: { attribs }, kind, label }) =>
       kind === control.kind && (name ? attribs.name === name : id ? attribs.id === id : label === control.label),
   );
-  return realOptions(now ?? control).map(({ text, value }) => text || value);
+  return optionNames(now ?? control);
 }
 
 /** The option that asks for everything, if there is one. */
@@ -126,12 +127,12 @@ export function allOption(control: Named): string | undefined {
   return prompt && (prompt.text || prompt.value);
 }
 
-/** Whether a select or radio group narrows the results as the page opens. */
-export function startsChosen(control: Named): boolean {
+/** The real option that a select or radio group opens on, and that so narrows the results. */
+export function chosenOption(control: Named): string | undefined {
   const { options, kind, element } = control;
   const isDropDown = kind === 'select' && !('multiple' in element.attribs);
   const chosen = options.find(({ selected }) => selected) ?? (isDropDown ? options[0] : undefined);
-  return chosen !== undefined && realOptions(control).includes(chosen);
+  return chosen && realOptions(control).includes(chosen) ? chosen.text || chosen.value : undefined;
 }
 
 export const valueOf = ({ backing, element }: Control): string => (backing ?? element).attribs.value ?? '';

@@ -1,9 +1,11 @@
 import { shareOf } from '../detect/list-spec.js';
+import { resemblance } from '../detect/repair-fields.js';
 import { textOf } from '../extract/text.js';
 import { descendants } from '../extract/tree.js';
 import { words } from '../text/words.js';
-import { fixed, ITEM, withMove, type Move } from './plan.js';
-import { textsOf, type Probe, type Prober } from './prober.js';
+import { fixed, ITEM, withMove, type Entry, type Move } from './plan.js';
+import { differ, textsOf, type Opening, type Probe, type Prober } from './prober.js';
+import { valuesIn, type RowReader } from './records.js';
 import type { Named } from './search-form.js';
 import { commonWords, siteWords } from './site-words.js';
 
@@ -35,7 +37,7 @@ export function isLiteral(move: Move, probe: Probe): boolean {
 const startsAll = ({ rows }: Probe, start: string): boolean =>
   rows.every((row) => [row, ...descendants(row)].some((part) => textOf(part).toLowerCase().startsWith(start)));
 
-function keywords(box: Named, seeds: string[]): Move['split'] {
+function keywords(box: Named, seeds: string[]): NonNullable<Move['split']> {
   const value = { keywords: box.name, ...(seeds.length > 0 && { seeds }) };
   return { key: ITEM, value, note: 'learns new words from the records; coverage is estimated, not proved' };
 }
@@ -52,15 +54,28 @@ export function coverByText(box: Named, text: string, hit: Probe): Move {
   return { settings, split: keywords(box, [...new Set([text, ...commonWords(textsOf(hit), 4)])]) };
 }
 
+/** The field that starts with `start` in every row. */
+export function prefixField(probe: Probe, start: string, reader: RowReader): string | undefined {
+  return Object.keys(reader.fields).find((name) =>
+    valuesIn(probe, name, reader).every((value) => value.toLowerCase().startsWith(start)),
+  );
+}
+
 /** How a box that may be left blank can narrow a query: by prefix if the site matches starts, else by words. */
-export async function splitByText(prober: Prober, moves: Move[], hit: Probe, box: Named): Promise<Move['split']> {
-  const start = commonWords(
-    textsOf(hit).map((text) => /\p{L}{4,}/u.exec(text)?.[0] ?? ''),
-    1,
-  )[0]?.slice(0, 2);
-  if (start && /^[a-z]+$/.test(start) && prober.canAsk()) {
-    const probe = await prober.ask(withMove(moves, { settings: [[box.name, start]] }));
-    if (probe.rows.length > 2 && startsAll(probe, start)) return { key: ITEM, value: { prefix: box.name } };
-  }
-  return keywords(box, []);
+export async function splitByText(
+  prober: Prober,
+  { moves, hit }: Opening,
+  box: Named,
+  reader: RowReader,
+): Promise<Entry> {
+  const starts = (name: string): string[] =>
+    valuesIn(hit, name, reader).flatMap((value) => /^[a-z](?=[a-z]{2})/i.exec(value)?.[0].toLowerCase() ?? []);
+  const [likest] = Object.keys(reader.fields)
+    .filter((name) => starts(name).length > 0 && name !== 'url')
+    .sort((a, b) => resemblance(b, box.name) - resemblance(a, box.name));
+  const start = likest && starts(likest).at(-1);
+  const probe =
+    start && prober.canAsk() ? await prober.ask(withMove(moves, { settings: [[box.name, start]] })) : undefined;
+  const field = probe && probe.rows.length > 1 && differ(probe, hit) ? prefixField(probe, start!, reader) : undefined;
+  return field ? { key: ITEM, value: { prefix: box.name, field } } : keywords(box, []);
 }

@@ -1,13 +1,13 @@
 import { realOptions } from '../detect/controls.js';
-import { eachOption, type Opening } from './first-results.js';
+import { eachOption } from './first-results.js';
 import { fixed, sets, withMove, type Move } from './plan.js';
-import { differ, type Probe, type Prober } from './prober.js';
+import { differ, type Opening, type Probe, type Prober } from './prober.js';
 import { canSplit, clearings, formatsFor, isDates, rangeMove, widest } from './range-moves.js';
 import {
   allOption,
   largestSize,
   optionsOn,
-  startsChosen,
+  chosenOption,
   valueOf,
   type Named,
   type SearchForm,
@@ -23,7 +23,7 @@ export const isSearchMode = (choice: Named): boolean =>
 
 /** What needs no trial: "all" in place of a narrower default, and the longest pages. */
 export function openingMoves({ choices, pageSize }: SearchForm): Move[] {
-  const all = choices.filter((choice) => startsChosen(choice) && allOption(choice) && !isSearchMode(choice));
+  const all = choices.filter((choice) => chosenOption(choice) && allOption(choice) && !isSearchMode(choice));
   const size = pageSize && largestSize(pageSize);
   return [
     ...all.map((choice) => fixed(choice.name, allOption(choice)!, 'the page opens on a narrower choice')),
@@ -46,7 +46,8 @@ export async function widen(prober: Prober, form: SearchForm, opening: Opening):
   }
 
   for (const range of form.ranges.filter(({ from }) => !sets(moves, from.name))) {
-    const isNarrowed = range.from.kind === 'select' ? startsChosen(range.from) : valueOf(range.from) !== '';
+    const isNarrowed =
+      range.from.kind === 'select' ? chosenOption(range.from) !== undefined : valueOf(range.from) !== '';
     if (!isNarrowed) continue;
     const format = isDates(range) ? formatsFor(range, prober.start)[0] : undefined;
     const wide = canSplit(range) ? [rangeMove(range, widest(range, format))] : [];
@@ -55,14 +56,14 @@ export async function widen(prober: Prober, form: SearchForm, opening: Opening):
     }
   }
   for (const { name, element } of form.flags.filter((flag) => !sets(moves, flag.name)).slice(0, FLAGS_TRIED)) {
-    await keepIf(fixed(name, String(!('checked' in element.attribs)), 'this gives more records'), (probe) =>
+    await keepIf(fixed(name, !('checked' in element.attribs), 'this gives more records'), (probe) =>
       isLarger(probe, hit),
     );
   }
   for (const choice of form.choices.filter(
-    (each) => startsChosen(each) && !sets(moves, each.name) && !isSearchMode(each),
+    (each) => chosenOption(each) && !sets(moves, each.name) && !isSearchMode(each),
   )) {
-    const current = (choice.options.find(({ selected }) => selected) ?? choice.options[0]!).text;
+    const current = chosenOption(choice)!;
     const other = optionsOn(hit.form, choice).findLast((option) => option !== current);
     if (other === undefined) continue;
     const move = eachOption(choice, current, 'it has no "all"');

@@ -1,4 +1,4 @@
-import { Document, visit } from 'yaml';
+import { Scalar, stringify } from 'yaml';
 import { ITEM, type Entry } from './plan.js';
 
 const LONGEST_NOTE = 160;
@@ -7,19 +7,21 @@ const LONGEST_LINE = 120;
 /** A site's words must not end a comment, nor move a terminal's cursor. */
 export const oneLine = (text: string): string => text.replace(/[\s\p{Cc}]+/gu, ' ').trim();
 
-function flow(value: unknown): string {
-  const document = new Document(value, { flow: true, aliasDuplicateObjects: false });
-  visit(document, {
-    Scalar(_, scalar) {
-      if (typeof scalar.value !== 'string') return;
-      if (/[\p{Cc}\u2028\u2029]/u.test(scalar.value)) scalar.type = 'QUOTE_DOUBLE';
-      else if (/[\\"]/.test(scalar.value)) scalar.type = 'QUOTE_SINGLE';
-    },
-  });
-  const text = document
-    .toString({ lineWidth: 0, blockQuote: false, doubleQuotedAsJSON: true, flowCollectionPadding: true })
-    .trimEnd();
-  return Array.isArray(value) ? text.replace(/^\[ (.*) \]$/, '[$1]') : text;
+function scalar(value: unknown, inFlow: boolean): string {
+  const node = new Scalar(value);
+  if (typeof value === 'string' && /[\\"]/.test(value)) node.type = 'QUOTE_SINGLE';
+  if (typeof value === 'string' && /[\p{Cc}\u2028\u2029]/u.test(value)) return JSON.stringify(value);
+  const options = { lineWidth: 0, blockQuote: false, collectionStyle: 'flow', flowCollectionPadding: false } as const;
+  return inFlow ? stringify([node], options).trimEnd().slice(1, -1) : stringify(node, options).trimEnd();
+}
+
+/** A value on one line. */
+function flow(value: unknown, inFlow = false): string {
+  if (Array.isArray(value)) return `[${value.map((item) => flow(item, true)).join(', ')}]`;
+  if (typeof value !== 'object' || value === null) return scalar(value, inFlow);
+  return `{ ${Object.entries(value)
+    .map(([key, inner]) => `${scalar(key, true)}: ${flow(inner, true)}`)
+    .join(', ')} }`;
 }
 
 function linesOf(entry: Entry, indent: string, isUnderOff: boolean): string[] {

@@ -1,0 +1,99 @@
+import { inFull } from '../detect/list-spec.js';
+import { parseDate } from '../extract/date.js';
+import { withMove, type Move } from './plan.js';
+import { differ, type Opening, type Prober } from './prober.js';
+import { between, FAR_AHEAD, formatsFor, isDates, ISO, rangeMove, widest, type Bounds } from './range-moves.js';
+import { valuesIn, type RowReader } from './records.js';
+import type { Range } from './search-form.js';
+
+const datedFields = ({ fields }: RowReader): string[] =>
+  Object.keys(fields).filter((name) => inFull(fields[name]!).type === 'date');
+
+const withSplit = (move: Move, value: object, rest: object = {}): Move => ({
+  ...move,
+  split: { ...move.split!, ...rest, value: { ...move.split!.value, ...value } },
+});
+
+/** Checks that a range filters, by asking for the one day of a record just seen. Gives the field that shows it. */
+async function proveDates(
+  prober: Prober,
+  { moves, hit }: Opening,
+  range: Range,
+  format: string,
+  reader: RowReader,
+): Promise<{ field?: string } | undefined> {
+  for (const field of datedFields(reader).slice(0, 2)) {
+    const days = valuesIn(hit, field, reader).filter(Boolean);
+    // A day after the 12th cannot be taken for a month.
+    const day = (days.find((each) => Number(each.slice(8, 10)) > 12) ?? days[0])?.slice(0, 10);
+    if (!day || !prober.canAsk()) continue;
+    const probe = await prober.ask(withMove(moves, between(range, day, day, format)));
+    if (probe.outcome === 'rows' && valuesIn(probe, field, reader).every((value) => value.startsWith(day)))
+      return { field };
+    if (probe.outcome === 'rejected' || !differ(probe, hit)) return undefined;
+  }
+  if (!prober.canAsk()) return undefined;
+  const early = widest(range).min.replace(/^1900-01-01$/, '1900-01-13');
+  const probe = await prober.ask(withMove(moves, between(range, early, early, format)));
+  return probe.outcome !== 'rejected' && !probe.problem && differ(probe, hit) ? {} : undefined;
+}
+
+/** A range split that loses nothing: the site reads its format, and at its widest it gives what a blank one does. */
+export async function proveRange(
+  prober: Prober,
+  opening: Opening,
+  range: Range,
+  reader: RowReader,
+): Promise<Move | undefined> {
+  const { moves, hit } = opening;
+  const [shown] = datedFields(reader).map((name) => inFull(reader.fields[name]!).format ?? ISO);
+  let tries: Bounds[] = isDates(range) ? [] : [widest(range)];
+  let proof: object | undefined;
+  for (const format of isDates(range) ? formatsFor(range, prober.start, shown) : []) {
+    proof = await proveDates(prober, opening, range, format, reader);
+    if (!proof) continue;
+    // The run asks once for the whole range, so an end far ahead costs nothing.
+    const bounds = widest(range, format);
+    const isAhead = datedFields(reader).some((name) =>
+      valuesIn(hit, name, reader).some((day) => Date.parse(day) > Date.now()),
+    );
+    tries = [...(isAhead ? [] : [bounds]), { ...bounds, max: FAR_AHEAD }, { ...bounds, min: '1970-01-01' }];
+    break;
+  }
+  for (const bounds of tries) {
+    const move = rangeMove(range, bounds);
+    const probe = prober.canAsk() ? await prober.ask(withMove(moves, move)) : undefined;
+    if (probe?.outcome !== hit.outcome || probe.size !== hit.size) continue;
+    const isProved = hit.isCounted && hit.size !== hit.cap;
+    return withSplit(
+      move,
+      proof ?? {},
+      isProved ? { guess: false, note: `holds all ${hit.size} records that blank ends give` } : {},
+    );
+  }
+  return undefined;
+}
+
+/** Completes a range that the form insists on: with the field that shows it, and with dates ahead if there are any. */
+export async function completeRange(
+  prober: Prober,
+  opening: Opening,
+  range: Range,
+  move: Move,
+  reader: RowReader,
+): Promise<Move> {
+  const { min, maxSpan, format = ISO } = move.split!.value as unknown as Bounds;
+  if (!isDates(range)) return move;
+  const { moves, hit } = opening;
+  if (maxSpan) {
+    const [from = '', to = ''] = move.settings.map(([, end]) => parseDate(String(end), format, reader.region));
+    const isInside = (name: string): boolean =>
+      valuesIn(hit, name, reader).every((day) => day >= from && day.slice(0, 10) <= to);
+    const [field, ...others] = datedFields(reader).filter(isInside);
+    return field && others.length === 0 ? withSplit(move, { field }) : move;
+  }
+  const ahead = rangeMove(range, { min, max: FAR_AHEAD, format });
+  const probe = hit.size !== undefined && prober.canAsk(1) ? await prober.ask(withMove(moves, ahead)) : undefined;
+  const proof = await proveDates(prober, opening, range, format, reader);
+  return withSplit(probe?.outcome === 'rows' && probe.size! > hit.size! ? ahead : move, proof ?? {});
+}
