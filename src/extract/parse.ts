@@ -1,6 +1,6 @@
 import { legacyHookDecode } from '@exodus/bytes/encoding.js';
 import { load } from 'cheerio';
-import type { Document } from 'domhandler';
+import type { Document, Element } from 'domhandler';
 import sniffEncoding from 'html-encoding-sniffer';
 import { HIDDEN, type Snapshot } from '../model/snapshot.js';
 import { descendants } from './tree.js';
@@ -17,19 +17,23 @@ export function decodeHtml(bytes: Uint8Array, contentType?: string): string {
   return legacyHookDecode(bytes, encodingOf(bytes, contentType));
 }
 
+export function hidesInMarkup({ name, attribs }: Element): boolean {
+  return (
+    'hidden' in attribs ||
+    (name === 'input' && attribs.type?.toLowerCase() === 'hidden') ||
+    (name === 'dialog' && !('open' in attribs)) ||
+    (attribs.style !== undefined && HIDING_STYLE.test(attribs.style))
+  );
+}
+
 /** A snapshot of markup that no script or style sheet has touched. */
 export function parseHtml(html: string, url: string): Snapshot {
   const $ = load(html);
   const root: Document = $.root()[0]!;
   let baseHref: string | undefined;
-  for (const { name, attribs } of descendants(root)) {
-    if (name === 'base') baseHref ??= attribs.href;
-    const hidden =
-      'hidden' in attribs ||
-      (name === 'input' && attribs.type?.toLowerCase() === 'hidden') ||
-      (name === 'dialog' && !('open' in attribs)) ||
-      (attribs.style !== undefined && HIDING_STYLE.test(attribs.style));
-    if (hidden) attribs[HIDDEN] = '';
+  for (const element of descendants(root)) {
+    if (element.name === 'base') baseHref ??= element.attribs.href;
+    if (hidesInMarkup(element)) element.attribs[HIDDEN] = '';
   }
   return { url, base: URL.parse(baseHref ?? url, url)?.href ?? url, root, $, dialogs: [] };
 }

@@ -1,4 +1,5 @@
 import type { Batch, Finding, HaltFinding } from '../model/finding.js';
+import type { Traffic } from '../model/summary.js';
 import type { Task } from '../model/task.js';
 
 /** The choices of a run that harvesting needs. Plain JSON, so that it can travel to a worker. */
@@ -19,14 +20,16 @@ export interface HarvestSettings {
 /** A task's only ties to its run. */
 export interface TaskContext {
   signal: AbortSignal;
-  /** Which of these records the run already holds without flaws, so that their details need not be fetched. */
-  held(keys: string[]): Promise<Set<string>>;
+  /** The key of each of these rows that the run already holds without flaws, and whose details need not be fetched. */
+  held(rowIds: string[]): Promise<Map<string, string>>;
   deliver(batch: Batch): Promise<void>;
 }
 
 /** Runs tasks, here or on workers. `harvest` rejects only when its signal aborts. */
 export interface TaskRunner {
   harvest(task: Task, context: TaskContext): Promise<Finding | HaltFinding>;
+  /** What was sent since the last call. */
+  takeTraffic(): Traffic;
   /** For each kind of step, whether plain HTTP took it over, or why not. */
   shortCuts(): Record<string, string>;
   close(): Promise<void>;

@@ -32,8 +32,7 @@ export interface QueryFinding {
   kind: 'query';
   /**
    * - `whole`: read to its end, and nothing says that more exists.
-   * - `capped`: the `capped` sign showed, the total exceeds the cap, or the rows reached the cap with no exact total
-   *   to vouch for them.
+   * - `capped`: the `capped` sign showed, the total exceeds the cap, or the rows reached the cap.
    * - `short`: paging twice ended short of the total, at `rows` rows: a cap that nobody declared.
    * - `unstable`: rows change places between pages, and further readings did not make up the count.
    */

@@ -17,6 +17,10 @@ export interface Harvested {
   /** What it lacks: a detail page that failed, a value that did not parse. Each is a gap until a whole copy arrives. */
   flaws?: string[];
   downloads?: Download[];
+  /** Identifies the row that it came from, where the key alone cannot be told before its details are fetched. */
+  rowId?: string;
+  /** The run holds it already, so only the row was read. */
+  isRepeat?: boolean;
 }
 
 /**

@@ -1,0 +1,24 @@
+import type { Element } from 'domhandler';
+import { addressOf } from '../extract/address.js';
+import { locate } from '../extract/locate.js';
+import { isHidden, textOf } from '../extract/text.js';
+import { descendants } from '../extract/tree.js';
+import type { Snapshot } from '../model/snapshot.js';
+import type { Locator } from '../template/template.js';
+
+const SIGNS_OUT = /^(log|sign) ?(out|off)$|\/(log|sign)[-_]?(out|off)(\.\w+|\/)?(\?|$)/i;
+
+/** What a `detail.link` means in a row, or on a whole page. A row that is itself the link counts, and a sign-out link never. */
+export function detailLink(page: Snapshot, locator: Locator, row?: Element): Element | undefined {
+  const inside = locate(page, locator, row);
+  const isItself =
+    inside.length === 0 && row && !/^(text|xpath)=/.test(locator) && page.$(row).is(locator.replace(/^css=/, ''));
+  const links = (isItself ? [row] : inside)
+    .map((match) =>
+      addressOf(page, match) || match === row
+        ? match
+        : (descendants(match).find(({ attribs }) => 'href' in attribs) ?? match),
+    )
+    .filter((link) => !SIGNS_OUT.test(link.attribs.href ?? '') && !(SIGNS_OUT.test(textOf(link)) && !row));
+  return links.find((link) => !isHidden(link)) ?? links[0];
+}

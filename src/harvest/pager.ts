@@ -1,0 +1,69 @@
+import type { Element } from 'domhandler';
+import { isClickable, pagerItem } from '../detect/disabled.js';
+import { findPager, isDisabled, nextNumber } from '../detect/pager.js';
+import { locateVisible } from '../extract/locate.js';
+import { fold, textOf } from '../extract/text.js';
+import { closest, descendants } from '../extract/tree.js';
+import type { Locator, Pages } from '../template/template.js';
+import { elementOf, type ResultPage } from './outcome.js';
+
+export interface Turn {
+  element: Element;
+  /** Whether the new rows join those that are there. */
+  grows: boolean;
+}
+
+const faceOf = (element: Element): string => fold(textOf(element) || element.attribs.value || '').replace(/\d+/g, '');
+
+function outsideRecords({ view, rows }: ResultPage, locator: Locator): Element[] {
+  const records = new Set(rows.map(elementOf));
+  return locateVisible(view.page, locator).filter((match) => !closest(match, (around) => records.has(around)));
+}
+
+/** Mere text may have a listener that leaves no trace, and a click on it costs nothing, so only true controls can be off. */
+function isUsable(element: Element): boolean {
+  if (pagerItem(element).some(isClickable) || closest(element, isClickable)) return !isDisabled(element);
+  return !descendants(element).some(isClickable) && !('disabled' in element.attribs);
+}
+
+/**
+ * What to click for the page after page `number`, if there is one. `face` is the text of the control that turned the
+ * earlier pages, which tells a pager's Next from "Next steps" in a menu once the pager's own has gone.
+ */
+export function findTurn(
+  pages: Pages,
+  page: ResultPage,
+  number: number,
+  face?: string,
+): (Turn & { face: string }) | undefined {
+  let turn: Turn | undefined;
+  if (pages.kind === 'detect') {
+    const pager = findPager(
+      page.view.page,
+      page.rows.flatMap((row) => elementOf(row) ?? []),
+    );
+    turn = pager && { element: pager.element, grows: pager.kind === 'more' };
+  } else if (pages.kind === 'numbers') {
+    const element = nextNumber(outsideRecords(page, pages.locator), number);
+    turn = element && { element, grows: false };
+  } else if (pages.kind === 'next' || pages.kind === 'more') {
+    let matches = outsideRecords(page, pages.locator);
+    if (pages.locator.startsWith('text=')) {
+      const wanted =
+        face ??
+        matches
+          .filter(isUsable)
+          .concat(matches)
+          .map(faceOf)
+          .toSorted((a, b) => a.length - b.length)[0];
+      const letters = (text = ''): string => text.replace(/\P{L}/gu, '');
+      matches = matches.filter(
+        (match) => letters(faceOf(match)) === letters(wanted) || (face !== undefined && pages.kind === 'more'),
+      );
+    }
+    const usable = matches.filter(isUsable);
+    const element = usable.find((match) => closest(match, isClickable)) ?? usable[0];
+    turn = element && { element, grows: pages.kind === 'more' };
+  }
+  return turn && { ...turn, face: faceOf(turn.element) };
+}

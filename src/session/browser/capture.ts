@@ -1,0 +1,83 @@
+import { load } from 'cheerio';
+import { Document, Element, Text, type ChildNode, type ParentNode } from 'domhandler';
+import type { Frame } from 'playwright';
+import { isHidden } from '../../extract/text.js';
+import { DeadEnd } from '../../gate/faults.js';
+import { BASE, HIDDEN, type Snapshot } from '../../model/snapshot.js';
+import { settledTree, type Branch, type FrameTree } from './page-tree.js';
+
+/** Where an element of a snapshot lives in the browser. */
+export interface Handle {
+  frame: Frame;
+  at: number;
+}
+
+export interface Capture {
+  page: Snapshot;
+  handleOf(element: Element): Handle | undefined;
+  mayScroll: boolean;
+  longPolls: string[];
+  /** Adds up the frames' counts of changes. */
+  version: number;
+}
+
+function adopt(parent: ParentNode, child: ChildNode): void {
+  const previous = parent.children.at(-1) ?? null;
+  if (previous) previous.next = child;
+  child.prev = previous;
+  child.parent = parent;
+  parent.children.push(child);
+}
+
+function grow(parent: ParentNode, branch: Branch, elements: Element[]): void {
+  if (typeof branch === 'string') return adopt(parent, new Text(branch));
+  const [name, attributes, hidden, children] = branch;
+  if (hidden) attributes[HIDDEN] = '';
+  const element = new Element(name, attributes);
+  elements.push(element);
+  adopt(parent, element);
+  for (const child of children) grow(element, child, elements);
+}
+
+/** The number that a frame's `<iframe>` has in its parent's snapshot. */
+async function placeOf(frame: Frame): Promise<number> {
+  const owner = await frame.frameElement();
+  const at = await owner.evaluate((node) =>
+    (Reflect.get(window, Symbol.for('deepcrawl.elements')) as Node[]).indexOf(node),
+  );
+  await owner.dispose();
+  return at;
+}
+
+/** Waits until a page and its visible frames have settled, and copies them into one snapshot. */
+export async function capture(main: Frame, standing: string[]): Promise<Capture> {
+  const root = new Document([]);
+  const frames = new Map<Frame, Element[]>();
+  const trees: FrameTree[] = [];
+
+  async function copy(frame: Frame, parent: ParentNode): Promise<void> {
+    const tree = JSON.parse(await frame.evaluate(settledTree, standing)) as FrameTree;
+    if (!tree.html) throw new DeadEnd(`${tree.url} is over the limit of a million elements, or 1,000 levels`);
+    const elements: Element[] = [];
+    grow(parent, tree.html, elements);
+    if (frame !== main) elements[0]!.attribs[BASE] = tree.base;
+    frames.set(frame, elements);
+    trees.push(tree);
+    // A lazy frame that has not begun to load has no address, and no script can run in it.
+    for (const child of frame.childFrames().filter((each) => each.url() !== '')) {
+      const owner = elements[await placeOf(child)];
+      if (owner && !isHidden(owner)) await copy(child, owner);
+    }
+  }
+
+  await copy(main, root);
+  const { url, base } = trees[0]!;
+  return {
+    page: { url, base, root, $: load(root), dialogs: [] },
+    mayScroll: trees.some(({ mayScroll }) => mayScroll),
+    version: trees.reduce((sum, { version }) => sum + version, 0),
+    longPolls: trees.flatMap(({ longPolls }) => longPolls),
+    handleOf: (element) =>
+      [...frames].map(([frame, all]) => ({ frame, at: all.indexOf(element) })).find(({ at }) => at >= 0),
+  };
+}

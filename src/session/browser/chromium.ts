@@ -1,0 +1,94 @@
+import type { Browser, BrowserContext, BrowserContextOptions, CDPSession } from 'playwright';
+import type { Gate } from '../../gate/gate.js';
+import type { Template } from '../../template/template.js';
+import { Interceptor, type Owner } from './interceptor.js';
+import { launchBrowser } from './launch.js';
+import { POLL_MARK, watchPage } from './page-watch.js';
+
+/** A browser context's side of the interceptor. */
+export interface Tenant {
+  /** The DevTools id of its context, once it has a page. */
+  contextId?: string;
+  /** Whether the frame is a page's top frame; undefined if the frame is not known to it. */
+  frames: Map<string, boolean>;
+  owner(frameId: string, isTopFrame: boolean): Owner;
+}
+
+interface Running {
+  browser: Browser;
+  cdp: CDPSession;
+  interceptor: Interceptor;
+}
+
+/** One browser for all the sessions of a template. It starts when first needed, and again if it dies. */
+export class Chromium {
+  /** Paths that pages of this site keep open without end, and that are therefore not waited for. */
+  readonly standing = new Set<string>();
+  readonly #template: Template;
+  readonly #gate: Gate;
+  readonly #window: { headed: boolean; slowMoMs: number };
+  readonly #tenants = new Set<Tenant>();
+  #running?: Promise<Running>;
+  #isClosed = false;
+
+  constructor(template: Template, gate: Gate, window: { headed: boolean; slowMoMs: number }) {
+    this.#template = template;
+    this.#gate = gate;
+    this.#window = window;
+  }
+
+  async newContext(
+    tenant: Tenant,
+    options: BrowserContextOptions,
+  ): Promise<{ context: BrowserContext; interceptor: Interceptor }> {
+    if (this.#isClosed) throw new Error('the browser is closed');
+    const { browser, interceptor } = await (this.#running ??= this.#launch());
+    const { locale, timezone: timezoneId } = this.#template;
+    const viewport = this.#window.headed ? null : { width: 1280, height: 900 };
+    const context = await browser.newContext({
+      ...options,
+      locale,
+      timezoneId,
+      viewport,
+      userAgent: this.#gate.userAgent,
+      serviceWorkers: 'block',
+    });
+    // Deadlines are kept by each operation, which does not count waits for the rate.
+    context.setDefaultTimeout(0);
+    this.#tenants.add(tenant);
+    context.on('close', () => this.#tenants.delete(tenant));
+    await context.addInitScript(watchPage, POLL_MARK);
+    return { context, interceptor };
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true;
+    const running = await this.#running?.catch(() => undefined);
+    await running?.browser.close();
+  }
+
+  async #launch(): Promise<Running> {
+    const browser = await launchBrowser({ ...this.#window, isProxied: this.#gate.routes.areProxied });
+    browser.on('disconnected', () => (this.#running = undefined));
+    const cdp = await browser.newBrowserCDPSession();
+    const interceptor = new Interceptor(cdp, this.#gate, this.#template, (frameId) => this.#ownerOf(cdp, frameId));
+    await interceptor.start(this.#window.headed);
+    return { browser, cdp, interceptor };
+  }
+
+  async #ownerOf(cdp: CDPSession, frameId: string): Promise<Owner | undefined> {
+    const known = (): Tenant | undefined => [...this.#tenants].find(({ frames }) => frames.has(frameId));
+    // A new window, a worker or another site's frame is a target of its own.
+    const target = known()
+      ? undefined
+      : await cdp.send('Target.getTargetInfo', { targetId: frameId }).catch(() => undefined);
+    const inContext = [...this.#tenants].find(
+      ({ contextId }) => target && contextId === target.targetInfo.browserContextId,
+    );
+    const tenant = known() ?? inContext;
+    if (tenant) return tenant.owner(frameId, tenant.frames.get(frameId) ?? target?.targetInfo.type === 'page');
+    // A frame inside one of those is nobody's, and still passes the gate.
+    const [any] = this.#tenants;
+    return any && { ...any.owner(frameId, false), operation: undefined };
+  }
+}

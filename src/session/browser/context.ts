@@ -1,0 +1,191 @@
+import { setMaxListeners } from 'node:events';
+import { existsSync } from 'node:fs';
+import { readFile, stat } from 'node:fs/promises';
+import type { BrowserContext, Download, Page, Request } from 'playwright';
+import { DeadEnd, OffLimits, ProxyFault, Setback } from '../../gate/faults.js';
+import type { Route } from '../../gate/routes.js';
+import { MOST_DOWNLOAD_BYTES, MOST_PAGE_BYTES, tooLarge } from '../../gate/transport.js';
+import { Halt, messageOf } from '../../model/halt.js';
+import type { SessionEnvironment } from '../environment.js';
+import { Cookies } from '../http/cookies.js';
+import type { Tenant } from './chromium.js';
+import type { Interceptor, Owner } from './interceptor.js';
+import { Loading } from './loading.js';
+import { Operation, type Intent } from './operation.js';
+import { saveTrace } from './trace.js';
+
+const STEPS_KEPT = 60;
+
+export interface Window {
+  page: Page;
+  loading: Loading;
+}
+
+/** A session's browser context: its cookies, its proxy, and the one operation that it is busy with. */
+export class Context implements Tenant {
+  contextId?: string;
+  readonly frames = new Map<string, boolean>();
+  readonly cookies = new Cookies();
+  /** What was tried lately, for the report of a failure. */
+  readonly steps: string[] = [];
+  /** That of the task being served. */
+  signal = new AbortController().signal;
+  /** Whether the raw bodies of pages are kept, for the short cut to compare. */
+  isProving = false;
+  /** Set as the first tab's is, in later tabs, as a link opened from it would have it. */
+  sessionStorage?: [origin: string, items: [string, string][]];
+  readonly #environment: SessionEnvironment;
+  readonly #route: Route;
+  /** Each aborts when its frame's document is gone. */
+  readonly #documents = new Map<string, AbortController>();
+  #opened?: Promise<BrowserContext>;
+  #operation?: Operation;
+  #isOpeningWindow = false;
+
+  constructor(environment: SessionEnvironment, route: Route) {
+    this.#environment = environment;
+    this.#route = route;
+  }
+
+  get isHeaded(): boolean {
+    return this.#environment.headed;
+  }
+
+  get standing(): Set<string> {
+    return this.#environment.chromium.standing;
+  }
+
+  isWanted(url: string): boolean {
+    const response = this.#environment.template.results?.response;
+    return response !== undefined && url.includes(response);
+  }
+
+  get browserContext(): Promise<BrowserContext> {
+    return (this.#opened ??= this.#open());
+  }
+
+  owner(frameId: string, isTopFrame: boolean): Owner {
+    if (!this.#documents.has(frameId)) {
+      this.#documents.set(frameId, new AbortController());
+      setMaxListeners(0, this.#documents.get(frameId)!.signal);
+    }
+    return { route: this.#route, operation: this.#operation, signal: this.#documents.get(frameId)!.signal, isTopFrame };
+  }
+
+  note(step: string): void {
+    if (this.steps.push(step) > STEPS_KEPT) this.steps.shift();
+  }
+
+  async begin(description: string, intent: Intent): Promise<Operation> {
+    this.signal.throwIfAborted();
+    this.note(description);
+    await this.browserContext;
+    const keeps = this.#environment.capture ? 'data' : this.isProving ? 'pages' : undefined;
+    const operation = new Operation(description, this.#environment.template.pace.timeoutMs, {
+      keeps,
+      ...intent,
+    });
+    await this.guard(operation, async () => this.cookies.handTo(await this.browserContext));
+    return (this.#operation = operation);
+  }
+
+  /** Runs browser calls under an operation's deadline. A crash of the page or the browser becomes a setback. */
+  async guard<T>(operation: Operation, work: () => Promise<T>, graceMs = 0): Promise<T> {
+    try {
+      return await operation.guard(work(), this.signal, graceMs);
+    } catch (error) {
+      this.signal.throwIfAborted();
+      if ([Setback, DeadEnd, OffLimits, ProxyFault, Halt].some((kind) => error instanceof kind)) throw error;
+      throw new Setback(`${operation.description} failed: ${messageOf(error).split('\n')[0]}`);
+    }
+  }
+
+  async newWindow(): Promise<Window> {
+    this.#isOpeningWindow = true;
+    const page = await (await this.browserContext).newPage().finally(() => (this.#isOpeningWindow = false));
+    if (this.sessionStorage) {
+      const restore = ([origin, items]: [string, [string, string][]]): void => {
+        if (location.origin === origin && sessionStorage.length === 0)
+          for (const item of items) sessionStorage.setItem(...item);
+      };
+      await page.addInitScript(restore, this.sessionStorage);
+    }
+    return this.#watch(page);
+  }
+
+  /** Takes on a window that a page opened. */
+  async adopt(page: Page): Promise<Window> {
+    const window = await this.#watch(page);
+    await page.waitForLoadState('domcontentloaded');
+    await page.waitForLoadState('load', { timeout: 5000 }).catch(() => undefined);
+    return window;
+  }
+
+  async close(): Promise<void> {
+    for (const document of this.#documents.values()) document.abort();
+    const context = await this.#opened?.catch(() => undefined);
+    const { traceDir, secrets } = this.#environment;
+    if (context && traceDir) await saveTrace(context, traceDir, secrets);
+    await context?.close().catch(() => undefined);
+  }
+
+  async #watch(page: Page): Promise<Window> {
+    const loading = await Loading.of(page, {
+      frame: (frameId, isTop) => this.frames.set(frameId, isTop),
+      frameGone: (frameId) => {
+        this.#documents.get(frameId)?.abort();
+        this.#documents.delete(frameId);
+        this.frames.delete(frameId);
+      },
+      windowOpened: () => this.#operation && this.#operation.windowsAwaited++,
+      tooLarge: () => this.#operation?.fail(tooLarge(page.url(), MOST_PAGE_BYTES)),
+    });
+    this.contextId = loading.contextId;
+    return { page, loading };
+  }
+
+  async #open(): Promise<BrowserContext> {
+    const { chromium, signInFile, traceDir, secrets, template } = this.#environment;
+    const { context, interceptor } = await chromium.newContext(this, {
+      proxy: this.#route.server ? { server: this.#route.server } : undefined,
+      storageState: template.login && signInFile && existsSync(signInFile) ? signInFile : undefined,
+    });
+    context.on('close', () => {
+      this.#opened = undefined;
+      this.#operation?.fail(new Setback('the browser closed'));
+    });
+    context.on('page', (page) => {
+      if (!this.#isOpeningWindow) this.#operation?.windows.push(page);
+      page.on('crash', () => this.#operation?.fail(new Setback(`the page crashed at ${page.url()}`)));
+      page.on('download', (download) => void this.#onDownload(download).catch(() => undefined));
+    });
+    context.on('dialog', (dialog) => {
+      this.#operation?.dialogs.push(dialog.message());
+      dialog.accept().catch(() => undefined);
+    });
+    context.on('requestfailed', (request) => this.#onFailed(request, interceptor));
+    // A screenshot cannot be redacted.
+    if (traceDir) await context.tracing.start({ snapshots: true, screenshots: !secrets.exist });
+    return context;
+  }
+
+  #onFailed(request: Request, interceptor: Interceptor): void {
+    const operation = this.#operation;
+    const url = request.url().replace(/#.*/s, '');
+    const isScript = request.resourceType() === 'script';
+    const kind = isScript ? 'data' : operation?.exchanges.findLast((exchange) => exchange.request.url === url)?.kind;
+    if (operation && kind) interceptor.failed(url, kind, request.failure()?.errorText ?? '', operation);
+  }
+
+  /** Files that a script makes never pass the interceptor. */
+  async #onDownload(download: Download): Promise<void> {
+    const operation = this.#operation;
+    if (!operation?.intent.wantsFile) return download.cancel();
+    const path = await download.path();
+    if ((await stat(path)).size > MOST_DOWNLOAD_BYTES)
+      return operation.fail(tooLarge(download.url(), MOST_DOWNLOAD_BYTES));
+    const headers = { 'content-disposition': `attachment; filename="${download.suggestedFilename()}"` };
+    operation.file = { url: download.url(), status: 200, headers, body: await readFile(path) };
+    await download.delete();
+  }
+}

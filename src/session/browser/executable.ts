@@ -1,0 +1,28 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { Halt } from '../../model/halt.js';
+
+const WINDOWED = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'microsoft-edge'];
+const INSTALLED = [
+  '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome',
+  '/Applications/Chromium.app/Contents/MacOS/Chromium',
+  'C:\\Program Files\\Google\\Chrome\\Application\\chrome.exe',
+  'C:\\Program Files (x86)\\Microsoft\\Edge\\Application\\msedge.exe',
+];
+
+/** `DEEPCRAWL_BROWSER`, else Playwright's own Chromium (which needs no path), else one that the system has. */
+export async function findBrowser(headed: boolean): Promise<{ executablePath?: string } | undefined> {
+  const named = process.env.DEEPCRAWL_BROWSER;
+  if (named && !existsSync(named))
+    throw new Halt('failed', `DEEPCRAWL_BROWSER names ${named}, and there is no such file`);
+  if (named) return { executablePath: named };
+  const { chromium } = await import('playwright');
+  if (existsSync(chromium.executablePath())) return {};
+  const folders = (process.env.PATH ?? '').split(delimiter);
+  // The headless shell starts in half the time of the full browser.
+  const names = headed ? WINDOWED : ['chromium-headless-shell', ...WINDOWED];
+  const executablePath = [...names.flatMap((name) => folders.map((folder) => join(folder, name))), ...INSTALLED].find(
+    existsSync,
+  );
+  return executablePath ? { executablePath } : undefined;
+}

@@ -1,0 +1,70 @@
+import type { Browser } from 'playwright';
+import { Halt, messageOf } from '../../model/halt.js';
+import { findBrowser } from './executable.js';
+
+export interface LaunchOptions {
+  headed: boolean;
+  slowMoMs: number;
+  isProxied: boolean;
+}
+
+const QUIET = [
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+  '--disable-quic',
+  '--no-pings',
+];
+
+/** Names are resolved by the proxy alone, and WebRTC may not go round it. */
+const NOTHING_DIRECT = [
+  '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+  '--force-webrtc-ip-handling-policy=disable_non_proxied_udp',
+  '--webrtc-ip-handling-policy=disable_non_proxied_udp',
+];
+
+export async function launchBrowser({ headed, slowMoMs, isProxied }: LaunchOptions): Promise<Browser> {
+  const found = await findBrowser(headed);
+  if (!found) {
+    const command = `deepcrawl setup${headed ? ' --headed' : ''}`;
+    throw new Halt(
+      'failed',
+      `no browser was found. Run \`${command}\` to install one, or name one in DEEPCRAWL_BROWSER`,
+    );
+  }
+  if (headed && process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) {
+    throw new Halt('failed', 'there is no display to open a window on. Run it on a desktop, or under xvfb-run');
+  }
+  const { chromium } = await import('playwright');
+  const launch = (chromiumSandbox: boolean): Promise<Browser> =>
+    chromium.launch({
+      ...found,
+      chromiumSandbox,
+      headless: !headed,
+      slowMo: slowMoMs,
+      args: [
+        ...QUIET,
+        ...(isProxied ? NOTHING_DIRECT : []),
+        ...(headed ? [] : ['--blink-settings=imagesEnabled=false']),
+      ],
+      // Pages are strangers' code, and the environment holds secrets.
+      env: Object.fromEntries(Object.entries(process.env).filter(([name]) => BROWSER_VARIABLES.test(name))),
+      handleSIGINT: false,
+      handleSIGTERM: false,
+      handleSIGHUP: false,
+    });
+  try {
+    // The sandbox cannot start as root, nor where the system denies it user namespaces.
+    return await (process.getuid?.() === 0
+      ? launch(false)
+      : launch(true).catch((error: unknown) => {
+          if (/sandbox/i.test(messageOf(error))) return launch(false);
+          throw error;
+        }));
+  } catch (error) {
+    throw new Halt('failed', `the browser did not start: ${messageOf(error).split('\n').slice(0, 3).join(' ')}`);
+  }
+}
+
+const BROWSER_VARIABLES =
+  /^(PATH|HOME|USER|TMP(DIR)?|TEMP|LANG(UAGE)?|LC_\w+|TZ|DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|XDG_\w+|DBUS_\w+|(DY)?LD_\w+|FONTCONFIG_\w+|CHROM\w+|SYSTEM\w+|WINDIR|(LOCAL)?APPDATA|USERPROFILE|PROGRAM\w+)$/i;

@@ -1,0 +1,42 @@
+import type { HeaderMap, Request } from '../../gate/transport.js';
+
+interface Entry {
+  name: string;
+  value: string;
+}
+
+/** The parts of the DevTools event `Fetch.requestPaused` that are used. */
+export interface Paused {
+  requestId: string;
+  frameId: string;
+  resourceType: string;
+  request: {
+    url: string;
+    urlFragment?: string;
+    method: string;
+    headers: Record<string, string>;
+    postDataEntries?: { bytes?: string }[];
+  };
+  responseStatusCode?: number;
+  responseErrorReason?: string;
+  responseHeaders?: Entry[];
+}
+
+export function requestOf({ request: { url, method, headers, postDataEntries } }: Paused): Request {
+  return {
+    url,
+    method,
+    headers: Object.fromEntries(Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value])),
+    body: postDataEntries && Buffer.concat(postDataEntries.map(({ bytes = '' }) => Buffer.from(bytes, 'base64'))),
+  };
+}
+
+export function toEntries(headers: HeaderMap): Entry[] {
+  return Object.entries(headers).flatMap(([name, values]) => [values ?? []].flat().map((value) => ({ name, value })));
+}
+
+export function fromEntries(entries: Entry[] = []): HeaderMap {
+  const headers: Record<string, string[]> = Object.create(null) as Record<string, string[]>;
+  for (const { name, value } of entries) (headers[name.toLowerCase()] ??= []).push(value);
+  return { ...headers };
+}

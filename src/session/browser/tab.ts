@@ -1,0 +1,258 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Element } from 'domhandler';
+import type { Page } from 'playwright';
+import { parseJson } from '../../extract/json.js';
+import { decodeHtml } from '../../extract/parse.js';
+import { DeadEnd, Setback, connectionFault } from '../../gate/faults.js';
+import { header, type Reply } from '../../gate/transport.js';
+import { messageOf } from '../../model/halt.js';
+import type { Patience, View } from '../session.js';
+import { capture, type Capture } from './capture.js';
+import type { Context, Window } from './context.js';
+import type { Intent, Operation } from './operation.js';
+import { perform, type Effect, type Gesture } from './page-actions.js';
+import type { Activity, Watch } from './page-watch.js';
+
+/** A page grows by megabytes with each navigation, so it is replaced after this many. */
+const NAVIGATIONS_A_PAGE = 60;
+const POPUP_WITHIN_MS = 3000;
+const LOOK_EVERY_MS = 40;
+/** How long a page with nothing under way is given to show that it was not done after all. */
+const GRACE_MS = { brief: 0, long: 1000, channels: 2000 };
+const NAVIGATED = /context was destroyed|detached|Cannot find context|navigat|does not belong|adopt element/i;
+
+/** A page and the windows that it opened. Each action ends in a view of the one on top. */
+export class Tab {
+  /** The last view, which is the only one whose elements can be acted on. */
+  view: View | undefined;
+  readonly #context: Context;
+  #windows: Window[] = [];
+  /** It stays set after an action that failed, whose page may be hung or still loading. */
+  #isBusy = false;
+  #capture: Capture | undefined;
+  #operation: Operation | undefined;
+  /** What the actions since `forget` have brought, since one step of a search may take several. */
+  #story: Pick<View, 'json' | 'trouble' | 'offLimits'> & { dialogs: string[] } = { dialogs: [] };
+
+  constructor(context: Context) {
+    this.#context = context;
+  }
+
+  get page(): Page | undefined {
+    return this.#top?.page;
+  }
+
+  get windows(): number {
+    return this.#windows.length;
+  }
+
+  /** What the last action has brought in place of a page, so far. */
+  get file(): Reply | undefined {
+    return this.#operation?.file;
+  }
+
+  get #top(): Window | undefined {
+    return this.#windows.findLast(({ page }) => !page.isClosed());
+  }
+
+  forget(): void {
+    this.#story = { dialogs: [] };
+  }
+
+  /** `patienceMs` is for a page that may hold a request open for ever: after that long, it is not waited for again. */
+  async goto(url: string, intent: Intent & { referer?: string; patienceMs?: number } = {}): Promise<View> {
+    const isBroken = this.#isBusy;
+    this.forget();
+    return this.act(`opening ${url}`, { ...intent, opens: true }, async (operation) => {
+      const isWorn = (this.#windows[0]?.loading.navigations ?? 0) > 2 * NAVIGATIONS_A_PAGE;
+      await this.closeWindows(isWorn || isBroken || this.#windows[0]?.page.isClosed() ? 0 : 1);
+      const { page } = (this.#windows[0] ??= await this.#context.newWindow());
+      // Going to another fragment of the same page would load nothing.
+      if (url.includes('#')) await page.goto('about:blank');
+      await page.goto(url, { waitUntil: 'commit', referer: intent.referer }).catch((error: unknown) => {
+        const code = /net::(\w+)/.exec(messageOf(error))?.[1];
+        const isAnswered =
+          operation.file ??
+          (code === 'ERR_HTTP_RESPONSE_CODE_FAILURE' || /interrupted by another/.test(messageOf(error)));
+        if (!isAnswered) throw code ? connectionFault(url, code) : error;
+      });
+      if (intent.patienceMs) void this.#noteStanding(operation, intent.patienceMs).catch(() => undefined);
+    });
+  }
+
+  click(element: Element, description: string, intent: Intent = {}): Promise<View> {
+    return this.act(description, intent, async () => {
+      await this.highlight([element]);
+      const byMouse = this.#capture?.handleOf(element)?.frame === this.page?.mainFrame();
+      const effect = await this.gesture(element, { kind: 'click', byMouse });
+      if (effect.kind === 'invalid') throw new DeadEnd(`the browser refuses to submit the form. ${effect.message}`);
+      if (effect.kind === 'gone') throw new Setback(`the page changed while ${description}`);
+      if (effect.kind === 'point') await this.page!.mouse.click(effect.x, effect.y);
+    });
+  }
+
+  /** Marks the start of an action that touches no particular element. */
+  async begin(): Promise<void> {
+    await this.page!.evaluate(perform, [0, { kind: 'begin' }] as [number, Gesture]);
+  }
+
+  async gesture(element: Element, gesture: Gesture): Promise<Effect> {
+    const handle = this.#capture?.handleOf(element);
+    if (!handle) return { kind: 'gone' };
+    return handle.frame.evaluate(perform, [handle.at, gesture] as [number, Gesture]).catch((error: unknown): Effect => {
+      if (NAVIGATED.test(messageOf(error))) return { kind: 'done' };
+      throw error;
+    });
+  }
+
+  /** The numbers by which a gesture names further elements of the same frame. */
+  numbersOf(elements: Element[]): number[] {
+    return elements.flatMap((element) => this.#capture?.handleOf(element)?.at ?? []);
+  }
+
+  async highlight([first, ...others]: Element[]): Promise<void> {
+    if (first && this.#context.isHeaded) await this.gesture(first, { kind: 'outline', others: this.numbersOf(others) });
+  }
+
+  /** Does something, waits for what that set off, and gives the view. */
+  async act(description: string, intent: Intent, action: (operation: Operation) => Promise<unknown>): Promise<View> {
+    const operation = (this.#operation = await this.#context.begin(description, intent));
+    this.#isBusy = true;
+    const view = await this.#context.guard(operation, async () => {
+      await action(operation);
+      return this.#settle(operation);
+    });
+    this.#isBusy = false;
+    return view;
+  }
+
+  async linger(patience: Patience): Promise<View | undefined> {
+    const operation = this.#operation;
+    if (!operation || !this.#top) return undefined;
+    const { page, loading } = this.#top;
+    const activity = async (): Promise<Activity[]> => {
+      const frames = page.frames().filter((frame) => frame.url() !== '');
+      const read = (): Activity | undefined =>
+        (Reflect.get(window, Symbol.for('deepcrawl.watch')) as Watch | undefined)?.activity();
+      return (await Promise.all(frames.map((frame) => frame.evaluate(read).catch(() => undefined)))).flatMap(
+        (each) => each ?? [],
+      );
+    };
+    const sum = (all: Activity[], name: keyof Activity): number => all.reduce((total, each) => total + each[name], 0);
+    const [navigations, exchanges] = [loading.navigations, operation.exchanges.length];
+    const watching = async (): Promise<View | undefined> => {
+      for (let idleSince = performance.now(); operation.remainingMs > LOOK_EVERY_MS; await sleep(LOOK_EVERY_MS)) {
+        const now = await activity();
+        const isNews = loading.navigations !== navigations || operation.exchanges.length !== exchanges;
+        const isBusy = sum(now, patience === 'long' ? 'alive' : 'slow') > 0 || operation.awaited.size > 0;
+        if (isBusy) idleSince = performance.now();
+        // A page that only ticks, as a clock does, would keep a brief wait going for ever.
+        const isInTime = isBusy || operation.elapsedMs - operation.settledAtMs < GRACE_MS.channels;
+        if (isNews || (isInTime && sum(now, 'version') !== this.#capture?.version))
+          return this.#settle(operation, false);
+        const isUntraced = sum(now, 'channels') > 0 && exchanges === 0;
+        if (performance.now() - idleSince >= (isUntraced ? GRACE_MS.channels : GRACE_MS[patience]) && !isBusy) break;
+      }
+      return undefined;
+    };
+    return this.#context.guard(operation, watching, GRACE_MS.channels);
+  }
+
+  /** Closes all but the first `keep` windows. */
+  async closeWindows(keep: number): Promise<void> {
+    const closing = this.#windows.splice(keep);
+    if (keep === 0) this.view = undefined;
+    await Promise.all(closing.map(async ({ page }) => page.close().catch(() => undefined)));
+  }
+
+  async #noteStanding(operation: Operation, patienceMs: number): Promise<void> {
+    while (
+      operation.elapsedMs < patienceMs &&
+      operation.settledAtMs === 0 &&
+      !this.page?.isClosed() &&
+      this.#operation === operation
+    ) {
+      await sleep(250, undefined, { ref: false });
+    }
+    if (operation.settledAtMs > 0 || this.#operation !== operation) return;
+    const open = await this.page?.evaluate(() =>
+      (Reflect.get(window, Symbol.for('deepcrawl.watch')) as Watch).release(),
+    );
+    for (const path of open ?? []) this.#context.standing.add(path);
+  }
+
+  async #settle(operation: Operation, isFirst = true): Promise<View> {
+    for (;;) {
+      if (operation !== this.#operation) throw new Setback('another action has taken the page');
+      await this.#takePopups(operation);
+      if (!this.#top) throw new Setback('the window was closed');
+      const { page, loading } = this.#top;
+      while (loading.isBusy || operation.awaited.size > 0) {
+        if (page.isClosed()) break;
+        await loading.tick();
+      }
+      if (page.isClosed()) {
+        operation.awaited.clear();
+        continue;
+      }
+      const navigations = loading.navigations;
+      const captured = await capture(page.mainFrame(), [...this.#context.standing]).catch((error: unknown) => {
+        if (NAVIGATED.test(messageOf(error)) || page.isClosed()) return undefined;
+        throw error;
+      });
+      const isMoving =
+        loading.navigations !== navigations ||
+        operation.awaited.size + operation.windowsAwaited + operation.windows.length > 0;
+      if (!captured || isMoving) continue;
+      if (isFirst) operation.settledAtMs = operation.elapsedMs;
+      for (const path of captured.longPolls) this.#context.standing.add(path);
+      this.#capture = captured;
+      return (this.view = this.#viewOf(captured, operation));
+    }
+  }
+
+  /** A window that a click opens is where the answer is. One that a page opens by itself is an advertisement. */
+  async #takePopups(operation: Operation): Promise<void> {
+    for (let waitedMs = 0; operation.windowsAwaited > operation.windows.length; waitedMs += LOOK_EVERY_MS) {
+      if (operation.awaited.size > 0) waitedMs = 0;
+      if (operation.file || waitedMs > POPUP_WITHIN_MS) break;
+      await sleep(LOOK_EVERY_MS);
+    }
+    operation.windowsAwaited = 0;
+    for (const page of operation.windows.splice(0)) {
+      if (operation.intent.opens || operation.file) await page.close();
+      else if (!page.isClosed()) this.#windows.push(await this.#context.adopt(page));
+    }
+  }
+
+  #viewOf({ page, mayScroll }: Capture, operation: Operation): View {
+    const { exchanges, file } = operation;
+    const document = exchanges.findLast(({ kind }) => kind === 'page');
+    const story = this.#story;
+    if (document) [story.trouble, story.offLimits] = [undefined, undefined];
+    story.trouble ??= operation.trouble;
+    story.offLimits ??= operation.offLimits;
+    story.dialogs.push(...operation.dialogs.splice(0));
+    page.dialogs = [...story.dialogs];
+    if (document && (file || !/^https?:/.test(page.url))) page.url = document.request.url;
+
+    const wanted = exchanges.findLast(({ request, body }) => body && this.#context.isWanted(request.url));
+    if (wanted) {
+      try {
+        if (wanted.status! >= 400) throw new Error(`status ${wanted.status}`);
+        story.json = parseJson(decodeHtml(wanted.body!, header({ headers: wanted.headers! }, 'content-type')));
+      } catch (error) {
+        story.json = undefined;
+        story.trouble ??= new Setback(
+          `${wanted.request.url} gave no JSON (${messageOf(error)})`,
+          wanted.request.url,
+          wanted.status,
+        );
+      }
+    }
+    const isPopup = this.#top !== this.#windows[0];
+    const { json, trouble, offLimits } = story;
+    const [status, headers] = [document?.status ?? 200, document?.headers ?? {}];
+    return { page, status, headers, json, trouble, offLimits, file, exchanges: [...exchanges], isPopup, mayScroll };
+  }
+}

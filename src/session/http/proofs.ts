@@ -1,0 +1,51 @@
+import type { Template } from '../../template/template.js';
+import { JsonSearchProof, JsonTurnProof } from './json-proof.js';
+import { Proof } from './proof.js';
+
+/** A browser keeps up with any pace slower than this, so nothing is replayed there. */
+const BROWSER_KEEPS_UP_MS = 200;
+
+/** Why the short cut is not tried at all, if it is not. */
+export function reasonAgainst(
+  { pace }: Template,
+  options: { engine: string; headed: boolean; traceDir?: string },
+): string | undefined {
+  if (options.engine === 'browser') return 'that engine was chosen';
+  if (options.headed || options.traceDir) return 'the run is being watched or traced';
+  return pace.intervalMs >= BROWSER_KEEPS_UP_MS ? 'it keeps up with this pace' : undefined;
+}
+
+function reasonAgainstSearch({ form, results, pages }: Template): string | undefined {
+  if (form?.fields.some(({ widget }) => widget.kind !== 'control'))
+    return 'the form has widgets that only a browser can work';
+  if (form && (form.after.length > 0 || form.submit === 'none')) return 'the search takes more than one submit';
+  if (pages.kind === 'scroll' || pages.kind === 'more') return 'the list grows by script';
+  if (results?.response && (results.capped ?? results.rejected)) return '`capped` and `rejected` are signs on the page';
+  if (results?.response && !results.total && pages.kind !== 'none')
+    return 'with no `total`, only the page shows where the list ends';
+  return undefined;
+}
+
+/** What the short cut has learned about one site. It lasts one run. */
+export class Proofs {
+  readonly jsonSearch = new JsonSearchProof('JSON searches');
+  readonly jsonTurn = new JsonTurnProof('JSON next pages');
+  readonly #pages = new Map<string, Proof>();
+  readonly #isJson: boolean;
+
+  constructor(template: Template) {
+    this.#isJson = template.results?.response !== undefined;
+    const reason = reasonAgainstSearch(template);
+    if (reason) (this.#isJson ? this.jsonSearch : this.of('searches')).giveUp(reason);
+  }
+
+  of(step: string): Proof {
+    if (!this.#pages.has(step)) this.#pages.set(step, new Proof(step));
+    return this.#pages.get(step)!;
+  }
+
+  get verdicts(): Record<string, string> {
+    const json = this.#isJson ? [this.jsonSearch, ...(this.jsonTurn.isNeeded ? [this.jsonTurn] : [])] : [];
+    return Object.fromEntries([...json, ...this.#pages.values()].map(({ step, verdict }) => [step, verdict]));
+  }
+}

@@ -1,0 +1,75 @@
+import type { Element } from 'domhandler';
+import { dialogShowing, locateVisible } from '../extract/locate.js';
+import { isHidden, textOf } from '../extract/text.js';
+import { descendants } from '../extract/tree.js';
+import { DeadEnd, Setback } from '../gate/faults.js';
+import { header } from '../gate/transport.js';
+import type { Snapshot } from '../model/snapshot.js';
+import type { Locator } from '../template/template.js';
+import type { View } from './session.js';
+
+const CHALLENGE_ID =
+  /^(challenge-(form|running|stage|error-text)|cf-(challenge-running|please-wait)|px-captcha|ddg-captcha|anubis_challenge)$/;
+const CHALLENGE_FRAME = /captcha-delivery\.com|_Incapsula_Resource/;
+const CAPTCHA_WIDGET =
+  /(^|\s)(g-recaptcha|h-captcha|cf-turnstile|geetest_holder)(\s|$)|\/recaptcha\/(api2|enterprise)\/anchor(?!.*size=invisible)|hcaptcha\.com\/captcha/;
+const CHALLENGE_TITLE =
+  /^(just a moment|attention required|access denied|pardon our interruption|(security|human|bot) (check|verification)|are you a (robot|human)|verify (that )?you are (a )?human|安全验证|人机验证)/i;
+const CHALLENGE_WORDS =
+  /(verify(ing)?|confirm|prove) (that )?you( are|'re|’re) (a |not a )?(human|robot)|are you a robot|checking (if the site connection is secure|your browser)|unusual traffic|enable javascript and cookies to continue|complete the (security check|captcha)|think you were a bot|请完成(安全|人机)验证/i;
+/** A challenge has little else to say. */
+const LONGEST_CHALLENGE = 1500;
+
+export function showsSign(page: Snapshot, sign: Locator | undefined): boolean {
+  return sign !== undefined && (locateVisible(page, sign).length > 0 || dialogShowing(page, sign) !== undefined);
+}
+
+const isCaptcha = (element: Element): boolean =>
+  CAPTCHA_WIDGET.test((element.name === 'iframe' ? element.attribs.src : element.attribs.class) ?? '') &&
+  !isHidden(element);
+
+export function showsCaptcha({ root }: Snapshot): boolean {
+  return descendants(root).some(isCaptcha);
+}
+
+/** Words alone never make a challenge, since a record may hold any words: markup, title or status must agree. */
+function isChallenge({ page, status, headers }: View): boolean {
+  if (header({ headers }, 'cf-mitigated') === 'challenge' || header({ headers }, 'x-amzn-waf-action')) return true;
+  const elements = descendants(page.root);
+  const isMarked = elements.some(
+    ({ name, attribs }) =>
+      CHALLENGE_ID.test(attribs.id ?? '') || (name === 'iframe' && CHALLENGE_FRAME.test(attribs.src ?? '')),
+  );
+  const title = elements.find(({ name }) => name === 'title');
+  const isTitled = title !== undefined && CHALLENGE_TITLE.test(textOf(title));
+  const isRefusal = status === 403 || status === 429 || status === 503;
+  const hasCaptcha = elements.some(isCaptcha);
+  if (!isMarked && !isTitled && !isRefusal && !hasCaptcha) return false;
+  const text = textOf(page.root);
+  return (
+    text.length <= LONGEST_CHALLENGE &&
+    (isMarked || (hasCaptcha && (isTitled || isRefusal)) || CHALLENGE_WORDS.test(text))
+  );
+}
+
+/** Why a view is the site's refusal, if it is. */
+export function refusalIn(view: View, blocked: Locator | undefined): string | undefined {
+  if (showsSign(view.page, blocked)) return `${view.page.url} shows the \`blocked\` sign (${blocked})`;
+  if (!isChallenge(view)) return undefined;
+  return `${view.page.url} asks to prove that a person is there. deepcrawl solves no challenge; with --headed it waits for you`;
+}
+
+/** Throws for a status that another try may cure. */
+export function checkPassing(url: string, status: number): void {
+  if (status >= 500 || [403, 407, 408, 429].includes(status))
+    throw new Setback(`${url} answered ${status}`, url, status);
+}
+
+/** Throws unless the page came whole and well. */
+export function checkFound({ page, status, file }: View): void {
+  if (status >= 400) throw new DeadEnd(`${page.url} answered ${status}`);
+  if (file)
+    throw new DeadEnd(
+      `${file.url} is a file (${header(file, 'content-type')}), not a page; \`download: true\` saves files`,
+    );
+}

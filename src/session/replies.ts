@@ -1,0 +1,28 @@
+import { decodeHtml, parseHtml } from '../extract/parse.js';
+import { header, type HeaderMap, type Reply } from '../gate/transport.js';
+import type { Validators } from '../model/task.js';
+import type { Exchange, View } from './session.js';
+
+/** Whether a reply is something to show, and not a file to save. */
+export function isPage(reply: { headers: HeaderMap }): boolean {
+  if (/^\s*attachment/i.test(header(reply, 'content-disposition'))) return false;
+  return /^$|html|^text\/plain|^application\/json/i.test(header(reply, 'content-type'));
+}
+
+export function conditionalHeaders({ etag, lastModified }: Validators = {}): Record<string, string> {
+  return { ...(etag && { 'if-none-match': etag }), ...(lastModified && { 'if-modified-since': lastModified }) };
+}
+
+/** A reply as it was sent, with no script run and no style applied. */
+export function rawView(reply: Reply, exchanges: Exchange[]): View {
+  const { url, status, headers, body } = reply;
+  const isFile = status === 304 || !isPage(reply);
+  const page = parseHtml(isFile ? '' : decodeHtml(body, header(reply, 'content-type')), url);
+  return { page, status, headers, exchanges, file: isFile ? reply : undefined };
+}
+
+/** The reply that a view's document came from, if its body was kept. */
+export function documentOf({ exchanges }: View): Reply | undefined {
+  const { request, status, headers, body } = exchanges.findLast(({ kind }) => kind === 'page') ?? {};
+  return request && status && headers && body ? { url: request.url, status, headers, body } : undefined;
+}
