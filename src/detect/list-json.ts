@@ -43,7 +43,9 @@ export function findJsonList(data: Value, rowTexts: string[]): JsonList | undefi
     // Some responses carry markup for the page to paste in, which the page reads better than JSON does.
     if (shareOf(texts, (text) => /<\/\w+>/.test(text)) > 0.1) return [];
     const lower = texts.map((text) => text.toLowerCase());
-    const match = shareOf(shown, (row) => lower.some((text) => row.includes(text) && text.length > row.length / 10));
+    const isIn = (row: string, text: string): boolean =>
+      (row.includes(text) && text.length > row.length / 10) || text.startsWith(row.replace(/\s*(…|\.{3})$/, ''));
+    const match = shareOf(shown, (row) => lower.some((text) => isIn(row, text)));
     return match >= 0.9 ? [{ rows: `${pathOf(names)}[*]`, records }] : [];
   });
   return lists.sort((a, b) => JSON.stringify(b.records[0]).length - JSON.stringify(a.records[0]).length)[0];

@@ -3,7 +3,7 @@ import { escapeRegex, present, variety, type Column } from './list-spec.js';
 const NAMES_AN_ID =
   /(^|_)(id|uuid|guid|no|nr|number|nummer|num[eé]ro|n[uú]mero|ref|reference|code|key|doi|isbn|sku|aktenzeichen)$|^(id|no|ref)_|[编編序番证案文]号/;
 const NAMES_A_SHARED_CODE =
-  /zip|post|phone|tel|fax|country|state|area|type|status|category|class|page|house|street|of_/;
+  /zip|post|phone|tel|fax|country|state|area|type|status|category|class|page|year|house|street|of_/;
 const NAMES_A_PLACE_IN_LIST = /^(no|nr|s_no|sr_no|sl_no|row|rank|pos|position|index|n|序号|項番|field|text)?$/;
 const SESSION_PARAMETER = /sess|^sid$|token|^cf(id|token)$|^utm_/i;
 
@@ -60,6 +60,10 @@ export function chooseKey(columns: Column[], address?: Column): string | undefin
     [...named, ...codes.filter(isNumbered)].find(inAddress) ??
     named.find((column) => column.name === 'id' || column === columns[0]) ??
     (hasAddress ? address : undefined) ??
-    codes.find((column) => (column === columns[0] || named.includes(column)) && isSerial(column));
+    codes.find((column) => (column === columns[0] || named.includes(column)) && isSerial(column)) ??
+    codes.find(
+      (column) =>
+        column === columns[0] && column.values.length > 5 && column.values.every((value) => /^\d{3,}$/.test(value!)),
+    );
   return key?.name;
 }

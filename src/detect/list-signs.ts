@@ -27,7 +27,7 @@ const ABOUT_RESULTS =
 const ABOUT_ELSE =
   /^\s*(char|letter|word|digit|day|month|year|per|kb|mb|%|zeichen|tage|jours|días|[天字日])|per page|pro seite|par page|每页/i;
 const FORM_ERROR =
-  /\b(please|must|required|invalid|at least|too short|cannot|exceed\w*|(enter|type|select|choose|specify|provide) (a|an|one|some|your))\b|bitte|ungültig|mindestens|veuillez|obligatoire|por favor|debe|introduzca|inserisci|请(选择|输入|填写)|不能|必填|入力して|選択して/i;
+  /\b(please|must|required|invalid|at least|at most|too short|cannot|exceed\w*|(enter|type|select|choose|pick|specify|provide|give|fill in) (a|an|one|two|both|some|your))\b|bitte|ungültig|mindestens|veuillez|obligatoire|por favor|debe|introduzca|inserisci|请(选择|输入|填写)|不能|必填|入力して|選択して/i;
 
 export const shows = (page: Snapshot, sign: string): boolean =>
   locateVisible(page, sign).length > 0 || dialogShowing(page, sign) !== undefined;
@@ -59,6 +59,12 @@ function findSign(page: Snapshot, pattern: RegExp, others: Snapshot[], typed: st
 /** The "nothing found" sign of a page. `others` have results; `typed` is what the page may echo. */
 export function findEmptySign(page: Snapshot, others: Snapshot[] = [], typed: string[] = []): string | undefined {
   return findSign(page, NOTHING_FOUND, others, typed);
+}
+
+/** The sign of a table of results that has its headers and no rows, if `page` shows one. */
+export function findBareTable(page: Snapshot, rows = 'table:has(th + th) > tbody > tr'): string | undefined {
+  const sign = rows.replace(/ > tbody > tr$/, ':not(:has(td))');
+  return sign !== rows && shows(page, sign) ? sign : undefined;
 }
 
 /** The sign of a complaint about the form, which the pages of `others` do not make. */

@@ -153,11 +153,12 @@ function columnSlots(samples: Sample[]): Slot[] {
   // Under two rows of headers, a lower one may need the one above it to tell it from its namesakes.
   const names = [...lower, ...upper.flatMap((top) => lower.map((header) => `${top} ${header}`))];
   const namesOfCells = grouped(names, (name) => (cellsUnder(row, name)?.length === 1 ? cellsUnder(row, name)! : []));
-  return cellsOf(row).map((cell, at) => {
+  return cellsOf(row).flatMap((cell, at): Slot[] => {
     const column = namesOfCells.get(cell)?.[0];
-    return column
-      ? { hint: column, spec: { column } }
-      : { hint: '', spec: { select: `:scope > :nth-child(${at + 1})` } };
+    if (column) return [{ hint: column, spec: { column } }];
+    const shared = upper.find((header) => cellsUnder(row, header)!.includes(cell));
+    if (!shared) return [{ hint: '', spec: { select: `:scope > :nth-child(${at + 1})` } }];
+    return cellsUnder(row, shared)![0] === cell ? [{ hint: shared, spec: { column: shared, many: true } }] : [];
   });
 }
 

@@ -42,7 +42,7 @@ export function formSection(form: SearchForm, { moves, reserves, idle }: Coverag
       chosen.find(({ key }) => key === control.name) ??
       (unused.includes(control) ? spare(control, idle.includes(control.name)) : []),
   );
-  const within = chosen.length === 0 ? form.locator : form.within;
+  const within = chosen.length + splits.length === 0 ? form.locator : form.within;
   return {
     key: 'form',
     entries: [

@@ -1,7 +1,14 @@
 import type { Element } from 'domhandler';
 import { isHeaded, rowsAt, rowsLocator } from '../detect/list-locator.js';
 import { isAroundContent, rankRows } from '../detect/list-rank.js';
-import { findCap, findCappedSign, findEmptySign, findRejectedSign, messagesOf } from '../detect/list-signs.js';
+import {
+  findBareTable,
+  findCap,
+  findCappedSign,
+  findEmptySign,
+  findRejectedSign,
+  messagesOf,
+} from '../detect/list-signs.js';
 import { regionOf, shareOf } from '../detect/list-spec.js';
 import { findTotal, totalBy } from '../detect/list-total.js';
 import { findPager } from '../detect/pager.js';
@@ -84,13 +91,13 @@ export class Prober {
 
   /** The answer to a query, from memory if it was asked before. */
   async ask(moves: Move[]): Promise<Probe> {
-    const wanted = JSON.stringify(settingsOf(moves));
+    const wanted = JSON.stringify(this.inOrder(moves));
     return this.probes.find(({ settings }) => JSON.stringify(settings) === wanted) ?? this.show(moves);
   }
 
   /** Leaves the browser on the first page of a query's results. */
   async show(moves: Move[]): Promise<Probe> {
-    const settings = settingsOf(moves);
+    const settings = this.inOrder(moves);
     const { form, ...view } = await this.visitor.search(this.form, settings);
     let probe = this.judge(view, settings, form);
     for (let waits = 0; probe.outcome === 'unknown' && !probe.problem && waits < MOST_WAITS; waits++) {
@@ -151,7 +158,9 @@ export class Prober {
     if (empty || total?.count === 0) return { ...base, outcome: 'empty', size: 0 };
     if (findCappedSign(page, before, typed)) return { ...base, outcome: 'tooWide' };
     if (rejected) return { ...base, outcome: 'rejected' };
-    return findEmptySign(page) ? { ...base, outcome: 'empty', size: 0 } : { ...base, outcome: 'unknown' };
+    return findEmptySign(page) || (findBareTable(page) && !findBareTable(form))
+      ? { ...base, outcome: 'empty', size: 0 }
+      : { ...base, outcome: 'unknown' };
   }
 
   /** Takes the best list on a page for the results, whatever other pages show. */
@@ -162,6 +171,12 @@ export class Prober {
     this.list = { rows: locator, headed };
     for (const probe of this.probes) Object.assign(probe, this.judge(probe, probe.settings, probe.form));
     return true;
+  }
+
+  /** A form is filled from the top, since a choice may change the options of those below it. */
+  private inOrder(moves: Move[]): Setting[] {
+    const place = ([name]: Setting): number => this.form!.controls.findIndex((control) => control.name === name);
+    return settingsOf(moves).sort((a, b) => place(a) - place(b));
   }
 
   /** The results on a page, told from its furniture by comparison with a page that has none. */

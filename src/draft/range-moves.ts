@@ -13,7 +13,8 @@ export const ISO = 'yyyy-MM-dd';
 const ISO_DATE = /^\d{4}-\d\d-\d\d$/;
 const EARLIEST = '1900-01-01';
 export const FAR_AHEAD = 'today+3650d';
-const YEARS_BACK = 10;
+/** Where a site takes only short ranges and does not say how far back it goes, this many are asked for. */
+const MOST_WINDOWS = 200;
 const SPAN =
   /(\d+|one|a)[ -]?(days?|tage?n?|jours?|días?|[天日]|months?|monate?n?|mois|mes|个月|years?|jahr|ans?\b|años?|年(?!\d))/i;
 const SINCE =
@@ -92,7 +93,7 @@ export function widest(range: Range, format?: string): Bounds {
 
 /** Whether a range can be cut anywhere: boxes can, and so can lists of whole numbers with none left out. */
 export function canSplit({ from }: Range): boolean {
-  if (from.kind !== 'select') return from.domain !== 'text' && (from.dateFormat ?? ISO).includes('d');
+  if (from.kind !== 'select') return (from.dateFormat ?? ISO).includes('d');
   const numbers = realOptions(from).map(({ text }) => Number(text));
   return Math.max(...numbers) - Math.min(...numbers) === numbers.length - 1;
 }
@@ -103,35 +104,48 @@ function statedSpan(said: string): number | undefined {
   return (Number(count) || 1) * (/^(m|个)/i.test(unit) ? 28 : /^(y|ja|a|年)/i.test(unit) ? 365 : 1);
 }
 
+/** Windows no wider than `days`: the latest first, then earlier ones in case that has no records. */
+function* windowsToTry(
+  { probes }: Prober,
+  range: Range,
+  formats: string[],
+  days: number,
+  stated?: string,
+): Generator<Move> {
+  const reach = new Date(Date.now() - days * MOST_WINDOWS * DAY_MS).getFullYear();
+  const min = stated ?? `${Math.max(reach, 1970)}-01-01`;
+  const oldest = Math.floor((Date.now() - dayOf(min).getTime()) / DAY_MS);
+  let usable = formats;
+  for (const ago of new Set([0, 0.05, 0.2, 0.5, 1].map((share) => Math.max(Math.floor(oldest * share), days - 1)))) {
+    for (const format of usable.slice(0, 2)) {
+      const window = between(range, `today-${ago}d`, `today-${ago - days + 1}d`, format);
+      yield rangeMove(range, { min, max: 'today', format, maxSpan: `${days}d` }, window);
+      if (probes.at(-1)!.outcome === 'rejected') usable = usable.filter((each) => each !== format);
+    }
+  }
+}
+
 /** Ranges to try on a form that needs one: the widest first, then what its complaints allow. */
-export function* rangesToTry({ start, probes }: Prober, range: Range): Generator<Move> {
+export function* rangesToTry(prober: Prober, range: Range): Generator<Move> {
   if (!canSplit(range)) return;
   if (!isDates(range)) return yield rangeMove(range, widest(range));
+  const { start, probes } = prober;
   const complaint = (): string => probes.at(-1)!.news.join(' ');
   const formats = formatsFor(range, start);
-  let format = formats[0]!;
-  let span: number | undefined;
-  for (const each of formats) {
-    yield rangeMove(range, widest(range, each));
-    span = statedSpan(complaint());
-    format = span || SINCE.test(complaint()) ? each : format;
-    if (span || SINCE.test(complaint())) break;
+  let understood = formats;
+  for (const [at, format] of formats.entries()) {
+    yield rangeMove(range, widest(range, format));
+    if (!statedSpan(complaint()) && !SINCE.test(complaint())) continue;
+    understood = formats.slice(at);
+    break;
   }
+  const span = statedSpan(complaint());
   const year = SINCE.exec(`${complaint()} ${textOf(start.root)}`)?.[1];
   const stated = widest(range).min === EARLIEST ? year && `${year}-01-01` : widest(range).min;
-  const min = stated ?? `${new Date().getFullYear() - YEARS_BACK}-01-01`;
-  if (!span) yield rangeMove(range, { min, max: 'today', format });
+  if (!span) yield rangeMove(range, { min: stated ?? '1970-01-01', max: 'today', format: understood[0] });
   for (const days of span ? [span] : [365, 28]) {
-    const bounds = { min, max: 'today', format, maxSpan: `${days}d` };
-    yield rangeMove(range, bounds, between(range, `today-${days - 1}d`, 'today', format));
-    if (probes.at(-1)!.outcome === 'rejected') continue;
-    // The span is accepted, and the latest days have no records; earlier ones may.
-    for (const share of [0, 0.5, 0.25]) {
-      const ago = Math.floor(((Date.now() - dayOf(min).getTime()) / DAY_MS) * (1 - share));
-      if (ago >= days)
-        yield rangeMove(range, bounds, between(range, `today-${ago}d`, `today-${ago - days + 1}d`, format));
-    }
-    return;
+    yield* windowsToTry(prober, range, understood, days, stated);
+    if (probes.at(-1)!.outcome === 'empty') return;
   }
 }
 

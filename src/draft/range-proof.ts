@@ -1,4 +1,5 @@
 import { inFull } from '../detect/list-spec.js';
+import { resemblance } from '../detect/repair-fields.js';
 import { parseDate } from '../extract/date.js';
 import { withMove, type Move } from './plan.js';
 import { differ, type Opening, type Prober } from './prober.js';
@@ -38,6 +39,31 @@ async function proveDates(
   return probe.outcome !== 'rejected' && !probe.problem && differ(probe, hit) ? {} : undefined;
 }
 
+/** The same for numbers. A field with fractions needs a finer step, or cuts would pass over its values. */
+async function proveNumbers(
+  prober: Prober,
+  { moves, hit }: Opening,
+  range: Range,
+  reader: RowReader,
+): Promise<object | undefined> {
+  const { min, max } = widest(range);
+  const isInside = (value: string): boolean =>
+    value !== '' && Number(value) >= Number(min) && Number(value) <= Number(max);
+  const names = range.from.names.slice(0, 2);
+  const likeness = (field: string): number => Math.max(...names.map((name) => resemblance(field, name)));
+  const [field] = Object.keys(reader.fields)
+    .filter((name) => valuesIn(hit, name, reader).every(isInside))
+    .sort((a, b) => likeness(b) - likeness(a));
+  const values = field ? valuesIn(hit, field, reader) : [];
+  const value = values[0] ?? min;
+  if (!prober.canAsk()) return undefined;
+  const probe = await prober.ask(withMove(moves, between(range, value, value, undefined)));
+  if (probe.outcome === 'rejected' || probe.problem || !differ(probe, hit)) return undefined;
+  const isShown = field && probe.outcome === 'rows' && valuesIn(probe, field, reader).every((each) => each === value);
+  const places = Math.max(0, ...values.map((each) => each.split('.')[1]?.length ?? 0));
+  return isShown ? { ...(places > 0 && { step: 1 / 10 ** Math.max(places, 2) }), field } : {};
+}
+
 /** A range split that loses nothing: the site reads its format, and at its widest it gives what a blank one does. */
 export async function proveRange(
   prober: Prober,
@@ -47,12 +73,11 @@ export async function proveRange(
 ): Promise<Move | undefined> {
   const { moves, hit } = opening;
   const [shown] = datedFields(reader).map((name) => inFull(reader.fields[name]!).format ?? ISO);
-  let tries: Bounds[] = isDates(range) ? [] : [widest(range)];
-  let proof: object | undefined;
+  let proof = isDates(range) ? undefined : await proveNumbers(prober, opening, range, reader);
+  let tries: Bounds[] = proof ? [widest(range)] : [];
   for (const format of isDates(range) ? formatsFor(range, prober.start, shown) : []) {
     proof = await proveDates(prober, opening, range, format, reader);
     if (!proof) continue;
-    // The run asks once for the whole range, so an end far ahead costs nothing.
     const bounds = widest(range, format);
     const isAhead = datedFields(reader).some((name) =>
       valuesIn(hit, name, reader).some((day) => Date.parse(day) > Date.now()),
@@ -83,7 +108,7 @@ export async function completeRange(
   reader: RowReader,
 ): Promise<Move> {
   const { min, maxSpan, format = ISO } = move.split!.value as unknown as Bounds;
-  if (!isDates(range)) return move;
+  if (!isDates(range)) return withSplit(move, (await proveNumbers(prober, opening, range, reader)) ?? {});
   const { moves, hit } = opening;
   if (maxSpan) {
     const [from = '', to = ''] = move.settings.map(([, end]) => parseDate(String(end), format, reader.region));

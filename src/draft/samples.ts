@@ -1,14 +1,17 @@
 import { NONSENSE, spread } from './first-results.js';
 import { withMove, type Move } from './plan.js';
 import type { Opening, Probe, Prober } from './prober.js';
-import { between, canSplit, formatsFor, isDates, widest } from './range-moves.js';
+import { between, canSplit, formatsFor, isDates, ISO, widest } from './range-moves.js';
 import { optionsOn, type SearchForm } from './search-form.js';
 
 const MORE_OPTIONS = 2;
 
 /** Where each option gets a query, tries others until one fills more than a page. Gives the longest list. */
 export async function longestList(prober: Prober, form: SearchForm, { moves, hit }: Opening): Promise<Opening> {
-  const listed = moves.findLast(({ fields }) => typeof fields?.[0]?.value === 'object');
+  const lists = moves.filter(({ fields }) => typeof fields?.[0]?.value === 'object');
+  const listed = form.controls
+    .flatMap((control) => lists.filter(({ fields }) => fields![0]!.key === control.name))
+    .at(-1);
   const { key: name = '', value } = listed?.fields?.[0] ?? {};
   const choice = form.choices.find((each) => each.name === name);
   const values = Array.isArray(value) ? (value as string[]) : choice ? optionsOn(hit.form, choice) : [];
@@ -31,15 +34,11 @@ function* hopelessMoves(
   { moves, hit }: Opening,
 ): Generator<Move> {
   for (const { name } of boxes.slice(0, 2)) yield { settings: [[name, NONSENSE]] };
-  for (const range of ranges.filter((each) => canSplit(each) && isDates(each)).slice(0, 1)) {
+  for (const range of ranges.filter(canSplit).slice(0, 1)) {
     const split = moves.find(({ settings }) => settings[0]?.[0] === range.from.name)?.split?.value;
     const day = ((split?.min as string | undefined) ?? widest(range).min).replace(/^1900-01-01$/, '1900-01-13');
-    yield between(
-      range,
-      day,
-      day,
-      split ? ((split.format as string | undefined) ?? 'yyyy-MM-dd') : formatsFor(range, start)[0],
-    );
+    const format = split ? ((split.format as string | undefined) ?? ISO) : formatsFor(range, start)[0];
+    yield between(range, day, day, isDates(range) ? format : undefined);
   }
   // The last options of lists tend to be the rare ones.
   for (const back of [1, 2]) {

@@ -1,4 +1,4 @@
-import { findCappedSign, findEmptySign, findOwnSign, findRejectedSign } from '../detect/list-signs.js';
+import { findBareTable, findCappedSign, findEmptySign, findOwnSign, findRejectedSign } from '../detect/list-signs.js';
 import { present, type FieldMap } from '../detect/list-spec.js';
 import { findTotal, totalBy } from '../detect/list-total.js';
 import type { Region } from '../extract/date.js';
@@ -20,14 +20,16 @@ export function totalOf({ blanks }: Prober, pages: Probe[], region: Region): Fie
   return isConstant ? undefined : spec;
 }
 
-function emptyEntry(nothing: Probe | undefined, results: Probe['page'][], { start }: Prober): Entry {
+function emptyEntry(nothing: Probe | undefined, results: Probe['page'][], { start, list }: Prober): Entry {
   const typed = typedIn(nothing?.settings ?? []);
   const worded = nothing && findEmptySign(nothing.page, results, typed);
   if (worded) return { key: 'empty', value: worded };
   const own = nothing && findOwnSign(nothing.page, [...results, start], typed);
   if (own) return { key: 'empty', value: own, guess: true, note: 'shown for a query that should find nothing' };
+  const bare = nothing && findBareTable(nothing.page, list!.rows);
+  if (bare) return { key: 'empty', value: bare, note: 'the table with no rows' };
   const note =
-    nothing?.outcome === 'empty'
+    nothing?.outcome === 'empty' && nothing.isCounted
       ? 'not needed: the total reads 0'
       : 'not seen; without it, a query that finds nothing is a gap';
   return { key: 'empty', value: 'text=No results', off: true, note };
@@ -60,7 +62,7 @@ export function signEntries(
   return [
     ...(cap ? [{ key: 'cap', value: cap, note: 'the most rows that the site gives for one query' }] : []),
     ...(!cap && hiddenCap
-      ? [{ key: 'cap', value: hiddenCap, guess: true, note: 'a list ended at this round number' }]
+      ? [{ key: 'cap', value: hiddenCap, guess: true, note: 'the site does not say so, but a list ended here' }]
       : []),
     ...(capped ? [{ key: 'capped', value: capped }] : []),
     ...(form ? [emptyEntry(nothing, results, prober)] : []),

@@ -23,8 +23,8 @@ export function commonWords(texts: string[], most: number): string[] {
     .map(([word]) => word);
 }
 
-/** Words to search for: the examples that a page gives, then its commonest. */
-export function siteWords(page: Snapshot, most: number): string[] {
+/** Words to search for: the examples that a page gives, then its commonest but for the form's `labels`. */
+export function siteWords(page: Snapshot, most: number, labels: string[]): string[] {
   const hints = page
     .$('[placeholder]')
     .toArray()
@@ -41,8 +41,8 @@ export function siteWords(page: Snapshot, most: number): string[] {
       ...examples,
       ...commonWords(
         linesOf(page).map(({ text }) => text),
-        most,
-      ),
+        most + labels.length,
+      ).filter((word) => !labels.includes(word)),
     ]),
   ].slice(0, most);
 }

@@ -103,7 +103,8 @@ export async function cover(
   const isFree = ({ name }: Named): boolean => !sets(coverage.moves, name);
   const statesCap = prober.probes.some(({ cap, outcome }) => cap !== undefined || outcome === 'tooWide');
   const endsRound = !statesCap && rowsToEnd > 0 && (rowsToEnd % 20 === 0 || rowsToEnd % 25 === 0);
-  const isLikelyCap = statesCap || (endsRound && rowsToEnd % 50 === 0) || (rowsToEnd > 0 && hit.size! > rowsToEnd);
+  const endsShort = !statesCap && rowsToEnd > 0 && (hit.size ?? 0) > rowsToEnd;
+  const isLikelyCap = statesCap || endsShort || (endsRound && rowsToEnd % 50 === 0);
   const isLarge = (hit.size ?? (rowsToEnd || Infinity)) >= LARGE;
 
   const ranges = form.ranges
@@ -116,7 +117,7 @@ export async function cover(
     break;
   }
   const choices = form.choices.filter((choice) => isFree(choice) && !chosenOption(choice) && !isSearchMode(choice));
-  await tryChoices(prober, choices, opening, reader, coverage, statesCap || endsRound);
+  await tryChoices(prober, choices, opening, reader, coverage, isLikelyCap || endsRound);
 
   const [box] = form.boxes.every(isFree) ? form.boxes : [];
   const hasRange = coverage.moves.some(({ split }) => split);
@@ -124,6 +125,6 @@ export async function cover(
     coverage.reserves.push(await splitByText(prober, opening, box, reader));
   // A wrong cap costs a few queries if there is a split, and makes a false gap if there is none.
   const canNarrow = hasRange || coverage.reserves.length > 0;
-  if (endsRound && (canNarrow || (isLikelyCap && !hit.isCounted))) coverage.hiddenCap = rowsToEnd;
+  if (canNarrow ? endsRound || endsShort : endsRound && isLikelyCap && !hit.isCounted) coverage.hiddenCap = rowsToEnd;
   return coverage;
 }

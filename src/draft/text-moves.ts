@@ -12,6 +12,15 @@ import { commonWords, siteWords } from './site-words.js';
 /** Common starts of names and words, by length. */
 const STARTS = [['a'], ['ma', 'co'], ['mar', 'con']];
 const LEAST_LENGTH = /(\d|two|three)\s*(?:or more )?(?:char|letter|zeichen|buchstaben|caract|lettre|letras|个字|文字)/i;
+/** What most databases hold under a label. */
+const USUAL_VALUES: [label: RegExp, values: string[]][] = [
+  [/surname|(last|family) name|owner|author|applicant|party/i, ['smith', 'johnson']],
+  [/(first|given) name/i, ['john', 'mary']],
+  [/company|business|entity|organi[sz]ation/i, ['services', 'group']],
+  [/street|address/i, ['main', 'park']],
+  [/^state$/i, ['California', 'Texas', 'CA']],
+  [/企业|公司|单位/, ['公司']],
+];
 const WILDCARDS = ['%', '*'];
 
 function leastLength(box: Named, said: string): number {
@@ -20,12 +29,15 @@ function leastLength(box: Named, said: string): number {
 }
 
 /** What to type in a box that may not be left blank: first what may match everything, last words of the site's own. */
-export function* textsToTry({ start, probes }: Prober, box: Named): Generator<Move> {
+export function* textsToTry({ start, probes, form }: Prober, box: Named): Generator<Move> {
   const least = (): number => leastLength(box, [...probes.flatMap(({ news }) => news), textOf(start.root)].join(' '));
-  for (const wildcard of WILDCARDS)
+  for (const wildcard of box === form!.boxes[0] ? WILDCARDS : [])
     yield fixed(box.name, wildcard.repeat(least()), 'the site takes this for "anything"');
   const starts = /\p{sc=Han}/u.test(box.label ?? '') ? [] : (STARTS[least() - 1] ?? []);
-  for (const text of [...starts, ...siteWords(start, 4), 'the']) yield { settings: [[box.name, text]] };
+  const labels = form!.controls.flatMap(({ names }) => names.slice(0, 1).flatMap(words));
+  const usual = USUAL_VALUES.find(([label]) => label.test(box.name))?.[1] ?? [];
+  const own = box === form!.boxes[0] ? [...siteWords(start, 4, labels), 'the'] : [];
+  for (const text of [...starts, ...usual, ...own]) yield { settings: [[box.name, text]] };
 }
 
 /** Whether a wildcard was only matched as the character that it is. */
@@ -45,7 +57,7 @@ function keywords(box: Named, seeds: string[]): NonNullable<Move['split']> {
 /** How to get everything through a box that needs text, given that `text` gave results. */
 export function coverByText(box: Named, text: string, hit: Probe): Move {
   const settings: Move['settings'] = [[box.name, text]];
-  const isWord = shareOf(textsOf(hit), (row) => words(row).includes(text)) > 0.5;
+  const isWord = shareOf(textsOf(hit), (row) => words(row).includes(text.toLowerCase())) > 0.5;
   const isStart = !isWord && text.length <= STARTS.length && /^[a-z]+$/.test(text);
   if (isStart && (startsAll(hit, text) || text.length === 1)) {
     const note = `the site needs text here, so this starts with ${(26 ** text.length).toLocaleString('en-US')} queries`;

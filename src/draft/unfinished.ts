@@ -78,7 +78,7 @@ export function withoutResults(form: SearchForm, moves: Move[], queries: number)
       ? 'a word that it is sure to find'
       : 'a word that it is sure to find, or values for its fields with --vocabulary';
   return {
-    problem: `no list of records came of ${queries} trial queries. Give --query ${advice}`,
+    problem: `no list of records came of ${queries} trial ${queries === 1 ? 'query' : 'queries'}. Give --query ${advice}`,
     sections: [untried(form, moves), [RESULTS]],
   };
 }
