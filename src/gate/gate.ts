@@ -145,7 +145,9 @@ export class Gate {
   #host(name: string): Host {
     const known = this.#hosts.get(name);
     if (known) return known;
-    const intervalMs = (): number => Math.max(this.#template.pace.intervalMs, host.crawlDelayMs) + host.strain.easeMs;
+    const { pace } = this.#template;
+    const intervalMs = (): number =>
+      Math.max(pace.intervalMs, host.crawlDelayMs) * (pace.shards ?? 1) + host.strain.easeMs;
     const host: Host = {
       lane: new Lane(name, this.#book, intervalMs),
       strain: new Strain(),

@@ -27,6 +27,8 @@ export interface TaskContext {
 
 /** Runs tasks, here or on workers. `harvest` rejects only when its signal aborts. */
 export interface TaskRunner {
+  /** How many tasks it can work on at once. */
+  readonly capacity: number;
   harvest(task: Task, context: TaskContext): Promise<Finding | HaltFinding>;
   /** What was sent since the last call. */
   takeTraffic(): Traffic;

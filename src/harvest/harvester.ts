@@ -76,6 +76,10 @@ export class Harvester implements TaskRunner {
     this.#sessions = new Sessions(this.#environment, this.#proofs);
   }
 
+  get capacity(): number {
+    return this.#environment.template.pace.concurrency;
+  }
+
   async harvest(task: Task, context: TaskContext): Promise<Finding | HaltFinding> {
     const { template, gate } = this.#environment;
     for (let proxyFaults = 0; ; proxyFaults++) {

@@ -1,16 +1,20 @@
 import type { Skip } from './finding.js';
 import type { Gap } from './source.js';
 
-export type Status =
-  | 'interrupted'
-  | 'failed'
-  | 'blocked'
-  | 'incomplete'
-  | 'unexpected'
-  | 'limited'
-  | 'estimated'
-  | 'accepted'
-  | 'complete';
+/** Each way that a run can end, gravest first, with its exit code. SIGTERM makes `interrupted` 143. */
+export const EXIT_CODES = {
+  interrupted: 130,
+  failed: 1,
+  blocked: 4,
+  incomplete: 3,
+  unexpected: 5,
+  limited: 0,
+  estimated: 0,
+  accepted: 0,
+  complete: 0,
+};
+
+export type Status = keyof typeof EXIT_CODES;
 
 export interface Changes {
   added: number;
@@ -34,6 +38,8 @@ export interface Traffic {
 export interface ReportedGap extends Gap {
   /** The folder that holds `screenshot.png`, `page.html` and `steps.txt`. */
   evidence?: string;
+  /** The key of the record that lacks something, if the gap is no more than that. */
+  record?: string;
 }
 
 /** How a run ended. `--summary` writes it as JSON. */

@@ -31,9 +31,12 @@ function spellings(secret: string): string {
 
 /** The secrets that a template uses and the environment lacks. */
 export function missingSecrets(template: Template, env: Environment): string[] {
-  return Object.entries(template.places)
-    .filter(([path]) => path.startsWith('env.') && !env[path.slice(4)])
-    .map(([path, place]) => `${place}  the environment variable ${path.slice(4)} is not set`);
+  const used = new Set(
+    Array.from(JSON.stringify({ ...template, tables: {}, vars: {} }).matchAll(SECRET), ([, name]) => name!),
+  );
+  return [...used]
+    .filter((name) => !env[name])
+    .map((name) => `${template.places[`env.${name}`]}  the environment variable ${name} is not set`);
 }
 
 /** The values behind a template's `${env.*}` and its proxies' passwords: filled in for the site, hidden from all else. */

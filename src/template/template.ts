@@ -124,6 +124,8 @@ export interface Pace {
   concurrency: number;
   timeoutMs: number;
   retries: number;
+  /** How many shards share the rate. */
+  shards?: number;
 }
 
 /** Shares are 0 to 1. */

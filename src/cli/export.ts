@@ -1,0 +1,35 @@
+import { EXIT_CODES, exportStored } from '../index.js';
+import { STATE_OPTIONS, TEMPLATE, command, repeatable } from './command.js';
+import { say } from './terminal.js';
+
+export default command({
+  usage: 'export <template>',
+  summary: 'Write records, changes or the ledger from the store',
+  options: (yargs) =>
+    yargs
+      .positional('template', TEMPLATE)
+      .options({
+        out: { ...repeatable('Output; repeatable; - is stdout'), demandOption: true },
+        all: {
+          type: 'boolean',
+          conflicts: ['changes', 'queries'],
+          describe: 'Every record ever seen, with firstSeen and lastSeen',
+        },
+        changes: {
+          type: 'boolean',
+          conflicts: 'queries',
+          describe: 'What the last good run added, changed and removed',
+        },
+        queries: { type: 'boolean', describe: 'The ledger: each query and how it ended' },
+        ...STATE_OPTIONS,
+      })
+      .example('$0 export forms/site.yaml --out permits.xlsx', "The last run's records")
+      .example('$0 export forms/site.yaml --changes --out -', 'What is new, on stdout'),
+  async act({ template, out, state, var: vars, ...flags }) {
+    const what = (['all', 'changes', 'queries'] as const).find((name) => flags[name]);
+    const summary = await exportStored(template, { out, what, state, vars, stdout: process.stdout });
+    if (!what && summary && EXIT_CODES[summary.status] > 0)
+      say(`warning: these records are from a run that ended as ${summary.status}.`);
+    return 0;
+  },
+});

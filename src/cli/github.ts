@@ -1,0 +1,31 @@
+import { appendFileSync } from 'node:fs';
+import { EXIT_CODES, counted, describeRun, verdictLine, type Summary } from '../index.js';
+
+const MOST_ANNOTATIONS = 9;
+
+const data = (text: string): string => text.replace(/[%\r\n]/g, encodeURIComponent);
+const property = (text: string): string => text.replace(/[%\r\n:,]/g, encodeURIComponent);
+
+/** On GitHub Actions, shows a message on the run's page, and at its line of the template if it names one. */
+export function annotate(level: 'error' | 'warning', title: string, message: string): void {
+  if (process.env.GITHUB_ACTIONS !== 'true') return;
+  const [, file, line, column] = /^([^\n:]+):(\d+):(\d+) /.exec(message) ?? [];
+  const place = file ? `file=${property(file)},line=${line},col=${column},` : '';
+  process.stderr.write(`::${level} ${place}title=${property(title)}::${data(message)}\n`);
+}
+
+export function tellGitHub(summary: Summary): void {
+  const { name, status, reason, gaps, queries } = summary;
+  const isGood = EXIT_CODES[status] === 0;
+  if (!isGood) annotate('error', `${name}: ${status}`, reason ?? verdictLine(summary));
+  for (const gap of gaps.slice(0, MOST_ANNOTATIONS))
+    annotate(isGood ? 'warning' : 'error', `${name}: gap`, `${gap.query}: ${gap.reason}`);
+  if (!process.env.GITHUB_STEP_SUMMARY) return;
+  // An indented block shows the site's words as they are, whatever Markdown they hold.
+  const details = describeRun(summary).join('\n').replace(/^/gm, '    ');
+  const heading = `### ${isGood ? '✅' : '❌'} ${name.replace(/[^\p{L}\p{N} .-]/gu, '\\$&')}: ${status}`;
+  appendFileSync(
+    process.env.GITHUB_STEP_SUMMARY,
+    `${heading}\n\n**${verdictLine(summary)}** from ${counted(queries, 'query', 'queries')}\n\n${details}\n\n`,
+  );
+}

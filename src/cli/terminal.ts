@@ -1,0 +1,127 @@
+import { styleText } from 'node:util';
+import {
+  EXIT_CODES,
+  counted,
+  describeRun,
+  duration,
+  figure,
+  verdictLine,
+  type Fields,
+  type Observer,
+  type Progress,
+  type Summary,
+} from '../index.js';
+
+const PLAIN_LINE_EVERY_S = 15;
+const PACE_OVER_S = 10;
+
+const isLive = (): boolean => process.stderr.isTTY && !process.env.CI && process.env.TERM !== 'dumb';
+let drawn = false;
+
+/** Text from a site must not be able to steer the terminal, nor pass for a command to the CI system. */
+export function printable(text: string): string {
+  return text
+    .replace(/(?![\n\t])\p{Cc}|[\u202A-\u202E\u2066-\u2069]/gu, '\uFFFD')
+    .replace(/^(\s*):(?=:)|#(?=#\[)/gm, '$&\u200B');
+}
+
+function write(text: string): void {
+  process.stderr.write((drawn ? '\r\x1B[K' : '') + text);
+  drawn = false;
+}
+
+/** A message for a person, on stderr. */
+export function say(message: string): void {
+  write(`${printable(message)}\n`);
+}
+
+export function saySummary(summary: Summary): void {
+  const colour = EXIT_CODES[summary.status] > 0 ? 'red' : summary.status === 'complete' ? 'green' : 'yellow';
+  const status =
+    isLive() && !process.env.NO_COLOR
+      ? styleText(['bold', colour], summary.status, { validateStream: false })
+      : summary.status;
+  write(`${summary.name}: ${status}, ${verdictLine(summary)}\n`);
+  for (const line of describeRun(summary)) say(line.replace(/^/gm, '  '));
+}
+
+function progressLine(now: Progress, first: Progress, earlier: Progress): string {
+  const { name, queries, records, expectedRecords, requests, seconds, done, gaps } = now;
+  const rate = (requests - earlier.requests) / (seconds - earlier.seconds || 1);
+  const gained = (done ?? 0) - (first.done ?? 0);
+  return [
+    `${name}: ${counted(queries, 'query', 'queries')}`,
+    expectedRecords && expectedRecords >= records
+      ? `${figure(records)} of ${counted(expectedRecords, 'record')}`
+      : counted(records, 'record'),
+    done ? `${Math.floor(done * 100)}%` : '',
+    gaps > 0 ? counted(gaps, 'gap') : '',
+    `${rate.toFixed(1)} requests/s`,
+    gained > 0.01 && done! < 1 ? `about ${duration((seconds * (1 - done!)) / gained)} left` : '',
+  ]
+    .filter(Boolean)
+    .join(', ');
+}
+
+/** Shows progress as one line that is redrawn on a terminal, and as a plain line now and then anywhere else. */
+export function progressDisplay(): Observer {
+  const runs = new Map<string, { first: Progress; recent: Progress[]; printedAt: number }>();
+  return {
+    notice: say,
+    progress(now) {
+      const known = runs.get(now.name);
+      const run =
+        known && known.recent.at(-1)!.seconds <= now.seconds ? known : { first: now, recent: [], printedAt: 0 };
+      runs.set(now.name, run);
+      run.recent = [...run.recent.filter(({ seconds }) => seconds > now.seconds - PACE_OVER_S), now];
+      const line = progressLine(now, run.first, run.recent[0]!);
+      if (isLive()) {
+        // With several runs at once, each has the line for a second in turn.
+        const busy = [...runs.keys()];
+        if (busy[Math.floor(Date.now() / 1000) % busy.length] !== now.name) return;
+        write(line.slice(0, (process.stderr.columns || 80) - 1));
+        drawn = true;
+      } else if (now.seconds - run.printedAt >= PLAIN_LINE_EVERY_S) {
+        run.printedAt = now.seconds;
+        say(line);
+      }
+    },
+  };
+}
+
+const WIDE = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\u3000-\u303F\uFF00-\uFF60]/gu;
+const widthOf = (text: string): number => text.replace(WIDE, '..').length;
+
+function fitted(text: string, width: number): string {
+  let cut = text.slice(0, width + 1);
+  if (widthOf(cut) > width) {
+    while (widthOf(cut) >= width) cut = cut.slice(0, -1);
+    cut += '…';
+  }
+  return cut + ' '.repeat(width - widthOf(cut));
+}
+
+/** Records as aligned columns, cut to the width of the terminal. */
+export function recordTable(records: Fields[]): string {
+  const names = Object.keys(records[0] ?? {});
+  const cell = (value: Fields[string] | undefined): string =>
+    printable(typeof value === 'string' ? value : JSON.stringify(value ?? '').replace(/^""$/, '')).replace(/\s+/g, ' ');
+  const rows = [names, ...records.map((record) => names.map((name) => cell(record[name])))];
+  const widths = names.map((_, at) => Math.min(60, Math.max(...rows.map((row) => widthOf(row[at]!)))));
+  const room = (process.stdout.columns || 120) - 2 * names.length;
+  while (widths.reduce((sum, width) => sum + width, 0) > room && Math.max(...widths) > 6)
+    widths[widths.indexOf(Math.max(...widths))]!--;
+  rows.splice(
+    1,
+    0,
+    widths.map((width) => '─'.repeat(width)),
+  );
+  return rows
+    .map((row) =>
+      row
+        .map((text, at) => fitted(text, widths[at]!))
+        .join('  ')
+        .trimEnd(),
+    )
+    .join('\n');
+}

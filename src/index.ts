@@ -1,0 +1,75 @@
+// The library's public face, and all that the command line uses. Each function loads its modules when it is called, so
+// that a program pays only for what it does. Nothing here exits the process or writes to the terminal.
+import type { Summary } from './model/summary.js';
+import type { BatchOptions } from './run/batch.js';
+import type { Trial } from './run/check-live.js';
+import type { ExportOptions } from './run/export.js';
+import type { LoginOptions } from './run/login.js';
+import type { Observer, OutputOptions, RunOptions, TemplateInput } from './run/options.js';
+import { Run } from './run/run.js';
+import type { SetupOptions } from './run/setup.js';
+import type { WorkerOptions } from './run/worker.js';
+import type { LoadOptions } from './template/load.js';
+
+export { Halt, UsageError, messageOf } from './model/halt.js';
+export type { Fields, Value } from './model/record.js';
+export type { Shard } from './model/source.js';
+export { EXIT_CODES, type Progress, type Status, type Summary } from './model/summary.js';
+export { VERSION } from './model/version.js';
+export { counted, describeRun, duration, figure, verdictLine } from './output/wording.js';
+export type { Hooks } from './template/hooks.js';
+export type { BatchOptions, ExportOptions, Observer, Run, RunOptions, TemplateInput, Trial, WorkerOptions };
+
+/** Crawls a template's site, or carries on with its unfinished run. */
+export function run(template: TemplateInput, options: RunOptions = {}): Run {
+  return new Run(template, options);
+}
+
+/** Runs several templates, or one for each row of `varsFile`, with one budget for each host. */
+export async function runAll(
+  templates: TemplateInput[],
+  options: BatchOptions,
+  observer: Observer,
+): Promise<Summary[]> {
+  return (await import('./run/batch.js')).runAll(templates, options, observer);
+}
+
+/** Rejects with a UsageError if a template is wrong, and else gives its warnings. It requests nothing. */
+export async function check(template: TemplateInput, options: LoadOptions = {}): Promise<string[]> {
+  return (await import('./run/check.js')).check(template, options);
+}
+
+/** Runs one query, and tells what each locator matched. */
+export async function checkLive(template: TemplateInput, options: RunOptions = {}): Promise<Trial> {
+  return (await import('./run/check-live.js')).checkLive(template, options);
+}
+
+/** Writes records, changes or the ledger from the store. */
+export async function exportStored(template: TemplateInput, options: ExportOptions): Promise<Summary | null> {
+  return (await import('./run/export.js')).exportStored(template, options);
+}
+
+/** Joins the states of shards into one run. */
+export async function merge(template: TemplateInput, states: string[], options: OutputOptions = {}): Promise<Summary> {
+  return (await import('./run/merge.js')).merge(template, states, options);
+}
+
+/** Serves a shared queue until the signal aborts. */
+export async function work(options: WorkerOptions): Promise<void> {
+  return (await import('./run/worker.js')).work(options);
+}
+
+/** Opens a window for a person to sign in, and saves the sign-in for later runs. */
+export async function login(template: TemplateInput, options: LoginOptions = {}): Promise<string> {
+  return (await import('./run/login.js')).login(template, options);
+}
+
+/** Installs a browser if there is none, and names the one that runs will use. */
+export async function setup(options: SetupOptions = {}): Promise<string> {
+  return (await import('./run/setup.js')).setup(options);
+}
+
+/** The JSON Schema of templates, for editors. */
+export async function templateSchema(): Promise<object> {
+  return (await import('./template/schema.js')).jsonSchema();
+}

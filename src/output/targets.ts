@@ -1,0 +1,85 @@
+import { mkdir, open, rename, rm, writeFile } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import type { Writable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { messageOf } from '../model/halt.js';
+import { jsonLines } from './json.js';
+import { chunked, type Format, type Table } from './table.js';
+
+/** Each format is loaded only when an output asks for it. */
+const FORMATS: Record<string, () => Promise<Format>> = {
+  '.jsonl': async () => (await import('./json.js')).writeJsonLines,
+  '.json': async () => (await import('./json.js')).writeJson,
+  '.csv': async () => (await import('./csv.js')).writeCsv,
+  '.xlsx': async () => (await import('./xlsx.js')).writeXlsx,
+  '.sqlite': async () => (await import('./sqlite.js')).writeSqlite,
+  '.warc.gz': async () => (await import('./warc.js')).writeWarc,
+};
+
+export const STDOUT = '-';
+
+const isDatabase = (target: string): boolean => /^postgres(ql)?:\/\//i.test(target);
+export const isFile = (target: string): boolean => target !== STDOUT && !isDatabase(target);
+const endingOf = (path: string): string => Object.keys(FORMATS).find((ending) => path.toLowerCase().endsWith(ending))!;
+const stemOf = (path: string): string => path.slice(0, -endingOf(path).length);
+
+export const isWarc = (target: string): boolean => isFile(target) && endingOf(target) === '.warc.gz';
+
+/** Where the records of a run that did not end well go. */
+export const partialOf = (path: string): string => `${stemOf(path)}.partial${path.slice(stemOf(path).length)}`;
+
+/** Downloads go beside the first output that is a file, in a folder named like it. */
+export function filesFolder(targets: string[], name: string): string {
+  const first = targets.find(isFile);
+  return `${first ? stemOf(first) : `out/${name}`}.files`;
+}
+
+/** An output as it may be shown: a database without its password. */
+export function shown(target: string): string {
+  return isDatabase(target) ? target.replace(/\/\/.*@/, '//').replace(/\?.*/, '') : target;
+}
+
+/** Has `write` fill a file beside `path`, and gives what puts it in place. A kill leaves the old file whole. */
+async function stage(
+  path: string,
+  write: (temporary: string) => Promise<void>,
+): Promise<{ place(): Promise<void>; discard(): Promise<void> }> {
+  const temporary = join(dirname(path), `.${basename(path)}.tmp`);
+  const discard = (): Promise<void> => rm(temporary, { force: true }).catch(() => undefined);
+  try {
+    await mkdir(dirname(path), { recursive: true });
+    await discard();
+    await write(temporary);
+    const file = await open(temporary, 'r+');
+    await file.sync().finally(() => file.close());
+  } catch (error) {
+    await discard();
+    throw new Error(`${path} could not be written: ${messageOf(error)}`);
+  }
+  return { place: () => rename(temporary, path), discard };
+}
+
+export async function replaceFile(path: string, content: string | Buffer): Promise<void> {
+  await (await stage(path, (temporary) => writeFile(temporary, content))).place();
+}
+
+/** Writes a table to every target. No file is replaced until all of them are ready. */
+export async function writeTargets(table: Table, targets: string[], stdout?: Writable): Promise<void> {
+  const staged = [];
+  try {
+    for (const path of new Set(targets.filter(isFile))) {
+      const format = await FORMATS[endingOf(path)]!();
+      staged.push(await stage(path, (temporary) => format(table, temporary)));
+    }
+    for (const address of targets.filter(isDatabase))
+      await (await import('./postgres.js')).writePostgres(table, address);
+    for (const { place } of staged) await place();
+  } finally {
+    for (const { discard } of staged) await discard();
+  }
+  if (!stdout || !targets.includes(STDOUT)) return;
+  await pipeline(chunked(jsonLines(table)), stdout, { end: false }).catch((error: NodeJS.ErrnoException) => {
+    // A reader such as `head` has seen enough.
+    if (error.code !== 'EPIPE') throw error;
+  });
+}

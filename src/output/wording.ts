@@ -1,0 +1,64 @@
+import type { Summary } from '../model/summary.js';
+
+const MOST_LISTED = 5;
+
+export const figure = (count: number): string => count.toLocaleString('en-US');
+
+export const counted = (count: number, one: string, many = `${one}s`): string =>
+  `${figure(count)} ${count === 1 ? one : many}`;
+
+export function duration(seconds: number): string {
+  if (seconds < 100) return `${seconds < 10 ? seconds.toFixed(1) : Math.round(seconds)} s`;
+  return seconds < 6000 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
+}
+
+/** Such as "9,982 of 10,000 records; 1 gap". */
+export function verdictLine({ status, records, expectedRecords = 0, coverage, gaps }: Summary): string {
+  const falls = status !== 'complete' && coverage === undefined && expectedRecords > records;
+  const held = falls ? `${figure(records)} of ${counted(expectedRecords, 'record')}` : counted(records, 'record');
+  const estimate = coverage === undefined ? '' : `, about ${Math.floor(coverage * 100)}% of all`;
+  return held + estimate + (gaps.length > 0 ? `; ${counted(gaps.length, 'gap')}` : '');
+}
+
+function some<T>(items: T[], write: (item: T) => string, what: string): string[] {
+  const rest =
+    items.length > MOST_LISTED
+      ? [`and ${figure(items.length - MOST_LISTED)} more ${what}; --summary FILE lists them all`]
+      : [];
+  return [...items.slice(0, MOST_LISTED).map(write), ...rest];
+}
+
+/** The lines that follow the verdict: why, what is missing, what it cost, and where the records are. */
+export function describeRun(summary: Summary): string[] {
+  const { status, reason, gaps, warnings, skipped, changes, outputs, unverified, queries, requests, seconds, proxies } =
+    summary;
+  const isOpen = status === 'interrupted' || status === 'failed' || status === 'blocked';
+  const changed = Object.entries(changes).filter(([, count]) => count > 0);
+  const files = outputs.filter((output) => output !== '-');
+  const taken = Object.entries(summary.shortCuts).filter(([, verdict]) => verdict.startsWith('HTTP'));
+  return [
+    reason,
+    ...some(
+      gaps,
+      (gap) =>
+        `gap: ${gap.query}: ${gap.reason}${gap.evidence ? `\n  Screenshot, page and steps: ${gap.evidence}` : ''}`,
+      'gaps',
+    ),
+    ...some(warnings, (warning) => `warning: ${warning}`, 'warnings'),
+    ...some(skipped, (skip) => `skipped: ${skip.url}: ${skip.reason}`, 'addresses'),
+    unverified > 0 &&
+      `No total or cap could vouch for ${counted(unverified, 'query', 'queries')}. If the site states a count, set \`total\`.`,
+    summary.robots === 'ignore' && 'robots.txt was ignored, as the template says.',
+    `${counted(queries, 'query', 'queries')} and ${counted(requests, 'request')} in ${duration(seconds)}` +
+      (taken.length > 0 ? `; by plain HTTP: ${taken.map(([step]) => step).join(', ')}` : ''),
+    ...some(
+      proxies,
+      ({ proxy, requests: sent, failures }) =>
+        `proxy ${proxy}: ${counted(sent, 'request')}, ${counted(failures, 'failure')}`,
+      'proxies',
+    ),
+    changed.length > 0 && `Changes: ${changed.map(([kind, count]) => `${figure(count)} ${kind}`).join(', ')}`,
+    files.length > 0 && `Wrote ${files.join(', ')}`,
+    isOpen && summary.records > 0 && 'Run the same command again to carry on.',
+  ].filter((line) => typeof line === 'string');
+}

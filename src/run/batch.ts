@@ -1,0 +1,94 @@
+import { resolve } from 'node:path';
+import PQueue from 'p-queue';
+import { MemoryHostBook } from '../gate/host-book.js';
+import { UsageError } from '../model/halt.js';
+import type { Summary } from '../model/summary.js';
+import { isFile } from '../output/targets.js';
+import { readTable } from '../template/inputs.js';
+import { variablesOf } from '../template/load.js';
+import { execute, runnerFor } from './execute.js';
+import type { Observer, RunOptions, TemplateInput } from './options.js';
+import { prepare, type Prepared } from './prepare.js';
+
+/** Each has a browser of its own, unless workers do the harvesting. */
+const RUNS_AT_ONCE = { local: 4, queued: 64 };
+
+export interface BatchOptions extends RunOptions {
+  /** A CSV file with a column for each variable: one run for each row. */
+  varsFile?: string;
+}
+
+async function prepareRuns(
+  input: TemplateInput,
+  { varsFile, ...options }: BatchOptions,
+  isAlone: boolean,
+): Promise<Prepared[]> {
+  const names = variablesOf(input);
+  // Among several templates, each takes the variables that it knows.
+  const given = Object.fromEntries(
+    Object.entries(options.vars ?? {}).filter(([name]) => isAlone || names.includes(name)),
+  );
+  if (!varsFile) return [await prepare(input, { ...options, vars: given })];
+  if (names.length === 0) throw new UsageError(`${varsFile}  the template has no variable for these rows to set`);
+  const rows = [...new Map(readTable(varsFile, names, 'some').map((row) => [JSON.stringify(row), row])).values()];
+  if (rows.length === 0) throw new UsageError(`${varsFile}  the file has no rows, so nothing would be run`);
+  const runs: Prepared[] = [];
+  for (const row of rows) {
+    const vars = { ...given, ...row };
+    const first = await prepare(input, { ...options, vars });
+    const isDefault = !options.out && String(first.template.output) === `out/${first.template.name}.jsonl`;
+    const out = [
+      `out/\${name}-${Object.keys(row)
+        .filter((name) => row[name])
+        .map((name) => `\${${name}}`)
+        .join('-')}.jsonl`,
+    ];
+    runs.push(isDefault ? await prepare(input, { ...options, vars, out }) : first);
+  }
+  return runs;
+}
+
+function checkApart(runs: Prepared[]): void {
+  const taken = new Set<string>();
+  for (const { targets } of runs) {
+    for (const path of new Set(targets.filter(isFile))) {
+      if (taken.has(resolve(path))) {
+        throw new UsageError(
+          `two runs would write ${path}. Put \${name} or a variable in the output's name, as in 'out/\${name}.csv'`,
+        );
+      }
+      taken.add(resolve(path));
+    }
+  }
+}
+
+/**
+ * Runs several templates, or one for each row of a file. All are checked before any request. They share one budget for
+ * each host: those on different hosts run side by side, and the others in turn.
+ */
+export async function runAll(inputs: TemplateInput[], options: BatchOptions, observer: Observer): Promise<Summary[]> {
+  const runs: Prepared[] = [];
+  for (const input of inputs) runs.push(...(await prepareRuns(input, options, inputs.length === 1)));
+  const unused =
+    inputs.length > 1 &&
+    Object.keys(options.vars ?? {}).find((name) => runs.every(({ template }) => !(name in template.vars)));
+  if (unused) throw new UsageError(`none of the templates has a variable called "${unused}"`);
+  checkApart(runs);
+  const starters = await Promise.all(runs.map((prepared) => runnerFor(prepared, options)));
+
+  const book = new MemoryHostBook();
+  const queue = new PQueue({
+    concurrency: options.headed || options.out?.includes('-') ? 1 : RUNS_AT_ONCE[options.queue ? 'queued' : 'local'],
+  });
+  const lastWith = new Map<string, Promise<unknown>>();
+  return Promise.all(
+    runs.map((prepared, at) => {
+      const { name, start } = prepared.template;
+      const shared = [`state ${name}`, ...start.map((url) => `host ${URL.parse(url)?.hostname ?? url}`)];
+      const before = Promise.all(shared.map(async (each) => lastWith.get(each)));
+      const summary = before.then(() => queue.add(() => execute(prepared, starters[at]!, options, observer, book)));
+      for (const each of shared) lastWith.set(each, summary);
+      return summary;
+    }),
+  );
+}

@@ -1,0 +1,197 @@
+import { setMaxListeners } from 'node:events';
+import PQueue from 'p-queue';
+import { Frontier } from '../frontier/frontier.js';
+import type { TaskContext, TaskRunner } from '../harvest/contract.js';
+import type { Batch, Finding, HaltFinding } from '../model/finding.js';
+import { messageOf, type HaltStatus } from '../model/halt.js';
+import type { Harvested } from '../model/record.js';
+import { describeTask, type Task } from '../model/task.js';
+import type { Origin } from '../store/gathered.js';
+import { addTraffic, originsOf, saveDownload, saveEvidence } from './keeping.js';
+import type { Observer, RunOptions } from './options.js';
+import type { Prepared } from './prepare.js';
+import type { Sitting } from './sitting.js';
+
+const REPORT_EVERY_MS = 250;
+const MOST_EVIDENCE = 50;
+/** A site that fails this many queries in a row is down or has changed, and is spared the rest. */
+const MOST_FAILURES_IN_A_ROW = 50;
+
+/** Why a sitting ended before its work did. */
+export interface Stop {
+  status: HaltStatus | 'interrupted' | 'limited' | 'incomplete';
+  reason?: string;
+}
+
+/** Hands tasks from the planner or frontier to a runner, and commits what comes back. It alone writes to the store. */
+export class Coordinator {
+  readonly #sitting: Sitting;
+  readonly #prepared: Prepared;
+  readonly #runner: TaskRunner;
+  readonly #options: RunOptions;
+  readonly #observer: Observer;
+  readonly #originOf: (task: Task) => Origin;
+  readonly #queue = new PQueue();
+  readonly #stopping = new AbortController();
+  readonly #began = performance.now();
+  #stop: Stop | undefined;
+  /** In a crawl of several hosts, one that refuses stops only itself. */
+  #refusal: Stop | undefined;
+  #failures = { all: 0, inARow: 0 };
+  #progressAt: number;
+  #nextTickAt = 0;
+
+  constructor(sitting: Sitting, prepared: Prepared, runner: TaskRunner, options: RunOptions, observer: Observer) {
+    this.#sitting = sitting;
+    this.#prepared = prepared;
+    this.#runner = runner;
+    this.#options = options;
+    this.#observer = observer;
+    this.#originOf = originsOf(prepared.template);
+    this.#progressAt = sitting.run.progressAt;
+    setMaxListeners(0, this.#stopping.signal);
+  }
+
+  /** Works until every task has ended, or until something stops the run. */
+  async work(): Promise<Stop | undefined> {
+    const { signal } = this.#options;
+    const interrupt = (): void => this.#halt({ status: 'interrupted' });
+    if (signal?.aborted) interrupt();
+    signal?.addEventListener('abort', interrupt);
+    const timer = setInterval(() => this.#guarded(() => (this.#report(), this.#fill())), REPORT_EVERY_MS);
+    this.#queue.on('next', () => this.#guarded(() => this.#fill()));
+    this.#guarded(() => (this.#report(), this.#fill()));
+    while (this.#queue.pending > 0) await this.#queue.onIdle();
+    clearInterval(timer);
+    signal?.removeEventListener('abort', interrupt);
+    this.#nextTickAt = 0;
+    this.#guarded(() => this.#report());
+    return this.#stop ?? this.#refusal;
+  }
+
+  #halt(stop: Stop): void {
+    if (!this.#stop || stop.status === 'interrupted') this.#stop = stop;
+    this.#stopping.abort();
+  }
+
+  /** A fault of the store or the disk ends the run, and leaves it to be resumed. */
+  #guarded(work: () => unknown): void {
+    try {
+      work();
+    } catch (error) {
+      this.#halt({ status: 'failed', reason: messageOf(error) });
+    }
+  }
+
+  /** Each result changes what is best to ask next, so a task is drawn only when it can start at once. */
+  #fill(): void {
+    const { source, reopened, ledger } = this.#sitting;
+    const { login } = this.#prepared.template;
+    this.#queue.concurrency = login && !login.parallel ? 1 : this.#runner.capacity;
+    while (!this.#stop && this.#queue.pending + this.#queue.size < this.#queue.concurrency) {
+      const old = reopened.shift();
+      const task = old ?? source.next();
+      if (!task) return;
+      if (!old) ledger.issue(task);
+      void this.#queue.add(() => this.#perform(task));
+    }
+  }
+
+  async #perform(task: Task): Promise<void> {
+    const context: TaskContext = {
+      signal: this.#stopping.signal,
+      held: async (rowIds) => this.#sitting.gathered.held(rowIds),
+      deliver: async (batch) => {
+        if (!this.#stop) this.#guarded(() => this.#commit(task, batch));
+        this.#stopping.signal.throwIfAborted();
+      },
+    };
+    try {
+      const finding = await this.#runner.harvest(task, context);
+      if (finding.kind === 'halt') this.#takeHalt(task, finding);
+      else if (!this.#stop) this.#takeFinding(task, finding);
+    } catch (error) {
+      if (!this.#stop) this.#halt({ status: 'failed', reason: messageOf(error) });
+    }
+  }
+
+  #commit(task: Task, batch: Batch): void {
+    const { db, ledger } = this.#sitting;
+    db.transaction(() => {
+      this.#store(task, batch.records);
+      ledger.note(batch);
+    })();
+  }
+
+  #store(task: Task, records: Harvested[]): void {
+    const { gathered } = this.#sitting;
+    const origin = this.#originOf(task);
+    const { limit = Number.POSITIVE_INFINITY } = this.#options;
+    for (const record of records) {
+      if (gathered.count >= limit) break;
+      for (const download of record.downloads ?? []) saveDownload(this.#prepared.filesDir, download);
+      gathered.put(record, origin);
+      this.#progressAt = Date.now();
+    }
+    if (gathered.count >= limit) this.#halt({ status: 'limited' });
+  }
+
+  #takeFinding(task: Task, finding: Finding): void {
+    const { db, ledger, source } = this.#sitting;
+    const isFailure = finding.kind === 'failed';
+    this.#failures = { all: this.#failures.all + Number(isFailure), inARow: isFailure ? this.#failures.inARow + 1 : 0 };
+    const evidence =
+      isFailure && finding.evidence && this.#failures.all <= MOST_EVIDENCE
+        ? saveEvidence(db.name, finding.evidence, finding.reason)
+        : undefined;
+    const filter = this.#prepared.hooks?.filter;
+    db.transaction(() => {
+      ledger.end(task, finding, evidence);
+      this.#store(
+        task,
+        source.learn(task, finding).filter(({ fields }) => filter?.(fields) ?? true),
+      );
+    })();
+    this.#progressAt = Date.now();
+    if (this.#failures.inARow >= MOST_FAILURES_IN_A_ROW && task.kind !== 'page') {
+      this.#halt({
+        status: 'incomplete',
+        reason: `not asked, since ${MOST_FAILURES_IN_A_ROW} queries in a row had failed`,
+      });
+    }
+  }
+
+  #takeHalt(task: Task, { status, reason, evidence }: HaltFinding): void {
+    const { db, ledger, source } = this.#sitting;
+    if (this.#stop) return;
+    const folder = evidence && saveEvidence(db.name, evidence, `${describeTask(task)}: ${reason}`);
+    if (folder) ledger.end(task, undefined, folder);
+    const stop = { status, reason: folder ? `${reason}\n  Screenshot, page and steps: ${folder}` : reason };
+    if (status !== 'blocked' || !(source instanceof Frontier) || !('url' in task)) return this.#halt(stop);
+    source.closeHost(new URL(task.url).hostname);
+    this.#refusal ??= stop;
+  }
+
+  #report(): void {
+    const { run, ledger, gathered, source } = this.#sitting;
+    const elapsedMs = performance.now() - this.#began;
+    run.traffic = addTraffic(run.traffic, this.#runner.takeTraffic());
+    const [records, { requests }] = [gathered.count, run.traffic];
+    ledger.progress(run.traffic, this.#progressAt);
+    if (elapsedMs >= this.#nextTickAt) {
+      ledger.tick({ at: Date.now(), records, requests });
+      // Ever wider, so that a run of days has no more ticks than a chart can use.
+      this.#nextTickAt = elapsedMs + Math.max(REPORT_EVERY_MS * 0.9, elapsedMs / 100);
+    }
+    const { name } = this.#prepared.template;
+    this.#observer.progress({
+      name,
+      queries: ledger.queries,
+      records,
+      requests,
+      gaps: this.#failures.all,
+      seconds: elapsedMs / 1000,
+      ...source.outlook(),
+    });
+  }
+}

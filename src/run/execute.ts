@@ -1,0 +1,105 @@
+import { join } from 'node:path';
+import type { HostBook } from '../gate/host-book.js';
+import type { HarvestSettings, TaskRunner } from '../harvest/contract.js';
+import { Harvester } from '../harvest/harvester.js';
+import { messageOf } from '../model/halt.js';
+import type { Summary } from '../model/summary.js';
+import { openForRun } from '../store/database.js';
+import { stateFolder } from '../store/scope.js';
+import { Secrets } from '../template/secrets.js';
+import type { Template } from '../template/template.js';
+import { Coordinator } from './coordinator.js';
+import { blankSummary, finish } from './finish.js';
+import type { Observer, RunOptions } from './options.js';
+import type { Prepared } from './prepare.js';
+import { takeSeat, type Sitting } from './sitting.js';
+
+export const SIGN_IN_FILE = 'sign-in.json';
+
+export type StartRunner = (sitting: Sitting, book: HostBook, observer: Observer) => Promise<TaskRunner>;
+
+/** Checks that a run can have its runner, which needs no request, and gives what starts it. */
+export async function runnerFor(prepared: Prepared, options: RunOptions): Promise<StartRunner> {
+  const { template: whole, hooks, filesDir, capture } = prepared;
+  const folder = stateFolder(whole, options.state);
+  const template: Template = {
+    ...whole,
+    tables: {},
+    output: [],
+    pace: { ...whole.pace, shards: options.shard?.count },
+  };
+  const settingsFor = ({ run }: Sitting): HarvestSettings => ({
+    engine: run.browserOnly ? 'browser' : (options.engine ?? 'auto'),
+    filesDir,
+    capture,
+    headed: options.headed ?? false,
+    slowMoMs: options.slowMoMs ?? 0,
+    traceDir: options.trace ? join(folder, 'traces') : undefined,
+    signInFile: options.queue ? undefined : join(folder, SIGN_IN_FILE),
+  });
+  const { queue } = options;
+  if (queue) {
+    const { QueueRunner, checkForQueue } = await import('./queue-runner.js');
+    checkForQueue(template, options);
+    return (sitting, _book, observer) => QueueRunner.start(queue, template, settingsFor(sitting), sitting, observer);
+  }
+  const secrets = new Secrets(template, options.env ?? process.env);
+  return async (sitting, book, observer) =>
+    new Harvester({
+      secrets,
+      hooks,
+      settings: settingsFor(sitting),
+      book,
+      notify: (message) => observer.notice(message),
+    });
+}
+
+/** Runs one template to its summary. Every fault ends up in the summary, so this does not reject. */
+export async function execute(
+  prepared: Prepared,
+  startRunner: StartRunner,
+  options: RunOptions,
+  observer: Observer,
+  book: HostBook,
+): Promise<Summary> {
+  const startedAt = Date.now();
+  const folder = stateFolder(prepared.template, options.state);
+  let state: ReturnType<typeof openForRun> | undefined;
+  let sitting: Sitting | undefined;
+  try {
+    state = openForRun(folder);
+    for (let browserOnly: string | undefined; ;) {
+      sitting = takeSeat(state.db, prepared, options, (message) => observer.notice(message), browserOnly);
+      observer.storing?.(folder, sitting.run.id);
+      const runner = await startRunner(sitting, book, observer);
+      const stop = await new Coordinator(sitting, prepared, runner, options, observer).work();
+      const closed = runner.close();
+      try {
+        if (stop?.status === 'disproved') {
+          browserOnly = `a spot check caught the HTTP short cut out (${stop.reason}), so everything is read again in the browser`;
+          continue;
+        }
+        const { source, run, isResumed } = sitting;
+        const shortCuts = run.browserOnly ? { all: `browser: ${run.browserOnly}` } : runner.shortCuts();
+        return await finish(sitting, prepared, options, {
+          stop,
+          account: source.account(),
+          ...source.outlook(),
+          shortCuts,
+          isResumed,
+        });
+      } finally {
+        await closed;
+      }
+    }
+  } catch (error) {
+    const soFar = sitting && {
+      records: sitting.gathered.count,
+      queries: sitting.ledger.queries,
+      ...sitting.run.traffic,
+    };
+    return { ...blankSummary(prepared, startedAt), ...soFar, reason: messageOf(error) };
+  } finally {
+    state?.close();
+  }
+}

@@ -1,0 +1,146 @@
+import { rm } from 'node:fs/promises';
+import type { Account } from '../model/source.js';
+import { EXIT_CODES, type ReportedGap, type Summary } from '../model/summary.js';
+import { describeTask } from '../model/task.js';
+import { tableOf, type Table } from '../output/table.js';
+import { STDOUT, isFile, partialOf, shown, writeTargets } from '../output/targets.js';
+import { inWindow } from '../plan/window.js';
+import { History } from '../store/history.js';
+import { endRun } from '../store/runs.js';
+import type { Stop } from './coordinator.js';
+import type { RunOptions } from './options.js';
+import type { Prepared } from './prepare.js';
+import type { Books } from './sitting.js';
+import { blankFields, leavesUnfinished, statusOf, unmetExpectations } from './verdict.js';
+
+/** What the work came to. */
+export interface Outcome {
+  stop: Stop | undefined;
+  account: Account;
+  expectedRecords?: number;
+  shortCuts: Record<string, string>;
+  isResumed: boolean;
+}
+
+/** The summary of a run that has done nothing yet. */
+export function blankSummary({ template }: Prepared, startedAt: number): Summary {
+  return {
+    name: template.name,
+    status: 'failed',
+    startedAt: new Date(startedAt).toISOString(),
+    seconds: Math.round((Date.now() - startedAt) / 100) / 10,
+    resumed: false,
+    records: 0,
+    queries: 0,
+    requests: 0,
+    unverified: 0,
+    gaps: [],
+    warnings: [],
+    skipped: [],
+    changes: { added: 0, changed: 0, removed: 0 },
+    robots: template.robots,
+    shortCuts: {},
+    proxies: [],
+    outputs: [],
+  };
+}
+
+function gapsOf({ ledger, gathered }: Books, { account, stop }: Outcome): ReportedGap[] {
+  const ofQueries = account.gaps.map(({ query, reason, task }) => ({
+    query,
+    reason,
+    evidence: task && ledger.entry(task)?.evidence,
+  }));
+  const ofRecords = gathered.flawed().map(({ key, task, flaws }) => {
+    const entry = ledger.entry(task);
+    return {
+      query: entry ? describeTask(entry.task) : task,
+      record: key,
+      reason: `record ${key.slice(1, -1).slice(0, 120)}: ${flaws.join('; ')}`,
+    };
+  });
+  return [
+    ...ofQueries,
+    ...ofRecords,
+    ...(stop?.status === 'incomplete' ? [{ query: 'the remaining queries', reason: stop.reason! }] : []),
+  ];
+}
+
+/** Where the records go: the outputs on exit 0, files beside them on exit 3, 4 and 5, and stdout always. */
+function destinations({ status }: Summary, isCut: boolean, { targets }: Prepared, { out }: RunOptions): string[] {
+  const wanted = isCut && !out ? [STDOUT] : targets;
+  if (EXIT_CODES[status] === 0) return wanted;
+  const keepsPartial = status !== 'failed' && status !== 'interrupted';
+  return [
+    ...(keepsPartial ? wanted.filter(isFile).map(partialOf) : []),
+    ...wanted.filter((target) => target === STDOUT),
+  ];
+}
+
+/** Judges a run by its ledger, writes its outputs, and only then marks it finished, so that a kill at any point is safe. */
+export async function finish(
+  books: Books,
+  prepared: Prepared,
+  options: RunOptions,
+  outcome: Outcome,
+): Promise<Summary> {
+  const { db, run, ledger, gathered } = books;
+  const { template } = prepared;
+  const { stop, account } = outcome;
+  const [isCut, isOpen] = [stop?.status === 'limited', leavesUnfinished(stop)];
+  const history = new History(db, run);
+  const window = inWindow(template, run.today);
+
+  // A shard holds only part of the records, so they are judged when the shards are merged.
+  const isJudged = (!stop || isCut) && !options.shard;
+  const needsBaseline = isJudged && template.expect.records.maxDrop !== undefined && !options.accept;
+  const counts = {
+    records: gathered.count,
+    filled: isJudged ? gathered.filled() : new Map(),
+    baseline: needsBaseline ? history.baseline(window) : undefined,
+  };
+  const unmet = isJudged
+    ? [...blankFields(template, counts), ...(isCut ? [] : unmetExpectations(template, counts))]
+    : [];
+  const gaps = gapsOf(books, outcome);
+  const status = statusOf(template, stop, { ...account, gaps }, unmet);
+  const isGood = EXIT_CODES[status] === 0 && !isCut;
+  const blank = blankSummary(prepared, run.startedAt);
+  const summary: Summary = {
+    ...blank,
+    ...run.traffic,
+    status,
+    reason: (stop?.status !== 'incomplete' && stop?.reason) || unmet.join('\n') || undefined,
+    resumed: outcome.isResumed,
+    records: gathered.count,
+    expectedRecords: outcome.expectedRecords,
+    coverage: account.coverage,
+    queries: ledger.queries,
+    unverified: account.unverified,
+    gaps,
+    warnings: [...account.warnings, ...ledger.warnings()],
+    skipped: ledger.skipped(),
+    changes: isOpen || isCut ? blank.changes : history.compare(status === 'complete' ? window : undefined),
+    shortCuts: outcome.shortCuts,
+  };
+
+  const keepsAll = template.keep === 'all' && isGood;
+  const table: Table = {
+    ...tableOf(template, () => (keepsAll ? history.withEarlier() : gathered.sorted())),
+    *removed() {
+      for (const { change, fields } of keepsAll ? [] : history.changes()) if (change === 'removed') yield fields;
+    },
+    captures: () => ledger.captures(),
+    warn: (message) => summary.warnings.includes(message) || summary.warnings.push(message),
+  };
+  const targets = destinations(summary, isCut, prepared, options);
+  await writeTargets(table, targets, options.stdout);
+  if (EXIT_CODES[status] === 0) for (const path of targets.filter(isFile)) await rm(partialOf(path), { force: true });
+  summary.outputs = targets.map(shown);
+
+  db.transaction(() => {
+    if (isGood) history.promote();
+    endRun(db, run, isGood ? 'good' : isOpen ? 'open' : 'finished', summary);
+  })();
+  return summary;
+}

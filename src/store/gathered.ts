@@ -1,0 +1,153 @@
+import type { Database, Statement } from 'better-sqlite3';
+import type { Fields, Harvested } from '../model/record.js';
+
+/** Keys are JSON arrays. Taking their parts out sorts numbers as numbers. */
+export const BY_KEY = 'key ->> 0, key ->> 1, key ->> 2, key';
+
+/** Where some records come from. */
+export interface Origin {
+  task: string;
+  /** Of two tasks that give one record, that with the lower rank has its way. A task's own later copy wins if it has none. */
+  rank: string;
+  /** The fields that only repeat what the query put in the form. */
+  inputs: string[];
+}
+
+export interface Flawed {
+  key: string;
+  task: string;
+  flaws: string[];
+}
+
+export function* parsed(rows: Iterable<string>): Generator<Fields> {
+  for (const row of rows) yield JSON.parse(row) as Fields;
+}
+
+/** The records of one run. */
+export class Gathered {
+  count: number;
+  readonly #db: Database;
+  readonly #run: number;
+  readonly #find: Statement<[number, string], { id: number; rank: string; flaws: string | null; fields: string }>;
+  readonly #statements: Record<'insert' | 'update' | 'remove' | 'removeFlawed', Statement>;
+  readonly #held: Statement<{ run: number; id: string }, string>;
+
+  constructor(db: Database, run: number) {
+    this.#db = db;
+    this.#run = run;
+    this.count = db.prepare<[number], number>('SELECT count(*) FROM gathered WHERE run = ?').pluck().get(run)!;
+    this.#find = db.prepare('SELECT id, rank, flaws, fields FROM gathered WHERE run = ? AND key = ?');
+    this.#held = db
+      .prepare<
+        { run: number; id: string },
+        string
+      >(`SELECT key FROM gathered WHERE run = :run AND key = :id AND flaws IS NULL
+        UNION ALL SELECT key FROM gathered WHERE run = :run AND row_id = :id AND flaws IS NULL`)
+      .pluck();
+    this.#statements = {
+      insert: db.prepare(
+        'INSERT OR IGNORE INTO gathered (run, key, row_id, task, rank, flaws, fields) VALUES (?, ?, ?, ?, ?, ?, ?)',
+      ),
+      update: db.prepare('UPDATE gathered SET rank = ?, fields = ? WHERE id = ?'),
+      remove: db.prepare('DELETE FROM gathered WHERE id = ?'),
+      removeFlawed: db.prepare(
+        'DELETE FROM gathered INDEXED BY gathered_rows WHERE run = ? AND row_id = ? AND flaws IS NOT NULL',
+      ),
+    };
+  }
+
+  /** Stores a record once, however often it comes. A whole copy replaces one with flaws. */
+  put(record: Harvested, origin: Origin): void {
+    const { key, fields, flaws, isRepeat } = record;
+    const { insert, update, remove, removeFlawed } = this.#statements;
+    const rowId = record.rowId === key ? undefined : record.rowId;
+    if (rowId) this.count -= removeFlawed.run(this.#run, rowId).changes;
+    const add = (): number =>
+      insert.run(
+        this.#run,
+        key,
+        rowId,
+        origin.task,
+        origin.rank,
+        flaws && JSON.stringify(flaws),
+        JSON.stringify(fields),
+      ).changes;
+    if (!isRepeat && add() > 0) return void this.count++;
+
+    const old = this.#find.get(this.#run, key);
+    if (!old || flaws) return;
+    if (old.flaws && !isRepeat) return void (remove.run(old.id), add());
+    if (origin.rank !== '' && origin.rank >= old.rank) return;
+    const inputs = Object.entries(fields).filter(([name]) => origin.inputs.includes(name));
+    const newer = isRepeat ? { ...(JSON.parse(old.fields) as Fields), ...Object.fromEntries(inputs) } : fields;
+    update.run(origin.rank, JSON.stringify(newer), old.id);
+  }
+
+  held(rowIds: string[]): Map<string, string> {
+    return new Map(
+      rowIds.flatMap((id) => this.#held.all({ run: this.#run, id }).map((key): [string, string] => [id, key])),
+    );
+  }
+
+  /** Each row id, or key, that `held` would know. */
+  allHeld(): [rowId: string, key: string][] {
+    return this.#db
+      .prepare<[number], [string, string]>(
+        'SELECT coalesce(row_id, key), key FROM gathered WHERE run = ? AND flaws IS NULL',
+      )
+      .raw()
+      .all(this.#run);
+  }
+
+  flawed(): Flawed[] {
+    const sql =
+      'SELECT key, task, flaws FROM gathered INDEXED BY gathered_flawed WHERE run = ? AND flaws IS NOT NULL ORDER BY key';
+    const rows = this.#db.prepare<[number], Record<keyof Flawed, string>>(sql).all(this.#run);
+    return rows.map((row) => ({ ...row, flaws: JSON.parse(row.flaws) as string[] }));
+  }
+
+  /** In the order of their keys. */
+  *sorted(): Generator<Fields> {
+    yield* parsed(
+      this.#db
+        .prepare<[number], string>(`SELECT fields FROM gathered WHERE run = ? ORDER BY ${BY_KEY}`)
+        .pluck()
+        .iterate(this.#run),
+    );
+  }
+
+  /** Some of those that were stored after the one with this id, in that order. */
+  after(id: number, flawed: boolean): { id: number; fields: Fields }[] {
+    const sql =
+      'SELECT id, fields FROM gathered WHERE id > ? AND +run = ? AND (flaws IS NOT NULL) = ? ORDER BY id LIMIT 500';
+    const rows = this.#db.prepare<number[], { id: number; fields: string }>(sql).all(id, this.#run, Number(flawed));
+    return rows.map((row) => ({ id: row.id, fields: JSON.parse(row.fields) as Fields }));
+  }
+
+  /** How many records have a value in each field. */
+  filled(): Map<string, number> {
+    const counts = new Map<string, number>();
+    for (const fields of parsed(
+      this.#db.prepare<[number], string>('SELECT fields FROM gathered WHERE +run = ?').pluck().iterate(this.#run),
+    )) {
+      for (const [name, value] of Object.entries(fields)) {
+        if (value !== null && !(Array.isArray(value) && value.length === 0))
+          counts.set(name, (counts.get(name) ?? 0) + 1);
+      }
+    }
+    return counts;
+  }
+
+  /** Every record with its origin, for another run to take in. */
+  *withOrigins(): Generator<[Harvested, Omit<Origin, 'inputs'>]> {
+    type Row = { key: string; task: string; rank: string; flaws: string | null; fields: string };
+    for (const { key, task, rank, flaws, fields } of this.#db
+      .prepare<[number], Row>('SELECT * FROM gathered WHERE run = ?')
+      .iterate(this.#run)) {
+      yield [
+        { key, fields: JSON.parse(fields) as Fields, flaws: flaws ? (JSON.parse(flaws) as string[]) : undefined },
+        { task, rank },
+      ];
+    }
+  }
+}

@@ -1,0 +1,155 @@
+import { createHash } from 'node:crypto';
+import type { Database, Statement } from 'better-sqlite3';
+import type { Batch, Capture, Finding, Skip } from '../model/finding.js';
+import type { Traffic } from '../model/summary.js';
+import type { Task } from '../model/task.js';
+
+const MOST_WARNINGS = 200;
+
+export interface Entry {
+  task: Task;
+  /** None while the task is open. */
+  finding: Finding | undefined;
+  evidence: string | undefined;
+}
+
+export interface Tick {
+  at: number;
+  records: number;
+  requests: number;
+}
+
+interface Row {
+  task: string;
+  finding: string | null;
+  evidence: string | null;
+}
+
+const entryOf = ({ task, finding, evidence }: Row): Entry => ({
+  task: JSON.parse(task) as Task,
+  finding: finding ? (JSON.parse(finding) as Finding) : undefined,
+  evidence: evidence ?? undefined,
+});
+
+/** A page's text and links are the frontier's to keep, and a failure's evidence has a folder of its own. */
+function brief(finding: Finding): Finding {
+  if (finding.kind === 'page') return { ...finding, text: null, links: [] };
+  if (finding.kind === 'sitemap') return { ...finding, pages: [] };
+  return finding.kind === 'failed' ? { kind: 'failed', reason: finding.reason } : finding;
+}
+
+/** What one run has asked and what came of it. */
+export class Ledger {
+  /** Queries, or a crawl's pages, that have ended. */
+  queries: number;
+  readonly #db: Database;
+  readonly #run: number;
+  readonly #statements: Record<'issue' | 'end' | 'note' | 'capture' | 'progress', Statement>;
+  #step: number;
+  #warnings: number;
+
+  constructor(db: Database, run: number) {
+    this.#db = db;
+    this.#run = run;
+    const count = (sql: string): number => db.prepare<[number], number | null>(sql).pluck().get(run) ?? 0;
+    this.#step = count('SELECT max(max(issued, coalesce(ended, 0))) FROM tasks WHERE run = ?');
+    this.#warnings = count("SELECT count(*) FROM notes WHERE run = ? AND kind = 'warning'");
+    this.queries = count(
+      "SELECT count(*) FROM tasks WHERE run = ? AND kind IN ('query', 'page') AND ended IS NOT NULL",
+    );
+    this.#statements = {
+      issue: db.prepare('INSERT OR REPLACE INTO tasks (run, id, kind, issued, task) VALUES (?, ?, ?, ?, ?)'),
+      end: db.prepare('UPDATE tasks SET ended = ?, finding = ?, evidence = ? WHERE run = ? AND id = ?'),
+      note: db.prepare('INSERT OR IGNORE INTO notes VALUES (?, ?, ?, ?)'),
+      capture: db.prepare('INSERT OR IGNORE INTO captures VALUES (?, ?, ?, ?)'),
+      progress: db.prepare('UPDATE runs SET progress_at = ?, traffic = ? WHERE id = ?'),
+    };
+  }
+
+  issue(task: Task): void {
+    this.#statements.issue.run(this.#run, task.id, task.kind, ++this.#step, JSON.stringify(task));
+  }
+
+  /** Without a finding the task stays open, and only its evidence is noted. */
+  end(task: Task, finding: Finding | undefined, evidence?: string): void {
+    this.#statements.end.run(
+      finding ? ++this.#step : null,
+      finding ? JSON.stringify(brief(finding)) : null,
+      evidence ?? null,
+      this.#run,
+      task.id,
+    );
+    if (finding && (task.kind === 'query' || task.kind === 'page')) this.queries++;
+    if (finding?.kind === 'skipped') this.note({ skipped: [finding] });
+  }
+
+  note({ warnings = [], skipped = [], captures = [] }: Omit<Batch, 'records'>): void {
+    const { note, capture } = this.#statements;
+    for (const warning of warnings) {
+      const text =
+        this.#warnings < MOST_WARNINGS ? warning : `there are further warnings, beyond these ${MOST_WARNINGS}`;
+      this.#warnings += note.run(this.#run, 'warning', text, null).changes;
+    }
+    for (const { url, reason } of skipped) note.run(this.#run, 'skipped', url, reason);
+    for (const { bodyBase64, ...head } of captures) {
+      const digest = createHash('sha256').update(`${head.method} ${head.url} ${bodyBase64}`).digest('base64');
+      capture.run(this.#run, digest, JSON.stringify(head), Buffer.from(bodyBase64, 'base64'));
+    }
+  }
+
+  progress(traffic: Traffic, at: number): void {
+    this.#statements.progress.run(at, JSON.stringify(traffic), this.#run);
+  }
+
+  tick({ at, records, requests }: Tick): void {
+    this.#db.prepare('INSERT INTO ticks VALUES (?, ?, ?, ?)').run(this.#run, at, records, requests);
+  }
+
+  ticks(): Tick[] {
+    return this.#db
+      .prepare<[number], Tick>('SELECT at, records, requests FROM ticks WHERE run = ? ORDER BY at')
+      .all(this.#run);
+  }
+
+  /** Every task, in the order that they were issued. */
+  *entries(): Generator<Entry> {
+    for (const row of this.#db
+      .prepare<[number], Row>('SELECT task, finding, evidence FROM tasks WHERE run = ? ORDER BY issued')
+      .iterate(this.#run))
+      yield entryOf(row);
+  }
+
+  /** The planner's steps in their order: a task without its finding when it was issued, and with it when it ended. */
+  *steps(): Generator<Entry> {
+    const sql = `SELECT issued AS step, task, NULL AS finding, evidence FROM tasks WHERE run = :run
+      UNION ALL SELECT ended, task, finding, evidence FROM tasks WHERE run = :run AND ended IS NOT NULL ORDER BY step`;
+    for (const row of this.#db.prepare<{ run: number }, Row>(sql).iterate({ run: this.#run })) yield entryOf(row);
+  }
+
+  entry(id: string): Entry | undefined {
+    const row = this.#db
+      .prepare<[number, string], Row>('SELECT task, finding, evidence FROM tasks WHERE run = ? AND id = ?')
+      .get(this.#run, id);
+    return row && entryOf(row);
+  }
+
+  warnings(): string[] {
+    return this.#db
+      .prepare<[number], string>("SELECT text FROM notes WHERE run = ? AND kind = 'warning' ORDER BY rowid")
+      .pluck()
+      .all(this.#run);
+  }
+
+  skipped(): Skip[] {
+    return this.#db
+      .prepare<[number], Skip>("SELECT text AS url, reason FROM notes WHERE run = ? AND kind = 'skipped' ORDER BY text")
+      .all(this.#run);
+  }
+
+  *captures(): Generator<Omit<Capture, 'bodyBase64'> & { body: Buffer }> {
+    const rows = this.#db.prepare<[number], { head: string; body: Buffer }>(
+      'SELECT head, body FROM captures WHERE run = ? ORDER BY rowid',
+    );
+    for (const { head, body } of rows.iterate(this.#run)) yield { ...(JSON.parse(head) as Capture), body };
+  }
+}

@@ -1,0 +1,41 @@
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import type { Database } from 'better-sqlite3';
+import { UsageError } from '../model/halt.js';
+import type { Template } from '../template/template.js';
+import { DEFAULT_STATE, openStored } from './database.js';
+
+export function digestOf(data: unknown): string {
+  return createHash('sha256').update(JSON.stringify(data)).digest('hex').slice(0, 16);
+}
+
+/** Runs with the same variables share a history. */
+export function scopeOf({ vars }: Template): string {
+  return digestOf(Object.entries(vars).sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+export function stateFolder({ name }: Template, state = DEFAULT_STATE): string {
+  return join(state, name);
+}
+
+export function nothingStored(template: Template, state?: string): UsageError {
+  const which = Object.keys(template.vars).length > 0 ? ' with these variables' : '';
+  return new UsageError(
+    `${stateFolder(template, state)} holds no finished run of ${template.name}${which}. Run it first, or name its folder with --state`,
+  );
+}
+
+/** Lends out what a template's runs have stored, for a command that only reads. */
+export async function withStored<T>(
+  template: Template,
+  state: string | undefined,
+  read: (db: Database) => T | Promise<T>,
+): Promise<T> {
+  const db = openStored(stateFolder(template, state));
+  if (!db) throw nothingStored(template, state);
+  try {
+    return await read(db);
+  } finally {
+    db.close();
+  }
+}
