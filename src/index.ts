@@ -1,5 +1,6 @@
 // The library's public face, and all that the command line uses. Each function loads its modules when it is called, so
 // that a program pays only for what it does. Nothing here exits the process or writes to the terminal.
+import type { Inspection, InspectOptions } from './draft/inspect.js';
 import type { Summary } from './model/summary.js';
 import type { BatchOptions } from './run/batch.js';
 import type { Trial } from './run/check-live.js';
@@ -9,14 +10,18 @@ import type { Observer, OutputOptions, RunOptions, TemplateInput } from './run/o
 import { Run } from './run/run.js';
 import type { SetupOptions } from './run/setup.js';
 import type { WorkerOptions } from './run/worker.js';
+import type { SearchOptions, SearchResult } from './store/search.js';
 import type { LoadOptions } from './template/load.js';
 
+export type { FieldReport, FormReport, Inspection, PageReport } from './draft/inspect.js';
 export { Halt, UsageError, messageOf } from './model/halt.js';
 export type { Fields, Value } from './model/record.js';
 export type { Shard } from './model/source.js';
 export { EXIT_CODES, type Progress, type Status, type Summary } from './model/summary.js';
 export { VERSION } from './model/version.js';
 export { counted, describeRun, duration, figure, verdictLine } from './output/wording.js';
+export type { Hit } from './store/search-index.js';
+export type { SearchOptions, SearchResult };
 export type { Hooks } from './template/hooks.js';
 export type { BatchOptions, ExportOptions, Observer, Run, RunOptions, TemplateInput, Trial, WorkerOptions };
 
@@ -44,9 +49,23 @@ export async function checkLive(template: TemplateInput, options: RunOptions = {
   return (await import('./run/check-live.js')).checkLive(template, options);
 }
 
+/** Tells the forms, lists, pager and main text of each address or saved file. It submits nothing. */
+export async function* inspect(inputs: string[], options: InspectOptions = {}): AsyncGenerator<Inspection> {
+  yield* (await import('./draft/inspect.js')).inspect(inputs, options);
+}
+
 /** Writes records, changes or the ledger from the store. */
 export async function exportStored(template: TemplateInput, options: ExportOptions): Promise<Summary | null> {
   return (await import('./run/export.js')).exportStored(template, options);
+}
+
+/** Searches the stored records, best first. */
+export async function search(
+  template: TemplateInput,
+  query: string,
+  options: SearchOptions = {},
+): Promise<SearchResult> {
+  return (await import('./store/search.js')).search(template, query, options);
 }
 
 /** Joins the states of shards into one run. */

@@ -5,9 +5,11 @@ import check from './check.js';
 import type { Command } from './command.js';
 import exportStored from './export.js';
 import { annotate } from './github.js';
+import inspect from './inspect.js';
 import login from './login.js';
 import merge from './merge.js';
 import run from './run.js';
+import search from './search.js';
 import setup from './setup.js';
 import { say } from './terminal.js';
 import worker from './worker.js';
@@ -15,8 +17,10 @@ import worker from './worker.js';
 const COMMANDS: Command<never>[] = [
   run,
   check,
+  inspect,
   login,
   exportStored,
+  search,
   merge,
   worker,
   setup,

@@ -1,4 +1,4 @@
-/** The tables of a link crawl, and of the search index. */
+/** The tables of a link crawl. */
 export const CRAWL_SCHEMA: string = `
 -- Every address that a crawl has come across. A new run drops the rows of the one before it.
 CREATE TABLE crawl_queue (

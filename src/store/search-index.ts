@@ -18,6 +18,9 @@ export interface Excerpt {
 export interface Hit {
   fields: Fields;
   score: number;
+  /** The record's title and its first address, or empty. These and the snippet hold no control characters. */
+  title: string;
+  address: string;
   snippet: Excerpt[];
 }
 
@@ -68,7 +71,9 @@ export class SearchIndex {
     );
     return best.all(match, limit).map(({ id, score }) => {
       const { fields, snippet } = show.get(match, BigInt(id))!;
-      return { fields: JSON.parse(fields) as Fields, score, snippet: excerpts(snippet) };
+      const record = JSON.parse(fields) as Fields;
+      const { title, addresses } = wordingOf(record);
+      return { fields: record, score, title, address: addresses.split(' ')[0]!, snippet: excerpts(snippet) };
     });
   }
 

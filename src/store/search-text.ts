@@ -52,5 +52,5 @@ export function wordingOf(fields: Fields): Wording {
 
 function textsOf(value: Value): string[] {
   if (value === null || value === '' || typeof value === 'boolean') return [];
-  return typeof value === 'object' ? Object.values(value).flatMap(textsOf) : [String(value)];
+  return typeof value === 'object' ? Object.values(value).flatMap(textsOf) : [String(value).replace(/\p{Cc}+/gu, ' ')];
 }
