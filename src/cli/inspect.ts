@@ -1,6 +1,8 @@
-import type { FieldSpec } from '../detect/lists.js';
-import type { FieldReport, FormReport, PageReport } from './inspect-page.js';
+import { EXIT_CODES, inspect, type FieldReport, type FormReport, type PageReport } from '../index.js';
+import { command } from './command.js';
+import { printable, say } from './terminal.js';
 
+const FAILURE_CODES = { invalid: 2, blocked: EXIT_CODES.blocked, failed: EXIT_CODES.failed };
 const MOST_OPTIONS = 5;
 const MOST_FIELDS = 40;
 const LONGEST_CELL = 32;
@@ -44,7 +46,7 @@ function formLines({ kind, sure, fields, ranges, submit }: FormReport): string[]
   ];
 }
 
-function asWritten(spec: FieldSpec): string {
+function asWritten(spec: string | object): string {
   if (typeof spec === 'string') return spec;
   return `{ ${Object.entries(spec)
     .map(([key, value]) => `${key}: ${value}`)
@@ -56,8 +58,7 @@ function listLines({ rows, count, fields }: PageReport['lists'][number]): string
   return [`  List: ${count} ${count === 1 ? 'row' : 'rows'} at ${rows}`, ...columns(named)];
 }
 
-/** A report for a person to read in a terminal. */
-export function summarizePage(input: string, { title, forms, lists, next, pages, text }: PageReport): string {
+function summarize(input: string, { title, forms, lists, next, pages, text }: PageReport): string {
   const [pager] = Object.entries(pages ?? {});
   const lines = [
     input,
@@ -67,6 +68,35 @@ export function summarizePage(input: string, { title, forms, lists, next, pages,
     pager ? `  Pager: ${pager[0]} at ${pager[1]}${next?.href ? `, to ${next.href}` : ''}` : '  Pager: none',
     text ? `  Text: ${text.length} characters\n    ${clip(text, LONGEST_EXCERPT)}` : '  Text: none',
   ];
-  // A page could otherwise send escape sequences to the terminal.
-  return `${lines.join('\n').replace(/(?!\n)\p{Cc}/gu, '\uFFFD')}\n`;
+  return printable(lines.join('\n'));
 }
+
+export default command({
+  usage: 'inspect <inputs..>',
+  summary: 'Show the forms, lists, pager and main text of pages',
+  options: (yargs) =>
+    yargs
+      .positional('inputs', {
+        type: 'string',
+        array: true,
+        demandOption: true,
+        default: undefined,
+        describe: 'Addresses or saved HTML files',
+      })
+      .options({ json: { type: 'boolean', describe: 'Print one line of JSON for each input' } })
+      .example('$0 inspect https://example.org/search', 'See what a page offers; nothing is submitted')
+      .example('$0 inspect saved/*.html --json', 'Read saved pages, with no browser and no request'),
+  async act({ inputs = [], json }, signal) {
+    let code = 0;
+    for await (const found of inspect(inputs, { signal })) {
+      if (json) console.log(JSON.stringify(found));
+      if ('error' in found) {
+        say(`${found.input}: ${found.error}`);
+        code ||= FAILURE_CODES[found.status];
+      } else if (!json) {
+        console.log(`${summarize(found.input, found)}\n`);
+      }
+    }
+    return code;
+  },
+});
