@@ -5,6 +5,7 @@ import check from './check.js';
 import type { Command } from './command.js';
 import exportStored from './export.js';
 import { annotate } from './github.js';
+import init from './init.js';
 import inspect from './inspect.js';
 import login from './login.js';
 import merge from './merge.js';
@@ -15,6 +16,7 @@ import { say } from './terminal.js';
 import worker from './worker.js';
 
 const COMMANDS: Command<never>[] = [
+  init,
   run,
   check,
   inspect,

@@ -1,3 +1,5 @@
+import { addDays } from 'date-fns/addDays';
+import { differenceInCalendarDays } from 'date-fns/differenceInCalendarDays';
 import { format as formatDate } from 'date-fns/format';
 import { parseISO } from 'date-fns/parseISO';
 import { realOptions } from '../detect/controls.js';
@@ -8,7 +10,6 @@ import { fixed, ITEM, type Move } from './plan.js';
 import type { Prober } from './prober.js';
 import { valueOf, type Range } from './search-form.js';
 
-const DAY_MS = 86_400_000;
 export const ISO = 'yyyy-MM-dd';
 const ISO_DATE = /^\d{4}-\d\d-\d\d$/;
 const EARLIEST = '1900-01-01';
@@ -32,7 +33,7 @@ export const isDates = ({ from }: Range): boolean => from.domain === 'date';
 
 function dayOf(end: string): Date {
   const offset = /^today(?:([+-]\d+)d)?$/.exec(end);
-  return offset ? new Date(Date.now() + Number(offset[1] ?? 0) * DAY_MS) : parseISO(end);
+  return offset ? addDays(new Date(), Number(offset[1] ?? 0)) : parseISO(end);
 }
 
 /** A query for one stretch of a range. */
@@ -104,23 +105,37 @@ function statedSpan(said: string): number | undefined {
   return (Number(count) || 1) * (/^(m|个)/i.test(unit) ? 28 : /^(y|ja|a|年)/i.test(unit) ? 365 : 1);
 }
 
+const daysAgo = (end: string): number => differenceInCalendarDays(new Date(), dayOf(end));
+
+/** One stretch of days, counted back from today. If the site finds too much in it, narrower ones inside it follow. */
+function* stretch({ probes }: Prober, range: Range, bounds: Bounds, first: number, last: number): Generator<Move> {
+  const part = (from: number, to: number): Move =>
+    rangeMove(range, bounds, between(range, `today-${from}d`, `today-${to}d`, bounds.format));
+  yield part(first, last);
+  if (probes.at(-1)!.outcome !== 'tooWide') return;
+  for (let [end, width] = [last, (first - last) >> 3]; end <= first;) {
+    yield part(Math.min(end + width, first), end);
+    const isTooWide = probes.at(-1)!.outcome === 'tooWide';
+    [end, width] = isTooWide && width > 0 ? [end, width >> 3] : [end + width + 1, width * 2 + 1];
+  }
+}
+
 /** Windows no wider than `days`: the latest first, then earlier ones in case that has no records. */
 function* windowsToTry(
-  { probes }: Prober,
+  prober: Prober,
   range: Range,
   formats: string[],
   days: number,
   stated?: string,
 ): Generator<Move> {
-  const reach = new Date(Date.now() - days * MOST_WINDOWS * DAY_MS).getFullYear();
+  const reach = addDays(new Date(), -days * MOST_WINDOWS).getFullYear();
   const min = stated ?? `${Math.max(reach, 1970)}-01-01`;
-  const oldest = Math.floor((Date.now() - dayOf(min).getTime()) / DAY_MS);
+  const oldest = daysAgo(min);
   let usable = formats;
   for (const ago of new Set([0, 0.05, 0.2, 0.5, 1].map((share) => Math.max(Math.floor(oldest * share), days - 1)))) {
     for (const format of usable.slice(0, 2)) {
-      const window = between(range, `today-${ago}d`, `today-${ago - days + 1}d`, format);
-      yield rangeMove(range, { min, max: 'today', format, maxSpan: `${days}d` }, window);
-      if (probes.at(-1)!.outcome === 'rejected') usable = usable.filter((each) => each !== format);
+      yield* stretch(prober, range, { min, max: 'today', format, maxSpan: `${days}d` }, ago, ago - days + 1);
+      if (prober.probes.at(-1)!.outcome === 'rejected') usable = usable.filter((each) => each !== format);
     }
   }
 }
@@ -134,7 +149,7 @@ export function* rangesToTry(prober: Prober, range: Range): Generator<Move> {
   const formats = formatsFor(range, start);
   let understood = formats;
   for (const [at, format] of formats.entries()) {
-    yield rangeMove(range, widest(range, format));
+    yield* stretch(prober, range, widest(range, format), daysAgo(widest(range).min), 0);
     if (!statedSpan(complaint()) && !SINCE.test(complaint())) continue;
     understood = formats.slice(at);
     break;
