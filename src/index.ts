@@ -5,6 +5,7 @@ import type { Inspection, InspectOptions } from './draft/inspect.js';
 import type { Summary } from './model/summary.js';
 import type { BatchOptions } from './run/batch.js';
 import type { Trial } from './run/check-live.js';
+import type { Demo, DemoSite } from './run/demo.js';
 import type { ExportOptions } from './run/export.js';
 import type { LoginOptions } from './run/login.js';
 import type { Observer, OutputOptions, RunOptions, TemplateInput } from './run/options.js';
@@ -98,4 +99,14 @@ export async function setup(options: SetupOptions = {}): Promise<string> {
 /** The JSON Schema of templates, for editors. */
 export async function templateSchema(): Promise<object> {
   return (await import('./template/schema.js')).jsonSchema();
+}
+
+/** Starts the bundled site on a free port, and harvests it. */
+export async function demo(observer?: Observer, signal?: AbortSignal): Promise<Demo> {
+  return (await import('./run/demo.js')).demo(observer, signal);
+}
+
+/** Starts the bundled site on loopback, by default at the port that the templates in `forms/` name. */
+export async function serveDemo(port?: number): Promise<DemoSite> {
+  return (await import('./run/demo.js')).serveDemo(port);
 }

@@ -3,6 +3,7 @@ import yargs from 'yargs';
 import { EXIT_CODES, Halt, UsageError, VERSION, messageOf } from '../index.js';
 import check from './check.js';
 import type { Command } from './command.js';
+import demo from './demo.js';
 import exportStored from './export.js';
 import { annotate } from './github.js';
 import init from './init.js';
@@ -25,6 +26,7 @@ const COMMANDS: Command<never>[] = [
   search,
   merge,
   worker,
+  demo,
   setup,
 ] as unknown as Command<never>[];
 const SIGNAL_CODES = { SIGINT: 130, SIGTERM: 143, SIGHUP: 129 };
