@@ -86,7 +86,7 @@ export default command({
       .options({ json: { type: 'boolean', describe: 'Print one line of JSON for each input' } })
       .example('$0 inspect https://example.org/search', 'See what a page offers; nothing is submitted')
       .example('$0 inspect saved/*.html --json', 'Read saved pages, with no browser and no request'),
-  async act({ inputs = [], json }, signal) {
+  async act({ inputs, json }, signal) {
     let code = 0;
     for await (const found of inspect(inputs, { signal })) {
       if (json) console.log(JSON.stringify(found));

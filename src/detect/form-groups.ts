@@ -18,14 +18,18 @@ const MOST_LEVELS = 10;
 const ROOM = 150;
 /** In elements, the farthest that a form's next row may be. */
 const NEXT_ROW = 20;
+const STYLED_LIST = /\b(?:select2|chosen|choices|selectize|ts-control)/;
+const CALENDAR = /flatpickr-calendar|ui-datepicker-header|pika-title/;
 
 const isShown = ({ kind }: Control): boolean => kind !== 'hidden';
 
-/** The search box that a styled list keeps for itself. */
+/** The search box that a styled list keeps for itself, or the month and year of a date picker's calendar. */
 function belongsToWidget({ element, kind }: Control): boolean {
-  const isInside = (box: Element): boolean =>
-    /\b(?:select2|chosen|choices|selectize|ts-control)/.test(box.attribs.class ?? '');
-  return kind === 'text' && !element.attribs.name && lineage(element, 3).some(isInside);
+  const isIn = (levels: number, widget: RegExp): boolean =>
+    lineage(element, levels)
+      .slice(1)
+      .some(({ attribs }) => widget.test(attribs.class ?? ''));
+  return !element.attribs.name && ((kind === 'text' && isIn(3, STYLED_LIST)) || isIn(7, CALENDAR));
 }
 
 function completesForm(button: Element, outline: Outline): boolean {

@@ -95,6 +95,10 @@ test('controls without a form stay together when the button shares a row with th
   ]);
 });
 
+test('the month and year of a calendar are no form', () => {
+  expect(formsOf(`<div class=flatpickr-calendar><div><select></select><input type=number></div></div>`)).toEqual([]);
+});
+
 test('finds a form in a frame', () => {
   const [form] = findForms(framedPage('<iframe></iframe>', '<form><input name=q><button>Go</button></form>'));
   expect([form.kind, form.submit.name]).toEqual(['search', 'button']);
