@@ -25,7 +25,7 @@ export default command({
       })
       .example('$0 check forms/*.yaml', 'Find mistakes, with no request')
       .example('$0 check forms/site.yaml --live', 'See whether it still fits the site'),
-  async act({ templates = [], live, var: vars, state, headed, slowMo }, signal) {
+  async act({ templates, live, var: vars, state, headed, slowMo }, signal) {
     let code = 0;
     for (const file of templates) {
       try {

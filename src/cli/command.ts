@@ -65,6 +65,6 @@ export const TEMPLATES = {
   type: 'string',
   array: true,
   demandOption: true,
-  default: undefined,
+
   describe: 'YAML templates',
 } as const;

@@ -50,7 +50,9 @@ async function main(): Promise<number> {
       each.usage,
       each.summary,
       (builder) => each.options(builder),
-      async (given) => void (code = await each.act(given as never, stopping.signal)),
+      async (given) => {
+        code = await each.act(given as never, stopping.signal);
+      },
     );
   }
   await parser

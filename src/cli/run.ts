@@ -42,7 +42,7 @@ export default command({
       .example('$0 run forms/site.yaml --out permits.xlsx', 'Write an Excel file instead'),
   async act({ templates, var: vars, vars: varsFile, slowMo, summary, ...given }, signal) {
     const options = { ...given, vars, varsFile, slowMoMs: slowMo, signal, stdout: process.stdout };
-    const runs = await runAll(templates!, options, progressDisplay());
+    const runs = await runAll(templates, options, progressDisplay());
     const code = conclude(runs, summary);
     if (given.trace)
       say(

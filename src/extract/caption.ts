@@ -32,8 +32,10 @@ function indexOf(scope: Element | Document): Captions {
   const pieces: string[] = [];
   const starts: number[] = [];
   const visitor = {
-    text: (data: string): void => void (data.trim() && pieces.push(data)),
-    enter: (): void => void starts.push(pieces.length),
+    text(data: string): void {
+      if (data.trim()) pieces.push(data);
+    },
+    enter: (): unknown => starts.push(pieces.length),
     leave(element: Element): void {
       const from = starts.pop()!;
       const text = pieces.length - from <= 4 ? pieces.slice(from).join('') : '';

@@ -165,7 +165,9 @@ export class Gate {
     this.#requests++;
     if (route.tally) route.tally.requests++;
     const sentAt = performance.now();
-    const failed = (): void => void (isPoll || host.strain.failed(url, this.#template.pace.intervalMs));
+    const failed = (): void => {
+      if (!isPoll) host.strain.failed(url, this.#template.pace.intervalMs);
+    };
     return {
       failed,
       answered: async (status, headers) => {

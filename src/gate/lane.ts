@@ -31,22 +31,20 @@ export class Lane {
   /** Resolves when the request may go out. */
   turn(signal: AbortSignal, isPoll = false): Promise<void> {
     signal.throwIfAborted();
-    const waiters = this.#waiters;
-    return new Promise((resolve, reject) => {
-      const leave = (): void => {
-        waiters.delete(waiter);
-        signal.removeEventListener('abort', abort);
-      };
-      const waiter: Waiter = {
-        isPoll,
-        go: () => (leave(), resolve()),
-        fail: (error) => (leave(), reject(error as Error)),
-      };
-      const abort = (): void => waiter.fail(signal.reason);
-      signal.addEventListener('abort', abort);
-      waiters.add(waiter);
+    let waiter: Waiter;
+    const abort = (): void => this.#release(waiter, signal.reason);
+    signal.addEventListener('abort', abort);
+    return new Promise<void>((go, fail) => {
+      waiter = { isPoll, go, fail };
+      this.#waiters.add(waiter);
       if (!this.#serving) void this.#serve();
-    });
+    }).finally(() => signal.removeEventListener('abort', abort));
+  }
+
+  #release(waiter: Waiter | undefined, error?: unknown): void {
+    if (!waiter || !this.#waiters.delete(waiter)) return;
+    if (error === undefined) waiter.go();
+    else waiter.fail(error);
   }
 
   async #serve(): Promise<void> {
@@ -56,10 +54,10 @@ export class Lane {
         const claim = await this.#book.claim(this.#host, this.#intervalMs());
         if ('blocked' in claim) throw new Halt('blocked', claim.blocked);
         if (claim.waitMs > 0) await sleep(Math.min(claim.waitMs, LONGEST_NAP_MS));
-        else this.#nextWaiter()?.go();
+        else this.#release(this.#nextWaiter());
       }
     } catch (error) {
-      for (const waiter of this.#waiters) waiter.fail(error);
+      for (const waiter of this.#waiters) this.#release(waiter, error);
     }
     this.#serving = false;
   }

@@ -75,8 +75,11 @@ export class Transport {
     signal.throwIfAborted();
     const outgoing = this.#open(request, route);
     let timedOut = false;
-    const abort = (): void => void outgoing.destroy(new Error('aborted'));
-    const timer = setTimeout(() => ((timedOut = true), abort()), this.#timeoutMs);
+    const abort = (): unknown => outgoing.destroy(new Error('aborted'));
+    const timer = setTimeout(() => {
+      timedOut = true;
+      abort();
+    }, this.#timeoutMs);
     signal.addEventListener('abort', abort);
     try {
       const response = await new Promise<IncomingMessage>((resolve, reject) => {

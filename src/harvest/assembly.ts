@@ -156,7 +156,7 @@ export class Assembly {
     readAgain: (now: View) => Reading | undefined,
     isRow: boolean,
   ): Promise<void> {
-    const { session, gate, pending } = this.#job;
+    const { session, pending } = this.#job;
     const taken = new Set(draft.files.map(({ wanted }) => wanted.field));
     for (const [name, value] of Object.entries(reading.fields))
       if (isBlank(draft.fields[name])) draft.fields[name] = value;
@@ -166,7 +166,7 @@ export class Assembly {
       const { url, field, optional } = wanted;
       const find: Finder = (now) => readAgain(now)?.files[at]?.element;
       const fetch = async (): Promise<Reply> => {
-        if (url) return (gate.checkScope(url), session.download({ url, referer: view.page.url }));
+        if (url) return session.download({ url, referer: view.page.url });
         const { file } = await (isRow && this.#list
           ? this.#clickInList(find, 'file')
           : session.click(find, view, 'file'));

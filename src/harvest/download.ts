@@ -45,7 +45,9 @@ export function fileName(key: string, suffixes: string[], ending: string): strin
     ...(JSON.parse(key) as unknown[]).map((part) => (typeof part === 'string' ? part : JSON.stringify(part))),
     ...suffixes,
   ].join('_');
-  const safe = [...text.replace(/[^\p{L}\p{N}_-]+/gu, '_').replace(/^[_-]+/, '')].slice(0, 50).join('');
+  const safe = Array.from(text.replace(/[^\p{L}\p{N}_-]+/gu, '_').replace(/^[_-]+/, ''))
+    .slice(0, 50)
+    .join('');
   const isFaithful = safe === text && /^[a-z\d-]+$/.test(text) && !RESERVED.test(text);
   const hash = createHash('sha256')
     .update(key + suffixes.join('\n'))

@@ -136,7 +136,10 @@ export class ResultList implements Reader {
       () => undefined,
     );
     const isIntact = (page: ResultPage): boolean => this.signature(page) === wanted;
-    if (now && isIntact(now)) return void (this.page = now);
+    if (now && isIntact(now)) {
+      this.page = now;
+      return;
+    }
     await this.open(false);
     while (this.number < number) if (!(await this.turn())) break;
     if (!isIntact(this.page)) throw new Lapse(`page ${number} of the results has changed`);

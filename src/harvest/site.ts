@@ -34,10 +34,13 @@ export async function openSite(
   };
   const environment = environmentOf({ secrets: new Secrets(template, env), settings, book: new MemoryHostBook() });
   const { gate, chromium } = environment;
-  const close = async (): Promise<void> => void (await Promise.all([chromium.close(), gate.close()]));
-  const route = await gate.routes
-    .next()
-    .catch(async (error: unknown) => (await close(), Promise.reject(error as Error)));
+  const close = async (): Promise<void> => {
+    await Promise.all([chromium.close(), gate.close()]);
+  };
+  const route = await gate.routes.next().catch(async (error: unknown) => {
+    await close();
+    throw error;
+  });
   const session = new BrowserSession(environment, route);
   if (signal) session.begin(signal);
   return { session, environment, close };

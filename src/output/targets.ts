@@ -43,7 +43,7 @@ export function shown(target: string): string {
 async function stage(
   path: string,
   write: (temporary: string) => Promise<void>,
-): Promise<{ place(): Promise<void>; discard(): Promise<void> }> {
+): Promise<Record<'place' | 'discard', () => Promise<void>>> {
   const temporary = join(dirname(path), `.${basename(path)}.tmp`);
   const discard = (): Promise<void> => rm(temporary, { force: true }).catch(() => undefined);
   try {

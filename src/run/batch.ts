@@ -48,6 +48,17 @@ async function prepareRuns(
   return runs;
 }
 
+function checkNumbers({ limit, shard }: RunOptions): void {
+  const isCount = (value: number): boolean => Number.isInteger(value) && value >= 1;
+  if (limit !== undefined && !isCount(limit))
+    throw new UsageError(`limit must be a whole number of at least 1, not ${limit}`);
+  if (shard && !(isCount(shard.index) && isCount(shard.count) && shard.index <= shard.count)) {
+    throw new UsageError(
+      `a shard's index runs from 1 to its count, and ${shard.index}/${shard.count} is no such shard`,
+    );
+  }
+}
+
 function checkApart(runs: Prepared[]): void {
   const taken = new Set<string>();
   for (const { targets } of runs) {
@@ -67,6 +78,7 @@ function checkApart(runs: Prepared[]): void {
  * each host: those on different hosts run side by side, and the others in turn.
  */
 export async function runAll(inputs: TemplateInput[], options: BatchOptions, observer: Observer): Promise<Summary[]> {
+  checkNumbers(options);
   const runs: Prepared[] = [];
   for (const input of inputs) runs.push(...(await prepareRuns(input, options, inputs.length === 1)));
   const unused =

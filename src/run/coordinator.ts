@@ -58,9 +58,13 @@ export class Coordinator {
     const interrupt = (): void => this.#halt({ status: 'interrupted' });
     if (signal?.aborted) interrupt();
     signal?.addEventListener('abort', interrupt);
-    const timer = setInterval(() => this.#guarded(() => (this.#report(), this.#fill())), REPORT_EVERY_MS);
+    const pulse = (): void => {
+      this.#guarded(() => this.#report());
+      this.#guarded(() => this.#fill());
+    };
+    const timer = setInterval(pulse, REPORT_EVERY_MS);
     this.#queue.on('next', () => this.#guarded(() => this.#fill()));
-    this.#guarded(() => (this.#report(), this.#fill()));
+    pulse();
     while (this.#queue.pending > 0) await this.#queue.onIdle();
     clearInterval(timer);
     signal?.removeEventListener('abort', interrupt);

@@ -11,7 +11,7 @@ import type { StateOptions, TemplateInput } from './options.js';
 
 export interface LoginOptions extends StateOptions {
   signal?: AbortSignal;
-  notice?(message: string): void;
+  notice?: (message: string) => void;
 }
 
 /** Opens a window for a person to sign in, and saves that sign-in for later runs. Gives the file, which only its owner can read. */

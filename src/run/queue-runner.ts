@@ -126,10 +126,10 @@ export class QueueRunner implements TaskRunner {
     return new Promise((resolveFinding, reject) => {
       const abort = (): void => reject(context.signal.reason as Error);
       context.signal.addEventListener('abort', abort);
-      const end = (finding: Finding | HaltFinding): void => (
-        context.signal.removeEventListener('abort', abort),
-        resolveFinding(finding)
-      );
+      const end = (finding: Finding | HaltFinding): void => {
+        context.signal.removeEventListener('abort', abort);
+        resolveFinding(finding);
+      };
       this.#post({ task, context, end, received: new Map() });
     });
   }

@@ -7,7 +7,7 @@ import { findBrowser } from '../session/browser/executable.js';
 export interface SetupOptions {
   /** Asks for a browser that can open a window. */
   headed?: boolean;
-  notice?(message: string): void;
+  notice?: (message: string) => void;
 }
 
 /** Makes sure that there is a browser: one that is there already, else Playwright's download, else Debian's package. */

@@ -38,7 +38,7 @@ export interface WorkerOptions {
   env?: Environment;
   /** Aborting it hands the tasks in hand back, and ends the worker. */
   signal?: AbortSignal;
-  notice?(message: string): void;
+  notice?: (message: string) => void;
 }
 
 /** A worker's service to one run. */

@@ -55,7 +55,10 @@ function closingOnError<T>(db: Database, work: () => T): T {
 export function openStored(folder: string): Database | undefined {
   if (!existsSync(fileIn(folder))) return undefined;
   const db = new Sqlite(fileIn(folder));
-  if (closingOnError(db, () => formatOf(db)) === 0) return void db.close();
+  if (closingOnError(db, () => formatOf(db)) === 0) {
+    db.close();
+    return undefined;
+  }
   closingOnError(db, () => migrate(db));
   return db;
 }
@@ -80,8 +83,12 @@ export function openForRun(folder: string): { db: Database; close(): void } {
   // The state holds records and sign-ins, which are nobody else's to read or to commit.
   if (mkdirSync(folder, { recursive: true, mode: 0o700 })) writeFileSync(join(folder, '.gitignore'), '*\n');
   const db = new Sqlite(fileIn(folder));
-  const holder = closingOnError(db, () => (formatOf(db), lock(folder)));
-  const close = (): void => void [db.close(), holder.close()];
+  closingOnError(db, () => formatOf(db));
+  const holder = closingOnError(db, () => lock(folder));
+  const close = (): void => {
+    db.close();
+    holder.close();
+  };
   try {
     migrate(db);
   } catch (error) {

@@ -72,11 +72,19 @@ export class Gathered {
         flaws && JSON.stringify(flaws),
         JSON.stringify(fields),
       ).changes;
-    if (!isRepeat && add() > 0) return void this.count++;
+    if (!isRepeat && add() > 0) {
+      this.count++;
+      return;
+    }
 
     const old = this.#find.get(this.#run, key);
     if (!old || flaws) return;
-    if (old.flaws && !isRepeat) return void (remove.run(old.id), add());
+    if (old.flaws && !isRepeat) {
+      // Under a new id, so that a reader who follows the run comes to it.
+      remove.run(old.id);
+      add();
+      return;
+    }
     if (origin.rank !== '' && origin.rank >= old.rank) return;
     const inputs = Object.entries(fields).filter(([name]) => origin.inputs.includes(name));
     const newer = isRepeat ? { ...(JSON.parse(old.fields) as Fields), ...Object.fromEntries(inputs) } : fields;

@@ -191,6 +191,7 @@ export class BrowserSession implements Session {
   }
 
   async download({ url, referer }: Visit): Promise<Reply> {
+    this.#environment.gate.checkScope(url);
     const headers = { accept: '*/*', ...(referer && { referer }) };
     const { reply } = await this.http.send(
       { url, method: 'GET', headers },
@@ -273,9 +274,8 @@ export class BrowserSession implements Session {
         `${new URL(view.page.url).host} has stopped the run. Deal with it in the window, and the run goes on.`,
       );
       for (const until = Date.now() + PERSON_MS; refusalIn(view, template.blocked) && Date.now() < until && tab.page;) {
-        view = await tab
-          .act('waiting for a person', {}, () => sleep(500))
-          .catch(() => (this.context.signal.throwIfAborted(), view));
+        view = await tab.act('waiting for a person', {}, () => sleep(500)).catch(() => view);
+        this.context.signal.throwIfAborted();
       }
     }
     if (tab === this.#main && view.exchanges.some(({ kind }) => kind === 'page') && !view.file) this.#loaded = view;

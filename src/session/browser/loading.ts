@@ -83,7 +83,10 @@ export class Loading {
       for (const frameId of busy.keys()) busy.set(frameId, performance.now() + STRAGGLERS_MS);
     });
     cdp.on('Page.frameAttached', ({ frameId }) => events.frame(frameId, false));
-    cdp.on('Page.frameDetached', (event) => (ended(event), events.frameGone(event.frameId)));
+    cdp.on('Page.frameDetached', (event) => {
+      ended(event);
+      events.frameGone(event.frameId);
+    });
     cdp.on('Page.frameNavigated', ({ frame }) => {
       if (frame.id === topId) for (const frameId of busy.keys()) if (frameId !== topId) busy.delete(frameId);
       events.frameGone(frame.id);

@@ -98,7 +98,8 @@ export function perform([at, gesture]: [number, Gesture]): Effect {
       const picker = Reflect.get(element, '_flatpickr') as
         | { setDate(date: string, announces: boolean): void }
         | undefined;
-      if (picker) return (picker.setDate(gesture.value, true), DONE);
+      picker?.setDate(gesture.value, true);
+      if (picker) return DONE;
       // Frameworks watch the element's own setter, and take a value set through it for no news.
       Reflect.set(Object.getPrototypeOf(element) as object, 'value', gesture.value, element);
       announce('input', 'change');

@@ -50,12 +50,13 @@ export function watchPage(pollMark: string): void {
     isFirstTick?: boolean;
   }
 
+  // oxlint-disable-next-line typescript/unbound-method -- a window's functions need no `this`.
   const { setTimeout, clearTimeout, setInterval, requestAnimationFrame, cancelAnimationFrame, fetch } = window;
   const now = performance.now.bind(performance);
   const hops = new MessageChannel();
   const hopping: (() => void)[] = [];
   hops.port1.onmessage = () => hopping.shift()?.();
-  const nextTask = (): Promise<void> => new Promise((resolve) => (hopping.push(resolve), hops.port2.postMessage(0)));
+  const nextTask = (): Promise<void> => new Promise((resolve) => hops.port2.postMessage(hopping.push(resolve)));
   const pause = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
   const nextFrame = (): Promise<unknown> =>
     Promise.race([new Promise((resolve) => requestAnimationFrame(resolve)), pause(100)]);
@@ -69,7 +70,10 @@ export function watchPage(pollMark: string): void {
 
   function observe(): void {
     if (observer) return;
-    observer = new MutationObserver(() => ((changedAt = now()), version++));
+    observer = new MutationObserver(() => {
+      changedAt = now();
+      version++;
+    });
     observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
   }
 
@@ -131,9 +135,10 @@ export function watchPage(pollMark: string): void {
     return id;
   }
 
-  function forget(name: string): void {
-    works.delete(timers.get(name)!);
-    timers.delete(name);
+  function forget(kind: string, id: number): number {
+    works.delete(timers.get(kind + id)!);
+    timers.delete(kind + id);
+    return id;
   }
 
   Object.assign(window, {
@@ -143,9 +148,9 @@ export function watchPage(pollMark: string): void {
         : setTimeout(callback, ms),
     requestAnimationFrame: (callback: FrameRequestCallback) =>
       timer('f', callback, 16, (run) => requestAnimationFrame(run)),
-    cancelAnimationFrame: (id: number) => (forget(`f${id}`), cancelAnimationFrame(id)),
-    clearTimeout: (id: number) => (forget(`t${id}`), clearTimeout(id)),
-    clearInterval: (id: number) => (forget(`t${id}`), clearTimeout(id)),
+    cancelAnimationFrame: (id: number) => cancelAnimationFrame(forget('f', id)),
+    clearTimeout: (id: number) => clearTimeout(forget('t', id)),
+    clearInterval: (id: number) => clearTimeout(forget('t', id)),
     setInterval(callback: TimerHandler, ms?: number, ...args: unknown[]) {
       if (typeof callback !== 'function') return setInterval(callback, ms);
       const delayMs = Number(ms) || 0;
@@ -184,8 +189,14 @@ export function watchPage(pollMark: string): void {
   window.fetch = (input, init) => {
     const done = request(input instanceof Request ? input.url : String(input));
     return fetch(isPolling() && !(input instanceof Request) ? marked(input) : input, init).then(
-      (reply) => (replies.set(reply, done()), reply),
-      (error: unknown) => (done(), Promise.reject(error as Error)),
+      (reply) => {
+        replies.set(reply, done());
+        return reply;
+      },
+      (error: unknown) => {
+        done();
+        throw error;
+      },
     );
   };
   for (const name of ['json', 'text', 'blob', 'arrayBuffer', 'formData'] as const) {
@@ -210,7 +221,10 @@ export function watchPage(pollMark: string): void {
     const entry = addresses.get(this);
     if (entry) {
       const done = request(entry.url);
-      entry.done = () => ((entry.done = undefined), done());
+      entry.done = () => {
+        entry.done = undefined;
+        return done();
+      };
       this.addEventListener('loadend', () => entry.done?.());
     }
     send.value!.call(this, body);
@@ -237,10 +251,16 @@ export function watchPage(pollMark: string): void {
     EventSource: () => channels++,
     Worker: () => channels++,
     MessageChannel: () => events++,
-    IntersectionObserver: () => ((watch.mayScroll = true), events++),
+    IntersectionObserver() {
+      watch.mayScroll = true;
+      events++;
+    },
   };
   for (const [name, note] of Object.entries(noted)) {
-    const construct: ProxyHandler<Function>['construct'] = (...args) => (note(), Reflect.construct(...args) as object);
+    const construct: ProxyHandler<Function>['construct'] = (...args) => {
+      note();
+      return Reflect.construct(...args) as object;
+    };
     Reflect.set(window, name, new Proxy(Reflect.get(window, name) as Function, { construct }));
   }
   const { addEventListener } = Object.getOwnPropertyDescriptors(EventTarget.prototype);
@@ -271,7 +291,11 @@ export function watchPage(pollMark: string): void {
       watch.mayScroll ||= Boolean(window.onscroll ?? document.onscroll ?? document.querySelector('[onscroll]'));
     },
     longPolls: () => [...longPolls],
-    release: () => [...works].flatMap((work) => (work.path ? ((work.isLoop = true), work.path) : [])),
+    release() {
+      const open = [...works].filter(({ path }) => path);
+      for (const work of open) work.isLoop = true;
+      return open.map(({ path }) => path!);
+    },
     activity() {
       observe();
       const soon = [...works].filter(({ delayMs = 0 }) => delayMs <= SLOW_MS);
