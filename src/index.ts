@@ -9,6 +9,7 @@ import type { Demo, DemoSite } from './run/demo.js';
 import type { ExportOptions } from './run/export.js';
 import type { LoginOptions } from './run/login.js';
 import type { Observer, OutputOptions, RunOptions, TemplateInput } from './run/options.js';
+import type { ReportOptions } from './run/report.js';
 import { Run } from './run/run.js';
 import type { SetupOptions } from './run/setup.js';
 import type { WorkerOptions } from './run/worker.js';
@@ -24,7 +25,7 @@ export { EXIT_CODES, type Progress, type Status, type Summary } from './model/su
 export { VERSION } from './model/version.js';
 export { counted, describeRun, duration, figure, verdictLine } from './output/wording.js';
 export type { Hit } from './store/search-index.js';
-export type { SearchOptions, SearchResult };
+export type { ReportOptions, SearchOptions, SearchResult };
 export type { Hooks } from './template/hooks.js';
 export type { BatchOptions, ExportOptions, Observer, Run, RunOptions, TemplateInput, Trial, WorkerOptions };
 
@@ -65,6 +66,11 @@ export async function* inspect(inputs: string[], options: InspectOptions = {}): 
 /** Writes records, changes or the ledger from the store. */
 export async function exportStored(template: TemplateInput, options: ExportOptions): Promise<Summary | null> {
   return (await import('./run/export.js')).exportStored(template, options);
+}
+
+/** Writes an HTML page about the latest run, and gives its path. */
+export async function report(template: TemplateInput, options: ReportOptions = {}): Promise<string> {
+  return (await import('./run/report.js')).report(template, options);
 }
 
 /** Searches the stored records, best first. */

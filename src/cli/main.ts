@@ -10,6 +10,7 @@ import init from './init.js';
 import inspect from './inspect.js';
 import login from './login.js';
 import merge from './merge.js';
+import writeReport from './report.js';
 import run from './run.js';
 import search from './search.js';
 import setup from './setup.js';
@@ -23,6 +24,7 @@ const COMMANDS: Command<never>[] = [
   inspect,
   login,
   exportStored,
+  writeReport,
   search,
   merge,
   worker,

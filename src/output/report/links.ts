@@ -1,0 +1,54 @@
+import { crawlFacts, type DeadLink } from '../../store/crawl-facts.js';
+import { counted, figure } from '../wording.js';
+import { bar } from './chart.js';
+import { html, link, type Content } from './html.js';
+import { listing, more, section } from './parts.js';
+import type { Subject } from './subject.js';
+
+const [MOST_HOLDERS, DEEPEST] = [5, 12];
+
+/** One word for a POSIX shell, whatever it holds. */
+export const shellQuoted = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
+
+function holders({ heldBy }: DeadLink): Content {
+  const some = heldBy.slice(0, MOST_HOLDERS).map((url) => html`<div>${link(url)}</div>`);
+  return heldBy.length > 0 ? [some, more(heldBy.length - MOST_HOLDERS)] : html`<i>the template</i>`;
+}
+
+function depths({ db, run }: Subject): Content {
+  const levels = db
+    .prepare<[number], [depth: number, pages: number]>(
+      `SELECT min(task ->> 'depth', ${DEEPEST}), count(*) FROM tasks
+        WHERE run = ? AND kind = 'page' AND ended IS NOT NULL GROUP BY 1 ORDER BY 1`,
+    )
+    .raw()
+    .all(run.id);
+  const most = Math.max(...levels.map(([, pages]) => pages));
+  const name = (depth: number): string =>
+    depth === 0 ? 'The start' : `${counted(depth, 'link')} away${depth === DEEPEST ? ' or more' : ''}`;
+  const lines = levels.map(
+    ([depth, pages]) => html`<li><span>${name(depth)}</span>${bar(pages / most)}<span class="number">${figure(pages)}</span></li>`,
+  );
+  return lines.length > 0 && html`<h3>Addresses tried</h3><ol class="depths">${lines}</ol>`;
+}
+
+/** What a link crawl found out about the site. */
+export function linksSection(subject: Subject): Content {
+  const { deadLinks, redirects, searchForms } = crawlFacts(subject.db, subject.run.id);
+  return section(
+    'links',
+    'What the links led to',
+    `${counted(deadLinks.length, 'dead link')}, ${counted(redirects.length, 'redirect')} and ${counted(searchForms.length, 'page')} with a search form.`,
+    depths(subject),
+    listing('Dead links', deadLinks, ['Address', '#Status', 'Linked from'], (dead) => [
+      link(dead.url),
+      dead.status,
+      holders(dead),
+    ]),
+    listing('Search forms', searchForms, ['Page', 'To write a template for it'], ({ url }) => [
+      link(url),
+      html`<code class="command">deepcrawl init ${shellQuoted(url)}</code>`,
+    ]),
+    listing('Redirects', redirects, ['From', 'To'], ({ from, to }) => [link(from), link(to)]),
+  );
+}

@@ -1,0 +1,96 @@
+import type { Finding, Total } from '../../model/finding.js';
+import { describeTask, type Setting } from '../../model/task.js';
+import { counted, figure } from '../wording.js';
+import { clipped } from './html.js';
+import type { Subject } from './subject.js';
+
+/** The pictures hold this many queries; the counts hold all. */
+export const MOST_QUERIES = 50_000;
+
+/** How a query ended, gravest first. Each is also a class of the style sheet. */
+export const OUTCOMES = {
+  gap: 'left a gap',
+  open: 'not finished',
+  spare: 'failed at no loss',
+  capped: 'hit the cap',
+  whole: 'read in full',
+  empty: 'found nothing',
+};
+export type Outcome = keyof typeof OUTCOMES;
+
+const GRAVITY = Object.keys(OUTCOMES) as Outcome[];
+export const graver = (a: Outcome, b: Outcome): Outcome => (GRAVITY.indexOf(a) <= GRAVITY.indexOf(b) ? a : b);
+
+export interface Query {
+  start: string;
+  settings: Setting[];
+  outcome: Outcome;
+  rows: number;
+  total: Total | null;
+  /** Records that it was the first to bring. */
+  fresh: number;
+  parent: Query | undefined;
+  parts: Query[];
+  /** Of itself and all the queries under it: how many they are, their fresh records, and whether one left a gap. */
+  family: { size: number; fresh: number; hasGap: boolean };
+}
+
+export interface QuerySpace {
+  /** In the order that they were asked. */
+  queries: Query[];
+  roots: Query[];
+  counts: Map<Outcome, number>;
+}
+
+function outcomeOf(finding: Finding | undefined): Outcome {
+  if (!finding) return 'open';
+  if (finding.kind !== 'query') return 'spare';
+  const isVouchedFor = finding.total?.precision === 'exact' && finding.total.count === finding.distinct;
+  if (finding.end !== 'whole' && !isVouchedFor) return 'capped';
+  return finding.rows > 0 ? 'whole' : 'empty';
+}
+
+/** The ledger as a tree. */
+export function querySpace({ db, run, ledger, gaps }: Subject): QuerySpace {
+  const lacking = new Set(gaps.flatMap(({ query, record }) => (record === undefined ? query : [])));
+  const byId = new Map<string, Query>();
+  const counts = new Map(GRAVITY.map((outcome) => [outcome, 0]));
+  for (const { task, finding } of ledger.entries()) {
+    if (task.kind !== 'query') continue;
+    const outcome = lacking.has(describeTask(task)) ? 'gap' : outcomeOf(finding);
+    counts.set(outcome, counts.get(outcome)! + 1);
+    if (byId.size >= MOST_QUERIES) continue;
+    const { distinct: rows = 0, total = null } = finding?.kind === 'query' ? finding : {};
+    const parent = task.parent === undefined ? undefined : byId.get(task.parent);
+    const family = { size: 1, fresh: 0, hasGap: outcome === 'gap' };
+    const { start, settings } = task;
+    const query: Query = { start, settings, outcome, rows, total, fresh: 0, parent, parts: [], family };
+    parent?.parts.push(query);
+    byId.set(task.id, query);
+  }
+
+  for (const id of db.prepare<[number], string>('SELECT task FROM gathered WHERE +run = ?').pluck().iterate(run.id)) {
+    const query = byId.get(id);
+    if (query) query.family.fresh = ++query.fresh;
+  }
+  const queries = [...byId.values()];
+  for (const { parent, family } of queries.toReversed()) {
+    if (!parent) continue;
+    parent.family.size += family.size;
+    parent.family.fresh += family.fresh;
+    parent.family.hasGap ||= family.hasGap;
+  }
+  return { queries, roots: queries.filter(({ parent }) => !parent), counts };
+}
+
+export function statedTotal({ total }: Query): string {
+  if (!total) return '';
+  return { exact: '', over: 'over ', about: 'about ' }[total.precision] + figure(total.count);
+}
+
+/** A query in full, for the tip of a mark. */
+export function tipOf(query: Query): string {
+  const asked = describeTask({ kind: 'query', id: '', whenCapped: 'stop', start: query.start, settings: query.settings });
+  const stated = query.total ? ` of ${statedTotal(query)}` : '';
+  return `${clipped(asked)}\n${OUTCOMES[query.outcome]}: ${counted(query.rows, 'row')}${stated}`;
+}

@@ -1,0 +1,59 @@
+import { EXIT_CODES, type Status } from '../../model/summary.js';
+import { counted, duration, figure, verdictLine } from '../wording.js';
+import { clipped, html, link, type Markup } from './html.js';
+import { moment } from './parts.js';
+import type { Subject } from './subject.js';
+
+/** `unfinished` is a run that has given no verdict. */
+export type Standing = Status | 'unfinished';
+
+const CARRY_ON = 'The outputs were not replaced. Run the same command again to carry on.';
+const PARTIAL = 'The outputs were not replaced; what was gathered is in the .partial files beside them.';
+
+const MEANINGS: Record<Standing, string> = {
+  complete: 'Every query was read to its end, and nothing says that more exists.',
+  accepted: 'Something is missing, but no more than the template allows.',
+  estimated: 'Probing stopped by its rule. The share that it found is an estimate, not a proof.',
+  limited: 'A limit ended the run, so the site may hold more.',
+  incomplete: `Something is known or feared to be missing. ${PARTIAL}`,
+  unexpected: `The site or its records are not what the template expects. ${PARTIAL}`,
+  blocked: 'The site said no, so the run stopped asking. The outputs were not replaced.',
+  failed: `A fault of deepcrawl or its machine stopped the run. ${CARRY_ON}`,
+  interrupted: `A signal stopped the run. ${CARRY_ON}`,
+  unfinished: 'The run has given no verdict: it is still at work, or it was cut off. The next run carries on with it.',
+};
+
+export function toneOf(standing: Standing): 'good' | 'fair' | 'bad' {
+  if (standing === 'complete') return 'good';
+  return standing === 'unfinished' || EXIT_CODES[standing] === 0 ? 'fair' : 'bad';
+}
+
+export function verdict({ template, run, summary, gaps, gathered, ledger, seconds }: Subject): Markup {
+  const standing = summary?.status ?? 'unfinished';
+  const figures = [
+    ['Records', figure(gathered.count)],
+    ['Gaps', figure(gaps.length)],
+    [template.crawl ? 'Pages' : 'Queries', figure(ledger.queries)],
+    ['Requests', figure(run.traffic.requests)],
+    ['Time', duration(seconds)],
+  ];
+  const about = [
+    link(template.start[0]!),
+    `${moment(run.startedAt, template.timezone)} ${template.timezone}`,
+    run.shard && `shard ${run.shard}`,
+    summary?.resumed && 'resumed',
+    ...Object.entries(template.vars).map(([name, value]) => `${name} = ${clipped(value, 60)}`),
+  ];
+  const isUnverified = summary !== undefined && summary.unverified > 0;
+  return html`<header class="${toneOf(standing)}">
+    <p class="name">${template.name}</p>
+    <h1><span class="status">${standing}</span> ${summary ? verdictLine(summary) : `${counted(gathered.count, 'record')} so far`}</h1>
+    <p class="meaning">
+      ${template.crawl ? MEANINGS[standing].replace('query was read to its end', 'link in scope was followed') : MEANINGS[standing]}
+      ${isUnverified && `No total or cap could vouch for ${counted(summary.unverified, 'query', 'queries')}.`}
+    </p>
+    ${summary?.reason && html`<pre>${clipped(summary.reason, 4000)}</pre>`}
+    <ul class="about">${about.map((item) => item && html`<li>${item}</li>`)}</ul>
+    <dl class="figures">${figures.map(([name, value]) => html`<div><dt>${name}</dt><dd>${value}</dd></div>`)}</dl>
+  </header>`;
+}
