@@ -1,9 +1,16 @@
+import { createRequire } from 'node:module';
+import '@exodus/bytes/encoding-lite.js';
 import { legacyHookDecode } from '@exodus/bytes/encoding.js';
 import { load } from 'cheerio';
 import type { Document, Element } from 'domhandler';
-import sniffEncoding from 'html-encoding-sniffer';
 import { HIDDEN, type Snapshot } from '../model/snapshot.js';
 import { descendants } from './tree.js';
+
+// The sniffer requires encoding-lite, which Node 20 refuses while an import of that is under way. So it is loaded after.
+const sniffEncoding = createRequire(import.meta.url)('html-encoding-sniffer') as (
+  bytes: Uint8Array,
+  options: { transportLayerEncodingLabel?: string; defaultEncoding: string },
+) => string;
 
 const HIDING_STYLE = /(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)/i;
 
