@@ -1,14 +1,14 @@
 import { counted, search, type Hit } from '../index.js';
 import { STATE_OPTIONS, TEMPLATE, command, single, wholeNumber } from './command.js';
-import { say } from './terminal.js';
+import { printable, say } from './terminal.js';
 
 function marked(text: string): string {
   return process.stdout.isTTY && !process.env.NO_COLOR ? `\u001B[1m${text}\u001B[22m` : `[${text}]`;
 }
 
 function describe({ title, address, snippet }: Hit, at: number): string {
-  const excerpt = snippet.map(({ text, matches }) => (matches ? marked(text) : text)).join('');
-  return `${`${at + 1}.`.padEnd(3)} ${[title, address, excerpt].filter(Boolean).join('\n    ')}\n`;
+  const excerpt = snippet.map(({ text, matches }) => (matches ? marked(printable(text)) : printable(text))).join('');
+  return `${`${at + 1}.`.padEnd(3)} ${[printable(title), printable(address), excerpt].filter(Boolean).join('\n    ')}\n`;
 }
 
 export default command({

@@ -59,8 +59,8 @@ export class Arrivals {
     if (!entry || !page) return undefined;
 
     const visit = ranking.visit(entry, page);
-    // An example may lie anywhere, and is then read for the topic alone.
-    const isOwn = entry.lane !== 'example' || (bounds.hasHost(url) && !bounds.isOthers(url));
+    // Every shard reads the examples, for the topic, and one of them keeps the record.
+    const isOwn = entry.lane !== 'example' || !bounds.isOthers(url);
     const givesRecord = isOwn && !ranking.drops(visit);
     const isDeadEnd = entry.lane === 'start' && page.status >= 400 && bounds.starts.length === 1;
     queue.setState(entry.id, 'done', {

@@ -83,13 +83,8 @@ export class Frontier implements TaskSource {
       this.#spent++;
       const trace = this.#crawl.revisit !== 'all' && this.#makesRecords ? this.#history.trace(url) : undefined;
       const validators = trace && trace.status < 300 ? trace.validators : {};
-      return {
-        kind,
-        id: taskId(entry),
-        url,
-        depth,
-        ...((validators.etag || validators.lastModified) && { validators }),
-      };
+      const task = { kind, id: taskId(entry), url, depth };
+      return validators.etag || validators.lastModified ? { ...task, validators } : task;
     }
     return undefined;
   }

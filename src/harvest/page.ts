@@ -70,9 +70,8 @@ class PageReader implements Reader {
   }
 }
 
-export async function harvestPage(job: Job, task: PageTask): Promise<PageFinding> {
-  const { session, template, doubts, pending, gate, secrets } = job;
-  const [url, { validators }] = [secrets.reveal(task.url), task];
+export async function harvestPage(job: Job, { url, validators }: PageTask): Promise<PageFinding> {
+  const { session, template, doubts, pending, gate } = job;
   const reader = new PageReader(job);
   const visit = async (careful: boolean): Promise<PageFinding> => {
     let view = await session.visit({ url, validators, careful }, reader);

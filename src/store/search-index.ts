@@ -18,7 +18,7 @@ export interface Excerpt {
 export interface Hit {
   fields: Fields;
   score: number;
-  /** The record's title and its first address, or empty. These and the snippet hold no control characters. */
+  /** The record's title and its first address, or empty. */
   title: string;
   address: string;
   snippet: Excerpt[];
