@@ -48,12 +48,16 @@ function listing(subject: Subject, change: keyof Changes, count: number): Conten
   const columns = [...new Set([...key, ...Object.keys(some[0]!.fields)])].slice(0, MOST_COLUMNS);
   const listed =
     change === 'changed'
-      ? table(['Record', 'Field', 'Was', 'Is now'], some.flatMap((each) => differences(each, key)))
+      ? table(
+          ['Record', 'Field', 'Was', 'Is now'],
+          some.flatMap((each) => differences(each, key)),
+        )
       : table(
           columns.map((name) => ` ${clipped(name, 40)}`),
           some.map(({ fields }) => columns.map((name) => shownValue(fields[name]))),
         );
-  return html`<h3>${figure(count)} ${change}</h3>${listed}${more(count - some.length, WHERE)}`;
+  return html`<h3>${figure(count)} ${change}</h3>
+    ${listed}${more(count - some.length, WHERE)}`;
 }
 
 export function changesSection(subject: Subject): Content {

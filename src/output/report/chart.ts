@@ -35,7 +35,14 @@ export function scaleUp(values: number[], least = 1): { top: number; up: Mark[] 
 }
 
 export function box(kind: string, from: number, to: number, y: number, height: number, tip?: string): Markup {
-  return html`<rect class="${kind}" x="${across(from)}" width="${across(to - from)}" y="${pixels(y)}" height="${pixels(height)}">${tip && html`<title>${tip}</title>`}</rect>`;
+  return html`<rect
+    class="${kind}"
+    x="${across(from)}"
+    width="${across(to - from)}"
+    y="${pixels(y)}"
+    height="${pixels(height)}"
+    >${tip && html`<title>${tip}</title>`}</rect
+  >`;
 }
 
 /** A line through points given as shares of each axis, with the area under it. */
@@ -50,11 +57,15 @@ export function area(points: [x: number, y: number][]): Markup {
 /** A small bar for a table's cell. */
 export function bar(share: number, kind = 'whole'): Markup {
   const width = share > 0 ? Math.max(0.01, Math.min(1, share)) : 0;
-  return html`<svg class="bar" aria-hidden="true"><rect class="${kind}" width="${across(width)}" height="100%" rx="2" /></svg>`;
+  return html`<svg class="bar" aria-hidden="true">
+    <rect class="${kind}" width="${across(width)}" height="100%" rx="2" />
+  </svg>`;
 }
 
 export function legend(entries: [kind: string, label: string][]): Markup {
-  return html`<ul class="legend">${entries.map(([kind, label]) => html`<li><span class="key ${kind}"></span>${label}</li>`)}</ul>`;
+  return html`<ul class="legend">
+    ${entries.map(([kind, label]) => html`<li><span class="key ${kind}"></span>${label}</li>`)}
+  </ul>`;
 }
 
 export function chart({ title, note, height, across: below = [], up = [], marks }: Chart): Markup {
@@ -65,7 +76,13 @@ export function chart({ title, note, height, across: below = [], up = [], marks 
   const labels = below.map(([share, label], at) => {
     const [x, anchor] = [across(share), share < 0.04 ? 'start' : share > 0.94 ? 'end' : 'middle'];
     const kind = below.length > 4 && at % 2 === 1 ? 'minor' : '';
-    return html`<line x1="${x}" x2="${x}" y1="${up.length > 0 ? height : 0}" y2="${height + 5}" /><text class="${kind}" x="${x}" y="${height + 19}" text-anchor="${anchor}">${label}</text>`;
+    return html`<line x1="${x}" x2="${x}" y1="${up.length > 0 ? height : 0}" y2="${height + 5}" /><text
+        class="${kind}"
+        x="${x}"
+        y="${height + 19}"
+        text-anchor="${anchor}"
+        >${label}</text
+      >`;
   });
   return html`<figure>
     <figcaption><b>${title}</b> ${note}</figcaption>

@@ -21,7 +21,10 @@ export function coverageSection(subject: Subject): Content {
       (split) =>
         split.kind !== 'range' &&
         kinds.includes(split.kind) &&
-        queries.some(({ parent, settings }) => (parent || split.kind === 'keywords') && settings.some(([field]) => field === split.control)),
+        queries.some(
+          ({ parent, settings }) =>
+            (parent || split.kind === 'keywords') && settings.some(([field]) => field === split.control),
+        ),
     );
   const isProbed = isSplitBy('keywords');
   const pictures = [
@@ -32,7 +35,8 @@ export function coverageSection(subject: Subject): Content {
 
   const lead = isProbed
     ? 'The site cuts long answers short, so it was probed with words from its own records.'
-    : roots.length < queries.length && 'The site cuts long answers short, so a query that hit its cap was split into narrower ones.';
+    : roots.length < queries.length &&
+      'The site cuts long answers short, so a query that hit its cap was split into narrower ones.';
   const isCut = [...counts.values()].reduce((sum, count) => sum + count) > queries.length;
   return section(
     'coverage',

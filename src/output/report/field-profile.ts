@@ -69,7 +69,8 @@ export class FieldProfile {
   }
 }
 
-const itemsOf = (value: Value | undefined): Value[] => (Array.isArray(value) ? value : (value ?? null) === null ? [] : [value!]);
+const itemsOf = (value: Value | undefined): Value[] =>
+  Array.isArray(value) ? value : (value ?? null) === null ? [] : [value!];
 
 /** Reads the records once, and once more if a field is very varied. */
 export function profileFields(records: () => Iterable<Fields>): Map<string, FieldProfile> {
@@ -81,6 +82,7 @@ export function profileFields(records: () => Iterable<Fields>): Map<string, Fiel
     }
   }
   const again = [...profiles].flatMap(([name, each]) => (each.isVaried ? { name, count: each.recounter() } : []));
-  for (const fields of again.length > 0 ? records() : []) for (const { name, count } of again) count(itemsOf(fields[name]));
+  for (const fields of again.length > 0 ? records() : [])
+    for (const { name, count } of again) count(itemsOf(fields[name]));
   return profiles;
 }

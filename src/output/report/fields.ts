@@ -14,7 +14,11 @@ function card(name: string, field: Field | undefined, profile: FieldProfile, rec
   const isOrdered = (field?.type === 'date' || typeof example === 'number') && least !== most;
   const values = common.map(
     ([text, count]) =>
-      html`<li><span>${shownValue(text)}</span>${bar(count / common[0]![1], 'capped')}<span class="number">${figure(count)}</span></li>`,
+      html`<li>
+        <span>${shownValue(text)}</span>${bar(count / common[0]![1], 'capped')}<span class="number"
+          >${figure(count)}</span
+        >
+      </li>`,
   );
   return html`<article class="field">
     <h3>
@@ -26,7 +30,13 @@ function card(name: string, field: Field | undefined, profile: FieldProfile, rec
       ${filled > 0 ? variety : 'No values'}${isOrdered && `, from ${least} to ${most}`}.
       ${filled < records && `Empty in ${counted(records - filled, 'record')}.`}
     </p>
-    ${values.length > 0 ? html`<ol>${values}</ol>` : filled > 0 && html`<p class="example">Such as ${shownValue(example)}</p>`}
+    ${
+      values.length > 0
+        ? html`<ol>
+            ${values}
+          </ol>`
+        : filled > 0 && html`<p class="example">Such as ${shownValue(example)}</p>`
+    }
   </article>`;
 }
 
@@ -35,7 +45,9 @@ export function fieldsSection({ db, run, template, gathered }: Subject): Content
   const rows = db.prepare<[number], string>('SELECT fields FROM gathered WHERE +run = ?').pluck();
   const profiles = profileFields(() => parsed(rows.iterate(run.id)));
   const [declared, key] = [fieldsOf(template), keyOf(template)];
-  const cards = [...profiles].map(([name, each]) => card(name, declared[name], each, gathered.count, key.includes(name)));
+  const cards = [...profiles].map(([name, each]) =>
+    card(name, declared[name], each, gathered.count, key.includes(name)),
+  );
   return section(
     'fields',
     'What the records hold',

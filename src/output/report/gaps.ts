@@ -29,10 +29,21 @@ function card({ query, reason, evidence }: ReportedGap, read: ReturnType<typeof 
     <div>
       <h3>${link(query)}</h3>
       <p>${clipped(reason, 1000)}</p>
-      ${steps && html`<details><summary>What was tried</summary><pre>${clipped(steps, 4000)}</pre></details>`}
+      ${
+        steps &&
+        html`<details>
+          <summary>What was tried</summary>
+          <pre>${clipped(steps, 4000)}</pre>
+        </details>`
+      }
       ${evidence && html`<p class="note">The page is saved in <code>${evidence}</code></p>`}
     </div>
-    ${picture && html`<details class="shot"><summary><img alt="The page at that moment" src="data:image/png;base64,${picture}" /></summary></details>`}
+    ${
+      picture &&
+      html`<details class="shot">
+        <summary><img alt="The page at that moment" src="data:image/png;base64,${picture}" /></summary>
+      </details>`
+    }
   </article>`;
 }
 

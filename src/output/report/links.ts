@@ -27,9 +27,16 @@ function depths({ db, run }: Subject): Content {
   const name = (depth: number): string =>
     depth === 0 ? 'The start' : `${counted(depth, 'link')} away${depth === DEEPEST ? ' or more' : ''}`;
   const lines = levels.map(
-    ([depth, pages]) => html`<li><span>${name(depth)}</span>${bar(pages / most)}<span class="number">${figure(pages)}</span></li>`,
+    ([depth, pages]) =>
+      html`<li><span>${name(depth)}</span>${bar(pages / most)}<span class="number">${figure(pages)}</span></li>`,
   );
-  return lines.length > 0 && html`<h3>Addresses tried</h3><ol class="depths">${lines}</ol>`;
+  return (
+    lines.length > 0 &&
+    html`<h3>Addresses tried</h3>
+      <ol class="depths">
+        ${lines}
+      </ol>`
+  );
 }
 
 /** What a link crawl found out about the site. */

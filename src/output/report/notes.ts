@@ -14,7 +14,9 @@ export function notesSection({ summary, ledger, run }: Subject): Content {
   const parts = [
     warnings.length > 0 && [
       html`<h3>Warnings</h3>
-        <ul>${warnings.slice(0, MOST_WARNINGS).map((warning) => html`<li>${clipped(warning, 1000)}</li>`)}</ul>`,
+        <ul>
+          ${warnings.slice(0, MOST_WARNINGS).map((warning) => html`<li>${clipped(warning, 1000)}</li>`)}
+        </ul>`,
       more(warnings.length - MOST_WARNINGS),
     ],
     listing('Skipped addresses', summary?.skipped ?? ledger.skipped(), ['Address', 'Why'], ({ url, reason }) => [

@@ -30,15 +30,24 @@ export function outline(roots: Query[], name: Namer): Markup {
   function line(query: Query): Markup {
     const { outcome, rows, parts, total } = query;
     const stated = total && (total.count !== rows || total.precision !== 'exact') && ` of ${statedTotal(query)}`;
-    const cells = html`<bdi>${name(query).full}</bdi>${bar(rows / widest, outcome)}<span class="number">${figure(rows)}${stated}</span><span class="outcome"><span class="key ${outcome}"></span>${OUTCOMES[outcome]}</span>`;
+    const cells = html`<bdi>${name(query).full}</bdi>${bar(rows / widest, outcome)}<span class="number"
+        >${figure(rows)}${stated}</span
+      ><span class="outcome"><span class="key ${outcome}"></span>${OUTCOMES[outcome]}</span>`;
     if (parts.length === 0) return html`<li><div class="query">${cells}</div></li>`;
     const isOpen = query.family.hasGap || roots.length === 1 || shown.size <= SHORT;
-    return html`<li><details ${isOpen && 'open'}><summary class="query">${cells}</summary>${list(parts)}</details></li>`;
+    return html`<li>
+      <details ${isOpen && 'open'}>
+        <summary class="query">${cells}</summary>
+        ${list(parts)}
+      </details>
+    </li>`;
   }
   function list(siblings: Query[]): Content {
     const left = siblings.filter((query) => !shown.has(query)).reduce((sum, { family }) => sum + family.size, 0);
     const rest = left > 0 && html`<li class="note">And ${counted(left, 'more query', 'more queries')}.</li>`;
-    return html`<ul>${siblings.filter((query) => shown.has(query)).map(line)}${rest}</ul>`;
+    return html`<ul>
+      ${siblings.filter((query) => shown.has(query)).map(line)}${rest}
+    </ul>`;
   }
   return html`<details class="outline" ${shown.size <= SHORT && 'open'}>
     <summary>The queries, with the rows read</summary>

@@ -16,8 +16,19 @@ export function table(headings: string[], rows: Content[][]): Markup {
   const kind = (at: number): string => (headings[at]!.startsWith('#') ? 'number' : '');
   const head = headings.map((text, at) => html`<th class="${kind(at)}">${text.replace(/^#/, '')}</th>`);
   const line = (cells: Content[]): Markup =>
-    html`<tr>${cells.map((cell, at) => html`<td class="${kind(at)}">${cell}</td>`)}</tr>`;
-  return html`<table><thead><tr>${head}</tr></thead><tbody>${rows.map(line)}</tbody></table>`;
+    html`<tr>
+      ${cells.map((cell, at) => html`<td class="${kind(at)}">${cell}</td>`)}
+    </tr>`;
+  return html`<table>
+    <thead>
+      <tr>
+        ${head}
+      </tr>
+    </thead>
+    <tbody>
+      ${rows.map(line)}
+    </tbody>
+  </table>`;
 }
 
 /** Owns up to what a list leaves out. */

@@ -90,7 +90,13 @@ export function statedTotal({ total }: Query): string {
 
 /** A query in full, for the tip of a mark. */
 export function tipOf(query: Query): string {
-  const asked = describeTask({ kind: 'query', id: '', whenCapped: 'stop', start: query.start, settings: query.settings });
+  const asked = describeTask({
+    kind: 'query',
+    id: '',
+    whenCapped: 'stop',
+    start: query.start,
+    settings: query.settings,
+  });
   const stated = query.total ? ` of ${statedTotal(query)}` : '';
   return `${clipped(asked)}\n${OUTCOMES[query.outcome]}: ${counted(query.rows, 'row')}${stated}`;
 }

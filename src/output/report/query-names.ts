@@ -26,7 +26,8 @@ export function namer({ form, start }: Template, roots: Query[]): Namer {
     });
     const place = start.length > 1 && !query.parent ? [query.start] : [];
     const write = (values: string[]): string =>
-      clipped([...place, ...values, ...spans].join(', '), 120) || (query.parent ? 'the same, to its end' : 'everything');
+      clipped([...place, ...values, ...spans].join(', '), 120) ||
+      (query.parent ? 'the same, to its end' : 'everything');
     return {
       full: write([...own].map(([field, value]) => `${field}: ${value}`)),
       brief: write([...own.values()]),

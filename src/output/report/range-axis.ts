@@ -36,6 +36,9 @@ export function landmarks(lo: number, hi: number, { unit }: Scale): [place: numb
   const months = [1, 3, 6, 12, 24, 60, 120, 240, 600].find((count) => count * 30.5 * DAY_MS >= rough) ?? 6000;
   const monthOf = (at: number): number => new Date(at).getUTCFullYear() * 12 + new Date(at).getUTCMonth();
   return multiples(monthOf(lo - 1) + 1, monthOf(hi), months).map((month) =>
-    written(Date.UTC(Math.floor(month / 12), month % 12), { year: 'numeric', month: months < 12 ? 'short' : undefined }),
+    written(Date.UTC(Math.floor(month / 12), month % 12), {
+      year: 'numeric',
+      month: months < 12 ? 'short' : undefined,
+    }),
   );
 }

@@ -38,7 +38,8 @@ function stretchesOf({ readDate }: Subject, split: Range, queries: Query[]): Str
     const others = JSON.stringify([query.start, query.settings.filter(([name]) => name !== from && name !== to)]);
     // The parts of a single day, which only another split could narrow, belong beside that day.
     const isOneStep = hi - lo <= step * 1.5;
-    const group = (isOneStep && groupOf.get(query.parent)) || (groups.get(others) ?? groups.set(others, []).get(others)!);
+    const group =
+      (isOneStep && groupOf.get(query.parent)) || (groups.get(others) ?? groups.set(others, []).get(others)!);
     group.push({ query, lo, hi });
     groupOf.set(query, group);
   }
@@ -67,7 +68,9 @@ function spread({ db, run }: Subject, split: Range, lo: number, hi: number, acro
   const steps = Math.ceil((hi - lo) / stepOf(split) / MOST_BINS);
   const width = steps * stepOf(split);
   const bins = Array.from({ length: Math.ceil((hi - lo) / width) }, () => 0);
-  const values = db.prepare<[string, number], string | number | null>('SELECT fields ->> ? FROM gathered WHERE +run = ?');
+  const values = db.prepare<[string, number], string | number | null>(
+    'SELECT fields ->> ? FROM gathered WHERE +run = ?',
+  );
   for (const value of values.pluck().iterate(`$.${JSON.stringify(split.field)}`, run.id)) {
     const at = Math.floor((placeOf(value, split.scale) - lo) / width);
     if (at >= 0 && at < bins.length) bins[at]!++;
@@ -76,7 +79,14 @@ function spread({ db, run }: Subject, split: Range, lo: number, hi: number, acro
   const [{ top, up }, height] = [scaleUp(bins), 80];
   const edge = (at: number): number => Math.min(1, (at * width) / (hi - lo));
   const marks = bins.map((count, at) =>
-    box('whole tile', edge(at), edge(at + 1), height * (1 - count / top), (height * count) / top, counted(count, 'record')),
+    box(
+      'whole tile',
+      edge(at),
+      edge(at + 1),
+      height * (1 - count / top),
+      (height * count) / top,
+      counted(count, 'record'),
+    ),
   );
   const hours = width / 3_600_000;
   const time = hours % 24 === 0 ? counted(hours / 24, 'day') : counted(Number(hours.toPrecision(3)), 'hour');

@@ -28,7 +28,8 @@ export function timelineSection({ run, ledger, gathered, seconds, summary }: Sub
   const last = { at: Math.max(run.startedAt + seconds * 1000, stored.at(-1)!.at), records: gathered.count, requests };
   const ticks = [{ at: run.startedAt, records: 0, requests: 0 }, ...stored, last];
   const spanMs = last.at - run.startedAt;
-  const at = (share: number, what: 'records' | 'requests'): number => countAt(ticks, run.startedAt + share * spanMs, what);
+  const at = (share: number, what: 'records' | 'requests'): number =>
+    countAt(ticks, run.startedAt + share * spanMs, what);
   const across = clockMarks(spanMs / 1000);
 
   const records = Array.from({ length: 201 }, (_, index) => at(index / 200, 'records'));
@@ -40,7 +41,9 @@ export function timelineSection({ run, ledger, gathered, seconds, summary }: Sub
   const [held, pace] = [scaleUp(records), scaleUp(rates, 0.001)];
   const growth = area(records.map((count, index) => [index / 200, count / held.top]));
   const steps = area(
-    rates.flatMap((rate, index) => [index, index + 1].map((edge): [number, number] => [edge / slices, rate / pace.top])),
+    rates.flatMap((rate, index) =>
+      [index, index + 1].map((edge): [number, number] => [edge / slices, rate / pace.top]),
+    ),
   );
   const mean = `${Number(((requests * 1000) / spanMs).toPrecision(2))} on average.`;
   return section(

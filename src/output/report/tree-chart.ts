@@ -30,14 +30,18 @@ export function treeChart(roots: Query[], queries: Query[], name: Namer): Markup
     const [y, scale] = [level * ROW, (right - left) / sum(parts)];
     const flush = ({ from, to, outcome, size }: Sliver): number =>
       marks.push(box(outcome, from, Math.max(to, from + 0.001), y, ROW - 2, counted(size, 'query', 'queries')));
-    let [from, sliver]: [number, Sliver?] = [left];
+    let from = left;
+    let sliver: Sliver | undefined;
     levels = Math.max(levels, level + 1);
     for (const query of parts) {
       const to = from + weights.get(query)! * scale;
-      if (sliver && (to - from >= NARROWEST || sliver.to - sliver.from >= NARROWEST)) sliver = void flush(sliver);
+      if (sliver && (to - from >= NARROWEST || sliver.to - sliver.from >= NARROWEST)) {
+        flush(sliver);
+        sliver = undefined;
+      }
       if (to - from >= NARROWEST) draw(query, from, to, level);
       else {
-        const outcome = query.family.hasGap ? 'gap' : graver(query.outcome, sliver?.outcome ?? 'empty');
+        const outcome: Outcome = query.family.hasGap ? 'gap' : graver(query.outcome, sliver?.outcome ?? 'empty');
         sliver = { from: sliver?.from ?? from, to, outcome, size: (sliver?.size ?? 0) + query.family.size };
       }
       from = to;
@@ -50,7 +54,15 @@ export function treeChart(roots: Query[], queries: Query[], name: Namer): Markup
     marks.push(
       box(`${query.outcome} tile`, from, to, y, ROW - 2, tipOf(query)),
       room >= Math.min(brief.length, 10) &&
-        html`<svg class="label ${room < brief.length * 3 ? 'minor' : ''}" x="${across(from)}" y="${y}" width="${across(to - from)}" height="${ROW}"><text class="on-${query.outcome}" x="5" y="18">${brief}</text></svg>`,
+        html`<svg
+          class="label ${room < brief.length * 3 ? 'minor' : ''}"
+          x="${across(from)}"
+          y="${y}"
+          width="${across(to - from)}"
+          height="${ROW}"
+        >
+          <text class="on-${query.outcome}" x="5" y="18">${brief}</text>
+        </svg>`,
     );
     if (query.parts.length > 0 && level + 1 < MOST_LEVELS) lay(query.parts, from, to, level + 1);
   }

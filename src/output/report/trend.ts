@@ -53,7 +53,9 @@ export function trendSection({ db, run, template, summary, gathered, gaps, secon
     .map((past) => [
       when(past),
       html`<span class="key ${toneOf(past.status)}"></span>${past.status}`,
-      ...[past.records, past.gaps, past.added, past.changed, past.removed].map((count) => (count ? figure(count) : '–')),
+      ...[past.records, past.gaps, past.added, past.changed, past.removed].map((count) =>
+        count ? figure(count) : '–',
+      ),
       duration(past.seconds),
     ]);
   return section(
@@ -61,6 +63,8 @@ export function trendSection({ db, run, template, summary, gathered, gaps, secon
     'Run by run',
     undefined,
     chart({ title: `Records in the last ${runs.length} runs.`, height: HEIGHT, across, up, marks }),
-    html`<div class="runs">${table(['Began', 'Verdict', '#Records', '#Gaps', '#Added', '#Changed', '#Removed', '#Time'], rows)}</div>`,
+    html`<div class="runs">
+      ${table(['Began', 'Verdict', '#Records', '#Gaps', '#Added', '#Changed', '#Removed', '#Time'], rows)}
+    </div>`,
   );
 }

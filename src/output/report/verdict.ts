@@ -47,13 +47,26 @@ export function verdict({ template, run, summary, gaps, gathered, ledger, second
   const isUnverified = summary !== undefined && summary.unverified > 0;
   return html`<header class="${toneOf(standing)}">
     <p class="name">${template.name}</p>
-    <h1><span class="status">${standing}</span> ${summary ? verdictLine(summary) : `${counted(gathered.count, 'record')} so far`}</h1>
+    <h1>
+      <span class="status">${standing}</span>
+      ${summary ? verdictLine(summary) : `${counted(gathered.count, 'record')} so far`}
+    </h1>
     <p class="meaning">
       ${template.crawl ? MEANINGS[standing].replace('query was read to its end', 'link in scope was followed') : MEANINGS[standing]}
       ${isUnverified && `No total or cap could vouch for ${counted(summary.unverified, 'query', 'queries')}.`}
     </p>
     ${summary?.reason && html`<pre>${clipped(summary.reason, 4000)}</pre>`}
-    <ul class="about">${about.map((item) => item && html`<li>${item}</li>`)}</ul>
-    <dl class="figures">${figures.map(([name, value]) => html`<div><dt>${name}</dt><dd>${value}</dd></div>`)}</dl>
+    <ul class="about">
+      ${about.map((item) => item && html`<li>${item}</li>`)}
+    </ul>
+    <dl class="figures">
+      ${figures.map(
+        ([name, value]) =>
+          html`<div>
+            <dt>${name}</dt>
+            <dd>${value}</dd>
+          </div>`,
+      )}
+    </dl>
   </header>`;
 }

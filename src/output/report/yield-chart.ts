@@ -28,9 +28,10 @@ export function yieldChart(queries: Query[]): Markup {
       column(outcome, Math.max(2, (HEIGHT * fresh) / top)),
     ];
   });
-  const across = [...new Set([1, ...roundValues(1, queries.length, 6, 1)])].map(
-    (number): Mark => [(number - 0.5) / each / slots, figure(number)],
-  );
+  const across = [...new Set([1, ...roundValues(1, queries.length, 6, 1)])].map((number): Mark => [
+    (number - 0.5) / each / slots,
+    figure(number),
+  ]);
   const unit = each > 1 ? `the mean of ${figure(each)} queries` : 'one query';
   const note = `Each column is ${unit}, in the order asked. Its solid part is records that were new to the run.`;
   return chart({ title: 'Rows for each query.', note, height: HEIGHT, across, up, marks });
