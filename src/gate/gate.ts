@@ -23,7 +23,8 @@ interface Host {
   strain: Strain;
   crawlDelayMs: number;
   throttles: number;
-  refused: Set<string>;
+  /** The addresses that answered 403, by their folder. */
+  refused: Map<string, Set<string>>;
 }
 
 /** A request that was let out. Its fate tells the gate how the host is doing. */
@@ -153,7 +154,7 @@ export class Gate {
       strain: new Strain(),
       crawlDelayMs: 0,
       throttles: 0,
-      refused: new Set(),
+      refused: new Map(),
     };
     this.#hosts.set(name, host);
     return host;
@@ -176,12 +177,19 @@ export class Gate {
         if (isPoll) return;
         host.throttles = 0;
         host.strain.answered(url, performance.now() - sentAt);
-        if (status !== 403) host.refused.clear();
-        else if (host.refused.add(url.href).size >= REFUSED_ADDRESSES) {
-          await this.block(url.href, `${url.host} keeps answering 403 Forbidden, last for ${url.href}`);
-        }
+        await this.#noteRefusal(url, status === 403);
       },
     };
+  }
+
+  /** Lists that still open say nothing of their detail pages. In a link crawl, a closed folder is only dead links. */
+  async #noteRefusal(url: URL, isRefused: boolean): Promise<void> {
+    const { refused } = this.#host(url.hostname);
+    const folder = this.#template.crawl ? '' : url.pathname.split('/', 2).join('/').replace(/\d+/g, '');
+    if (!isRefused) refused.delete(folder);
+    else refused.set(folder, (refused.get(folder) ?? new Set<string>()).add(url.href));
+    if ((refused.get(folder)?.size ?? 0) < REFUSED_ADDRESSES) return;
+    await this.block(url.href, `${url.host} keeps answering 403 Forbidden, last for ${url.href}`);
   }
 
   async #pause(url: URL, status: number, askedMs: number | undefined): Promise<void> {

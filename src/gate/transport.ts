@@ -1,7 +1,7 @@
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { pipeline, type Readable } from 'node:stream';
-import { rootCertificates } from 'node:tls';
+import { checkServerIdentity, rootCertificates, type PeerCertificate } from 'node:tls';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
 import { HttpsProxyAgent } from 'https-proxy-agent';
 import { DeadEnd, Setback, connectionFault } from './faults.js';
@@ -114,7 +114,7 @@ export class Transport {
   }
 
   #open({ url, method, headers }: Request, { server }: Route): http.ClientRequest {
-    const { protocol, origin, host, pathname, search } = new URL(url);
+    const { protocol, origin, host, hostname, pathname, search } = new URL(url);
     const isSecure = protocol === 'https:';
     const name = `${protocol}${server}`;
     if (!this.#agents.has(name)) {
@@ -132,7 +132,10 @@ export class Transport {
       insecureHTTPParser: true,
       maxHeaderSize: MEGABYTE / 4,
     };
-    if (isSecure) return https.request(url, { ...options, ca: this.#ca });
+    // Inside a tunnel, Node would check the certificate of an IP address against "localhost".
+    const identify = (_: string, certificate: PeerCertificate): Error | undefined =>
+      checkServerIdentity(hostname.replace(/[[\]]/g, ''), certificate);
+    if (isSecure) return https.request(url, { ...options, ca: this.#ca, checkServerIdentity: identify });
     if (!server) return http.request(url, options);
     return http.request(server, { ...options, path: origin + pathname + search, headers: { ...headers, host } });
   }

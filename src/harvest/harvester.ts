@@ -150,7 +150,8 @@ export class Harvester implements TaskRunner {
       return { kind: 'halt', status: error.status, reason };
     if (!(error instanceof Halt || error instanceof Setback || error instanceof DeadEnd)) throw error;
 
-    const evidence = await session.evidence();
+    const seen = await session.evidence();
+    const evidence = seen?.url === 'about:blank' ? undefined : seen;
     if (this.#environment.headed && evidence?.html && !process.env.CI && !this.#hasPaused) {
       this.#hasPaused = true;
       this.#environment.notify(

@@ -89,19 +89,21 @@ export class Coordinator {
 
   /** Each result changes what is best to ask next, so a task is drawn only when it can start at once. */
   #fill(): void {
-    const { source, reopened, ledger } = this.#sitting;
+    const { source, reopened, mending, ledger } = this.#sitting;
     const { login } = this.#prepared.template;
     this.#queue.concurrency = login && !login.parallel ? 1 : this.#runner.capacity;
     while (!this.#stop && this.#queue.pending + this.#queue.size < this.#queue.concurrency) {
-      const old = reopened.shift();
+      const toMend = mending.shift();
+      const old = toMend ?? reopened.shift();
       const task = old ?? source.next();
       if (!task) return;
       if (!old) ledger.issue(task);
-      void this.#queue.add(() => this.#perform(task));
+      void this.#queue.add(() => this.#perform(task, task === toMend));
     }
   }
 
-  async #perform(task: Task): Promise<void> {
+  /** A task that only mends its records has had its finding already. */
+  async #perform(task: Task, onlyMends: boolean): Promise<void> {
     const context: TaskContext = {
       signal: this.#stopping.signal,
       held: async (rowIds) => this.#sitting.gathered.held(rowIds),
@@ -113,7 +115,7 @@ export class Coordinator {
     try {
       const finding = await this.#runner.harvest(task, context);
       if (finding.kind === 'halt') this.#takeHalt(task, finding);
-      else if (!this.#stop) this.#takeFinding(task, finding);
+      else if (!this.#stop && !onlyMends) this.#takeFinding(task, finding);
     } catch (error) {
       if (!this.#stop) this.#halt({ status: 'failed', reason: messageOf(error) });
     }

@@ -25,6 +25,8 @@ export interface Sitting extends Books {
   source: TaskSource;
   /** Tasks that were under way when the last sitting ended. */
   reopened: Task[];
+  /** Queries that have ended, but left records with flaws, perhaps for the very reason that the run then stopped. */
+  mending: Task[];
   isResumed: boolean;
 }
 
@@ -57,10 +59,17 @@ function sit(
 ): Sitting | undefined {
   const books = booksOf(db, run);
   if (template.crawl)
-    return { ...books, isResumed, reopened: [], source: new Frontier(db, template, { ...run, shard }) };
+    return { ...books, isResumed, reopened: [], mending: [], source: new Frontier(db, template, { ...run, shard }) };
   const source = new Planner(template, { today: run.today, shard });
   const reopened = replay(source, books.ledger);
-  return reopened && { ...books, isResumed, reopened, source };
+  const flawed = [...new Set(books.gathered.flawed().map(({ task }) => task))].flatMap(
+    (id) => books.ledger.entry(id) ?? [],
+  );
+  const mending =
+    run.summary?.status === 'blocked' || run.summary?.status === 'failed'
+      ? flawed.filter(({ finding }) => finding).map(({ task }) => task)
+      : [];
+  return reopened && { ...books, isResumed, reopened, mending, source };
 }
 
 function reasonToStartAnew(open: RunRow, fingerprint: string, { fresh }: RunOptions): string | undefined {

@@ -73,7 +73,6 @@ class Shift {
   async end(): Promise<void> {
     this.#ending.abort();
     await Promise.race([this.#worker.close(), sleep(3000, undefined, { ref: false })]);
-    void this.#worker.disconnect().catch(() => undefined);
     if (!('kind' in this.#harvester)) await this.#harvester.close();
   }
 
