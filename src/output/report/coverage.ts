@@ -1,7 +1,7 @@
 import { figure } from '../wording.js';
 import { legend } from './chart.js';
 import { html, type Content } from './html.js';
-import { outline } from './outline.js';
+import { SHORT, outline } from './outline.js';
 import { section } from './parts.js';
 import { MOST_QUERIES, OUTCOMES, querySpace } from './queries.js';
 import { namer } from './query-names.js';
@@ -16,22 +16,19 @@ export function coverageSection(subject: Subject): Content {
   if (queries.length === 0) return undefined;
   const splits = subject.template.form?.split ?? [];
   const name = namer(subject.template, roots);
-  const isSplitBy = (...kinds: string[]): boolean =>
-    splits.some(
-      (split) =>
-        split.kind !== 'range' &&
-        kinds.includes(split.kind) &&
-        queries.some(
-          ({ parent, settings }) =>
-            (parent || split.kind === 'keywords') && settings.some(([field]) => field === split.control),
-        ),
-    );
+  function isSplitBy(kind: 'options' | 'prefix' | 'keywords'): boolean {
+    const controls = new Set(splits.flatMap((split) => (split.kind === kind ? split.control : [])));
+    // Seeds are probes that narrow no other query.
+    const narrower = queries.filter(({ parent }) => parent || kind === 'keywords');
+    return narrower.some(({ settings }) => settings.some(([field]) => controls.has(field)));
+  }
   const isProbed = isSplitBy('keywords');
   const pictures = [
     ...splits.map((split) => split.kind === 'range' && rangeCharts(subject, split, queries)),
-    isSplitBy('options', 'prefix') && treeChart(roots, queries, name),
+    (isSplitBy('options') || isSplitBy('prefix')) && treeChart(roots, queries, name),
   ].filter(Boolean);
-  if (queries.length > 1 && (isProbed || pictures.length === 0)) pictures.push(yieldChart(queries));
+  // A short list needs no picture besides the bars of its outline.
+  if (isProbed || (pictures.length === 0 && queries.length > SHORT)) pictures.push(yieldChart(queries));
 
   const lead = isProbed
     ? 'The site cuts long answers short, so it was probed with words from its own records.'
@@ -50,6 +47,6 @@ export function coverageSection(subject: Subject): Content {
     ),
     pictures,
     isCut && html`<p class="note">Only the first ${figure(MOST_QUERIES)} queries are drawn.</p>`,
-    outline(roots, name),
+    outline(roots, name, pictures.length === 0),
   );
 }

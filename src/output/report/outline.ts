@@ -6,7 +6,7 @@ import type { Namer } from './query-names.js';
 
 const [MOST_LINES, MOST_SIBLINGS] = [600, 100];
 /** An outline that is no longer than this starts unfolded. */
-const SHORT = 16;
+export const SHORT = 16;
 
 /** The queries that get a line: level by level, and among siblings those with a gap first. */
 function chosen(roots: Query[]): Set<Query> {
@@ -24,7 +24,7 @@ function chosen(roots: Query[]): Set<Query> {
 }
 
 /** The tree of queries as text that folds. */
-export function outline(roots: Query[], name: Namer): Markup {
+export function outline(roots: Query[], name: Namer, isAlone: boolean): Markup {
   const shown = chosen(roots);
   const widest = Math.max(1, ...[...shown].map(({ rows }) => rows));
   function line(query: Query): Markup {
@@ -49,7 +49,7 @@ export function outline(roots: Query[], name: Namer): Markup {
       ${siblings.filter((query) => shown.has(query)).map(line)}${rest}
     </ul>`;
   }
-  return html`<details class="outline" ${shown.size <= SHORT && 'open'}>
+  return html`<details class="outline" ${isAlone && 'open'}>
     <summary>The queries, with the rows read</summary>
     ${list(roots)}
     <p class="note"><code>deepcrawl export --queries</code> writes them all as a table.</p>

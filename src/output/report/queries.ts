@@ -1,11 +1,15 @@
-import type { Finding, Total } from '../../model/finding.js';
+import type { Finding, Sighting, Total } from '../../model/finding.js';
 import { describeTask, type Setting } from '../../model/task.js';
+import type { Split } from '../../template/template.js';
 import { counted, figure } from '../wording.js';
 import { clipped } from './html.js';
+import { placeOf } from './range-axis.js';
 import type { Subject } from './subject.js';
 
 /** The pictures hold this many queries; the counts hold all. */
 export const MOST_QUERIES = 50_000;
+/** Fewer rows than this may be in order by chance. */
+const FEWEST_SORTED = 8;
 
 /** How a query ended, gravest first. Each is also a class of the style sheet. */
 export const OUTCOMES = {
@@ -29,6 +33,8 @@ export interface Query {
   total: Total | null;
   /** Records that it was the first to bring. */
   fresh: number;
+  /** For each range by which a capped query's rows were sorted: the places of the first row and of the last. */
+  passed?: Map<Split, [first: number, last: number]>;
   parent: Query | undefined;
   parts: Query[];
   /** Of itself and all the queries under it: how many they are, their fresh records, and whether one left a gap. */
@@ -50,8 +56,30 @@ function outcomeOf(finding: Finding | undefined): Outcome {
   return finding.rows > 0 ? 'whole' : 'empty';
 }
 
+function passedBy(rows: Sighting[], splits: Split[]): Query['passed'] {
+  const passed: Query['passed'] = new Map();
+  for (const split of rows.length >= FEWEST_SORTED ? splits : []) {
+    if (split.kind !== 'range' || split.field === undefined) continue;
+    const places = rows.map(({ fields }) => placeOf(fields[split.field!], split.scale));
+    const [first, last] = [places[0]!, places.at(-1)!];
+    const isSorted = places.every((place, at) => (place - (places[at - 1] ?? place)) * (last - first) >= 0);
+    if (isSorted && first !== last) passed.set(split, [first, last]);
+  }
+  return passed.size > 0 ? passed : undefined;
+}
+
+/** Prefixes are asked in the planner's order, and are easier to find in the alphabet's. */
+function sortPrefixes(lists: Query[][], splits: Split[]): void {
+  const controls = splits.flatMap((split) => (split.kind === 'prefix' ? split.control : []));
+  const prefixOf = ({ settings }: Query): string =>
+    String(settings.find(([field]) => controls.includes(field))?.[1] ?? '');
+  const alphabet = new Intl.Collator('en');
+  for (const list of controls.length > 0 ? lists : []) list.sort((a, b) => alphabet.compare(prefixOf(a), prefixOf(b)));
+}
+
 /** The ledger as a tree. */
-export function querySpace({ db, run, ledger, gaps }: Subject): QuerySpace {
+export function querySpace({ db, run, ledger, gaps, template }: Subject): QuerySpace {
+  const splits = template.form?.split ?? [];
   const lacking = new Set(gaps.flatMap(({ query, record }) => (record === undefined ? query : [])));
   const byId = new Map<string, Query>();
   const counts = new Map(GRAVITY.map((outcome) => [outcome, 0]));
@@ -60,11 +88,12 @@ export function querySpace({ db, run, ledger, gaps }: Subject): QuerySpace {
     const outcome = lacking.has(describeTask(task)) ? 'gap' : outcomeOf(finding);
     counts.set(outcome, counts.get(outcome)! + 1);
     if (byId.size >= MOST_QUERIES) continue;
-    const { distinct: rows = 0, total = null } = finding?.kind === 'query' ? finding : {};
+    const { distinct: rows = 0, total = null, seen = [] } = finding?.kind === 'query' ? finding : {};
     const parent = task.parent === undefined ? undefined : byId.get(task.parent);
     const family = { size: 1, fresh: 0, hasGap: outcome === 'gap' };
     const { start, settings } = task;
     const query: Query = { start, settings, outcome, rows, total, fresh: 0, parent, parts: [], family };
+    if (outcome === 'capped') query.passed = passedBy(seen, splits);
     parent?.parts.push(query);
     byId.set(task.id, query);
   }
@@ -80,7 +109,9 @@ export function querySpace({ db, run, ledger, gaps }: Subject): QuerySpace {
     parent.family.fresh += family.fresh;
     parent.family.hasGap ||= family.hasGap;
   }
-  return { queries, roots: queries.filter(({ parent }) => !parent), counts };
+  const roots = queries.filter(({ parent }) => !parent);
+  sortPrefixes([roots, ...queries.map(({ parts }) => parts)], splits);
+  return { queries, roots, counts };
 }
 
 export function statedTotal({ total }: Query): string {

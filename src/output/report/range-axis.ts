@@ -1,9 +1,13 @@
 import type { Value } from '../../model/record.js';
-import type { Scale } from '../../template/template.js';
+import type { Scale, Split } from '../../template/template.js';
 import { roundValues } from './chart.js';
 
 const [HOUR_MS, DAY_MS] = [3_600_000, 86_400_000];
 const MOST_STEPS = 8;
+
+export type Range = Split & { kind: 'range' };
+
+export const stepOf = ({ scale }: Range): number => (scale.unit === 'date' ? scale.stepMs : scale.step);
 
 /** Where a record's value lies: a number as it is, and an ISO date by its wall clock. NaN if it is neither. */
 export function placeOf(value: Value | undefined, { unit }: Scale): number {
@@ -35,7 +39,7 @@ export function landmarks(lo: number, hi: number, { unit }: Scale): [place: numb
 
   const months = [1, 3, 6, 12, 24, 60, 120, 240, 600].find((count) => count * 30.5 * DAY_MS >= rough) ?? 6000;
   const monthOf = (at: number): number => new Date(at).getUTCFullYear() * 12 + new Date(at).getUTCMonth();
-  return multiples(monthOf(lo - 1) + 1, monthOf(hi), months).map((month) =>
+  return multiples(monthOf(lo - 1) + 1, monthOf(hi - 1), months).map((month) =>
     written(Date.UTC(Math.floor(month / 12), month % 12), {
       year: 'numeric',
       month: months < 12 ? 'short' : undefined,

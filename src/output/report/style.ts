@@ -24,7 +24,7 @@ export const STYLE: Markup = html`<style>
     max-width: 1040px; margin: 0 auto; padding: clamp(20px, 4vw, 40px); background: var(--paper); color: var(--ink);
     font: 15px/1.5 system-ui, sans-serif; overflow-wrap: anywhere; print-color-adjust: exact;
   }
-  h1, h2, .figures dd { font-family: Charter, 'Bitstream Charter', 'Sitka Text', Cambria, Georgia, serif; font-weight: 400; }
+  h1, h2, .figures dd { font-family: Charter, 'Bitstream Charter', 'Sitka Text', Cambria, Georgia, 'Noto Serif', serif; font-weight: 400; }
   h1 { margin: 2px 0 6px; font-size: clamp(26px, 5vw, 38px); line-height: 1.2; }
   h2 { margin: 0 0 4px; font-size: 24px; }
   h3 { margin: 24px 0 6px; font-size: 15px; font-weight: 600; }
@@ -70,6 +70,7 @@ export const STYLE: Markup = html`<style>
   line { stroke: var(--rule); }
   text { fill: var(--soft); font-size: 12px; }
   .tile { stroke: var(--paper); stroke-width: 1px; }
+  .haloed { fill: var(--ink); stroke: var(--paper); stroke-width: 3px; paint-order: stroke; }
   .faint { opacity: 0.3; }
   .area { fill: var(--whole); opacity: 0.14; }
   .line { fill: none; stroke: var(--whole); stroke-width: 2px; stroke-linejoin: round; vector-effect: non-scaling-stroke; }
@@ -108,7 +109,7 @@ export const STYLE: Markup = html`<style>
   tr > :last-child { padding-right: 0; }
   td p { margin: 0; }
   del { color: var(--soft); }
-  ins { text-decoration: none; }
+  del, ins { text-decoration: none; }
 
   @media (max-width: 640px) {
     .minor, .query .bar, .runs tr > :nth-child(n + 5) { display: none; }

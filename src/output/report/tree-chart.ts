@@ -21,8 +21,9 @@ export function treeChart(roots: Query[], queries: Query[], name: Namer): Markup
   const weights = new Map<Query, number>();
   const sum = (parts: Query[]): number => parts.reduce((total, part) => total + weights.get(part)!, 0);
   // An empty or failed query needs some room too.
-  const least = Math.max(1, queries.reduce((total, { rows }) => total + rows, 0) / queries.length / 5);
-  for (const query of queries.toReversed()) weights.set(query, sum(query.parts) || Math.max(least, query.rows));
+  const mean = Math.max(1, queries.reduce((total, { rows }) => total + rows, 0) / queries.length);
+  const least = ({ outcome }: Query): number => (outcome === 'gap' ? 2 * mean : mean / 5);
+  for (const query of queries.toReversed()) weights.set(query, sum(query.parts) || Math.max(least(query), query.rows));
 
   const marks: Content[] = [];
   let levels = 1;
