@@ -4,6 +4,7 @@ import { byCaption } from '../extract/caption.js';
 import { cellsOf } from '../extract/table.js';
 import { fold, isHidden, textOf, tidy } from '../extract/text.js';
 import { childElements, contains, descendants } from '../extract/tree.js';
+import { hasOwnText } from './list-groups.js';
 import { isAroundContent } from './list-rank.js';
 import { grouped, type Sample, type Slot } from './list-spec.js';
 
@@ -34,7 +35,11 @@ function captionsIn(scope: Element | Document, isSample: boolean, prose: Element
     captions.push(...own.flatMap((text) => /^([^:：]+)[:：]/.exec(text)?.[1]?.trim() ?? []));
     if (childElements(element).length > 1 || element === scope) continue;
     // Where there are pages to compare, the first of a pair is a caption if it is the same on each.
-    const leadsPair = isSample && childElements(element.parent!).length === 2 && nextElementSibling(element) !== null;
+    const leadsPair =
+      isSample &&
+      childElements(element.parent!).length === 2 &&
+      nextElementSibling(element) !== null &&
+      !hasOwnText(element.parent as Element);
     const isShallow = childElements(element).every((child) => childElements(child).length < 2);
     if (isShallow && (standsAsCaption(element) || (leadsPair && own.some(Boolean))))
       captions.push(textOf(element).replace(/\s*[:：]$/, ''));

@@ -5,11 +5,11 @@ import { ancestors, childElements, contains, descendants } from '../extract/tree
 import type { Snapshot } from '../model/snapshot.js';
 import { captionSlots } from './list-captions.js';
 import { columnsOf, specsOf, type Reader } from './list-fields.js';
-import { measure } from './list-groups.js';
+import { hasOwnText, measure } from './list-groups.js';
 import { namesFor } from './list-locator.js';
 import { fieldName } from './list-names.js';
 import { isAroundContent } from './list-rank.js';
-import { hasOwnText, hintFor } from './list-slots.js';
+import { hintFor } from './list-slots.js';
 import { inShort, present, textsIn, variety, type FieldSpec, type Sample, type Slot } from './list-spec.js';
 
 const MOST_UNCAPTIONED = 8;

@@ -41,7 +41,6 @@ function nameByContent(values: string[], isFirst: boolean): string {
   if (all(new RegExp(`^\\W?(${DATE_PATTERN})\\W?$|^\\p{L}+\\.? \\d\\d?, \\d{4}$|^\\d\\d?\\.? \\p{L}+ \\d{4}$`, 'u')))
     return 'date';
   if (all(/^\p{Sc} ?[\d.,]+$|^[\d., ]+\p{Sc}$/u)) return 'price';
-  if (all(/^(https?:\/)?\/\S+$/)) return 'path';
   if (all(/^\S+@\S+\.\w+$/)) return 'email';
   if (all(/^(1[5-9]|20)\d\d$/)) return 'year';
   if (all(/^[A-Z]+[-/]?\d[\w/-]*$/) && variety(values) === 1) return 'id';
@@ -91,8 +90,15 @@ export const specsOf = (columns: Column[]): Record<string, FieldSpec> =>
 export function describeRows(rows: Sample[], headed: boolean, reader: Reader): RowFields {
   const samples = rows.slice(0, MOST_SAMPLES);
   const taken = new Set<string>();
-  const columns = columnsOf(slotsOf(samples, headed), samples, reader, taken);
   const links = linksOf(samples, headed);
+  const repeatsAddress = ({ spec }: Slot): boolean =>
+    !headed && links.length > 0 && textsIn(spec, samples).every((text) => /^(https?:\/)?\/\S+$/.test(text ?? ''));
+  const columns = columnsOf(
+    slotsOf(samples, headed).filter((slot) => !repeatsAddress(slot)),
+    samples,
+    reader,
+    taken,
+  );
   const [page, file] = [false, true].map((isFile) => links.find((link) => link.spec && link.isFile === isFile));
   const linkSlots = [page && { hint: 'url', spec: page.spec! }, file && { hint: 'file', spec: file.spec! }];
   const addresses = columnsOf(present(linkSlots), samples, reader, taken);

@@ -1,8 +1,9 @@
 import { isTag, isText, type Element } from 'domhandler';
 import { cellsOf, isBanner, isHeaderRow } from '../extract/table.js';
+import { textOf } from '../extract/text.js';
 import { childElements, descendants } from '../extract/tree.js';
 import { HIDDEN, type Snapshot } from '../model/snapshot.js';
-import { lastingClasses } from './list-names.js';
+import { classesOf, lastingClasses } from './list-names.js';
 import { grouped, shareOf, variety } from './list-spec.js';
 
 /** What an element holds that a person can see. */
@@ -22,11 +23,17 @@ export type Bulks = Map<Element, Bulk>;
 const UNSEEN = new Set(['head', 'script', 'style', 'noscript', 'template', 'option', 'optgroup', 'svg', 'datalist']);
 const NEVER_ROWS = /^(th|thead|tfoot|label|button|b|i|em|strong|font|code|sup|sub|body|html|form|fieldset|pre)$/;
 const SHAPE_SIZE = 40;
+const ADVERTISEMENT = /(^|[-_])(ads?|advert\w*|sponsor\w*)([-_]|$)/i;
+const HEADERS = /(^|[-_])(t?head(er|ers|ing|ings)?|hdr?|th|titles?|labels)$/i;
+const LONGEST_HEADERS = 200;
 
 const isControl = ({ name, attribs }: Element): boolean =>
   name === 'select' ||
   name === 'textarea' ||
   (name === 'input' && !/^(checkbox|submit|button|image|hidden)$/i.test(attribs.type ?? ''));
+
+export const hasOwnText = ({ children }: Element): boolean =>
+  children.some((child) => isText(child) && /[\p{L}\p{N}]/u.test(child.data));
 
 /** Measures every visible element, in one pass. */
 export function measure({ root }: Snapshot): Bulks {
@@ -73,17 +80,21 @@ export function likenesses(elements: Element[]): number[] {
   });
 }
 
+const hasFigure = (row: Element, bulks: Bulks): boolean => bulks.get(row)!.pieces > 100 || /\d/.test(textOf(row));
+
 /** Old tables write their headers in plain cells, and set them apart by style or by holding no figures. */
 function isPlainHeader(first: Element, rest: Element[], bulks: Bulks): boolean {
-  const texts = (row: Element): string[] => cellsOf(row).map((cell) => bulks.get(cell)?.firstPiece ?? '');
-  const hasFigure = (row: Element): boolean => texts(row).some((text) => /\d/.test(text));
-  if (rest.length === 0 || hasFigure(first) || texts(first).some((text) => text.length > 40)) return false;
+  const isWordy = (cell: Element): boolean => (bulks.get(cell)?.text ?? 0) > 40 || (bulks.get(cell)?.pieces ?? 0) > 2;
+  if (rest.length === 0 || cellsOf(first).some(isWordy) || hasFigure(first, bulks)) return false;
   const look = (row: Element): string =>
     [row, ...descendants(row)]
       .map(({ name, attribs }) => [name, attribs.class, attribs.bgcolor, attribs.style].join())
       .join();
   const looks = rest.slice(0, 20).map(look);
-  return shareOf(rest, hasFigure) > 0.9 || (!looks.includes(look(first)) && variety(looks) < 0.7);
+  return (
+    shareOf(rest.slice(0, 20), (row) => hasFigure(row, bulks)) > 0.9 ||
+    (!looks.includes(look(first)) && variety(looks) < 0.7)
+  );
 }
 
 function tableRows(rows: Element[], bulks: Bulks): Element[][] {
@@ -95,11 +106,29 @@ function tableRows(rows: Element[], bulks: Bulks): Element[][] {
   return [!isHeaded && isPlainHeader(first, rest, bulks) ? rest : body];
 }
 
+/** Leaves out advertisements, and a first row that is built like the rest but holds their headers. */
+function withoutStrangers(rows: Element[], bulks: Bulks): Element[] {
+  const isMarked =
+    (pattern: RegExp) =>
+    (row: Element): boolean =>
+      classesOf(row).some((name) => pattern.test(name));
+  const own = shareOf(rows, isMarked(ADVERTISEMENT)) < 0.5 ? rows.filter((row) => !isMarked(ADVERTISEMENT)(row)) : rows;
+  const [first, ...rest] = own;
+  if (!first || rest.length < 2 || bulks.get(first)!.pieces < 2 || bulks.get(first)!.text > LONGEST_HEADERS) return own;
+  const isPlain = (): boolean =>
+    bulks.get(first)!.pieces > 2 &&
+    bulks.get(first)!.linkText === 0 &&
+    !hasFigure(first, bulks) &&
+    rest.slice(0, 20).every((row) => hasFigure(row, bulks));
+  return (isMarked(HEADERS)(first) && !rest.some(isMarked(HEADERS))) || (rest.length > 4 && isPlain()) ? rest : own;
+}
+
 /** The ways in which some of these elements may be the rows of one list. */
 function alike(elements: Element[], bulks: Bulks): Element[][] {
   const filled = elements.filter((element) => bulks.get(element)?.text && !NEVER_ROWS.test(element.name));
-  return [...grouped(filled, ({ name }) => [name])].flatMap(([name, same]) => {
-    if (name === 'tr' || same[0]!.attribs.role === 'row') return tableRows(same, bulks);
+  return [...grouped(filled, ({ name }) => [name])].flatMap(([name, all]) => {
+    if (name === 'tr' || all[0]!.attribs.role === 'row') return tableRows(all, bulks);
+    const same = withoutStrangers(all, bulks);
     if (same.length < 2) return [];
     const byClass = [...grouped(same, (element) => lastingClasses(element).slice(0, 3)).values()];
     if (byClass.some((group) => group.length === same.length)) return [same];

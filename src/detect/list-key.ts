@@ -45,9 +45,7 @@ export function chooseKey(columns: Column[], address?: Column): string | undefin
   const unique = columns.filter((column) => column !== address && isUnique(column) && !column.spec.attr);
   const isCode = ({ values, spec }: Column): boolean =>
     !spec.type && values.every((value) => /^[\w./#-]{1,40}( [\w./-]+)?$/.test(value!));
-  const codes = unique.filter(
-    (column) => isCode(column) && !NAMES_A_SHARED_CODE.test(column.name) && column.name !== 'path',
-  );
+  const codes = unique.filter((column) => isCode(column) && !NAMES_A_SHARED_CODE.test(column.name));
   const isNumbered = ({ values }: Column): boolean => values.every((value) => /\d/.test(value!));
   const isSerial = (column: Column): boolean =>
     isNumbered(column) &&

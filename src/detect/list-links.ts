@@ -58,12 +58,13 @@ function describe(samples: Sample[], targets: (Element | undefined)[], headed: b
   const column = headed ? headersOf(row).find(isOnly) : undefined;
   const source = column ? { column } : select ? { select } : {};
   const isHere = urls.every(({ hostname }) => hostname === URL.parse(page.url)?.hostname);
+  const isOwnPage = isScripted || variety(addresses.map((address) => address.replace(/#(?![/!]).*/, ''))) > 0.8;
   const coverage = links.length / samples.length;
   const wordiness = Math.min(texts.join('').length / texts.length, 30) * variety(texts);
   return [
     {
       spec: isScripted ? undefined : { ...source, attr: 'href' },
-      detail: isHere && !isFile && coverage === 1 ? (select ?? 'xpath=.') : undefined,
+      detail: isHere && !isFile && isOwnPage && coverage === 1 ? (select ?? 'xpath=.') : undefined,
       isFile,
       weight:
         coverage *

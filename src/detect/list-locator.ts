@@ -109,8 +109,24 @@ export function rowsLocator(
   const width = first.name === 'tr' ? cells.map((inner) => `tr:has(> ${inner})`) : [];
   const own = [...shared(namesFor).filter((name) => !name.startsWith('#')), tag];
   // A bare `div` would take in whatever else a later page puts beside the rows.
-  const isBare = tag === 'div' || (tag === 'tr' && !headed);
-  const endings = isBare ? [...own.slice(0, -1), ...width, ...holding, tag] : [...own, ...holding, ...width];
+  const isBare = /^(div|p|span)$/.test(tag) || (tag === 'tr' && !headed);
+  const members = new Set(rows);
+  const strangers = childElements(first.parent!).filter((each) => each.name === first.name && !members.has(each));
+  const theirs = [...new Set(strangers.flatMap(lastingClasses))].filter(
+    (name) => !rows.some((row) => lastingClasses(row).includes(name)),
+  );
+  const but =
+    theirs.length > 0
+      ? `:not(${theirs
+          .slice(0, 3)
+          .map((name) => `.${name}`)
+          .join(', ')})`
+      : ':not(:first-child)';
+  const narrowed = strangers.length > 0 && !headed ? own.map((name) => name + but) : [];
+  const named = own.slice(0, -1);
+  const endings = isBare
+    ? [...named, ...narrowed.slice(0, -1), ...width, ...holding, tag, ...narrowed.slice(-1)]
+    : [...own, ...narrowed, ...holding, ...width];
   const candidates = new Set([...(headed ? tableSelectors(first) : []), ...selectorsFor(first, page.root, endings)]);
   const fitting = (locator: string): boolean => {
     const found = rowsAt(page, locator, headed);

@@ -5,10 +5,11 @@ import { linesOf } from './list-lines.js';
 import { escapeRegex } from './list-spec.js';
 
 const LONGEST_SIGN = 60;
+const MOST_OWN_MESSAGES = 5;
 const NOTHING_FOUND = new RegExp(
   [
     String.raw`\bno\b.{0,40}\b(results?|records?|match\w*|found|data|items?|entries|hits?|rows?|available)\b`,
-    String.raw`\bnothing\b|\bnone found|(not|n't) (find|match|return)|not found|(found|returned|matched) no\b|\bno such\b`,
+    String.raw`\bnothing\b|\bnone found|(not|n't) (find|locate|match|return)|not found|(found|returned|matched) no\b|\bno such\b`,
     String.raw`\bkeine?n? .{0,30}(treffer|ergebnis|gefunden|daten|eintr)|nichts gefunden|\baucune?\b|pas de résultat`,
     String.raw`no se (han? )?encontr|sin resultados|no hay|ning[uú]n|nessun|nenhum|sem resultados|\bgeen\b|brak wynik`,
     String.raw`не найден|ничего|暂无|没有.{0,12}(数据|记录|结果|找到|信息)|未(找到|查询到|搜索到)|无.{0,6}(数据|记录|结果)|查無|沒有`,
@@ -17,7 +18,7 @@ const NOTHING_FOUND = new RegExp(
   'i',
 );
 const TOO_WIDE =
-  /too many|too (broad|wide|general)|(narrow|refine|restrict) (down )?(your|the) (search|query|criteria)|zu viele|trop de|demasiados|troppi|结果过多|缩小.{0,4}范围|多すぎ/i;
+  /too many|(match(ed|es)|return(ed|s)) more than|add (more )?criteria|too (broad|wide|general)|(narrow|refine|restrict) (down )?(your|the) (search|query|criteria)|zu viele|trop de|demasiados|troppi|结果过多|缩小.{0,4}范围|多すぎ/i;
 const CAP = new RegExp(
   String.raw`(?:\bfirst|\btop|limited to|limit of|maximum of|max(?:imum|\.)?|at most|up to|truncated (?:to|at)|capped at|ersten|maximal|höchstens|primer[oa]s|primi|primeiros|limité à|最多\D{0,4}|显示前|上位|先頭|最大)\s*(?:the )?(\d[\d,.]*\d)|(\d[\d,.]*\d) premi`,
   'i',
@@ -39,26 +40,37 @@ export function messagesOf(page: Snapshot, rows: Element[] = []): string[] {
 }
 
 /** The part of a message that will be the same for another query. */
-function signFor(message: string, pattern: RegExp, typed: string[]): string {
+function signFor(message: string, pattern: RegExp | undefined, typed: string[]): string {
   const echoes = typed.filter((text) => text.length > 1).map(escapeRegex);
   const parts = message
     .split(new RegExp([...echoes, String.raw`\d[\d,./-]*|[.!?](?:\s|$)|[。！“”"«»]`].join('|'), 'i'))
     .map((part) => part.replace(/^[^\p{L}]+|[^\p{L}]+$/gu, ''));
-  const part = parts.find((each) => pattern.test(each)) ?? parts.toSorted((a, b) => b.length - a.length)[0]!;
+  const part = parts.find((each) => pattern?.test(each)) ?? parts.toSorted((a, b) => b.length - a.length)[0]!;
   return `text=${part.length > LONGEST_SIGN ? part.slice(0, LONGEST_SIGN).replace(/ \S*$/, '') : part}`;
 }
 
 /** A sign that `page` shows, in words that fit `pattern`, and that none of `others` shows. */
-function findSign(page: Snapshot, pattern: RegExp, others: Snapshot[], typed: string[]): string | undefined {
-  return messagesOf(page)
+function findSign(
+  page: Snapshot,
+  pattern: RegExp,
+  others: Snapshot[],
+  typed: string[],
+  rows: Element[] = [],
+): string | undefined {
+  return messagesOf(page, rows)
     .filter((message) => pattern.test(message))
     .map((message) => signFor(message, pattern, typed))
     .find((sign) => sign.length > 6 && shows(page, sign) && !others.some((other) => shows(other, sign)));
 }
 
 /** The "nothing found" sign of a page. `others` have results; `typed` is what the page may echo. */
-export function findEmptySign(page: Snapshot, others: Snapshot[] = [], typed: string[] = []): string | undefined {
-  return findSign(page, NOTHING_FOUND, others, typed);
+export function findEmptySign(
+  page: Snapshot,
+  others: Snapshot[] = [],
+  typed: string[] = [],
+  rows: Element[] = [],
+): string | undefined {
+  return findSign(page, NOTHING_FOUND, others, typed, rows);
 }
 
 /** The sign of a table of results that has its headers and no rows, if `page` shows one. */
@@ -68,8 +80,13 @@ export function findBareTable(page: Snapshot, rows = 'table:has(th + th) > tbody
 }
 
 /** The sign of a complaint about the form, which the pages of `others` do not make. */
-export function findRejectedSign(page: Snapshot, others: Snapshot[], typed: string[] = []): string | undefined {
-  return findSign(page, FORM_ERROR, others, typed);
+export function findRejectedSign(
+  page: Snapshot,
+  others: Snapshot[],
+  typed: string[] = [],
+  rows: Element[] = [],
+): string | undefined {
+  return findSign(page, FORM_ERROR, others, typed, rows);
 }
 
 /** The sign that the site cut or refused a query as too wide. */
@@ -77,14 +94,13 @@ export function findCappedSign(page: Snapshot, others: Snapshot[], typed: string
   return findSign(page, TOO_WIDE, others, typed);
 }
 
-/** For a site in any language: the longest message that only this page has. */
+/** For a site in any language: the message that only this page has, or of many, the one that echoes the query. */
 export function findOwnSign(page: Snapshot, others: Snapshot[], typed: string[]): string | undefined {
   const known = new Set(others.flatMap((other) => messagesOf(other)));
-  return messagesOf(page)
-    .filter((message) => !known.has(message))
-    .map((message) => signFor(message, /$^/, typed))
-    .filter((sign) => sign.length > 8 && shows(page, sign) && !others.some((other) => shows(other, sign)))
-    .sort((a, b) => b.length - a.length)[0];
+  const own = messagesOf(page).filter((message) => !known.has(message));
+  return (own.length > MOST_OWN_MESSAGES ? own.filter((message) => typed.some((text) => message.includes(text))) : own)
+    .map((message) => signFor(message, undefined, typed))
+    .find((sign) => sign.length > 8 && shows(page, sign) && !others.some((other) => shows(other, sign)));
 }
 
 /** The most rows that a page says the site gives for one query, as in "only the first 200 are shown". */

@@ -1,13 +1,14 @@
 import { isText, type Element } from 'domhandler';
+import { prevElementSibling } from 'domutils';
 import { cellsOf, cellsUnder, headersOf } from '../extract/table.js';
 import { textOf } from '../extract/text.js';
-import { ancestors, childElements } from '../extract/tree.js';
+import { ancestors, childElements, contains } from '../extract/tree.js';
 import { HIDDEN } from '../model/snapshot.js';
 import { captionSlots } from './list-captions.js';
-import { companionsOf } from './list-groups.js';
+import { companionsOf, hasOwnText } from './list-groups.js';
 import { innerLocator } from './list-locator.js';
 import { lastingClasses } from './list-names.js';
-import { grouped, present, shareOf, textsIn, type Sample, type Slot } from './list-spec.js';
+import { escapeRegex, grouped, present, shareOf, textsIn, type Sample, type Slot } from './list-spec.js';
 import { DATE_PATTERN } from './list-types.js';
 
 const MOST_PARTS = 300;
@@ -21,9 +22,6 @@ interface Part {
   element: Element;
   path: string;
 }
-
-export const hasOwnText = ({ children }: Element): boolean =>
-  children.some((child) => isText(child) && /[\p{L}\p{N}]/u.test(child.data));
 
 /** Sites mark the words searched for, wherever in a text they fall. */
 const isHighlight = (element: Element): boolean =>
@@ -76,6 +74,16 @@ export function hintFor(element: Element, row: Element): string {
   return names.find((name) => !VAGUE_CLASS.test(name)) ?? '';
 }
 
+/** In a grid that is no table, the text of the cell at this place in the row of headers. */
+function headerAbove(element: Element, row: Element, rows: Element[]): string | undefined {
+  const headers = prevElementSibling(rows[0]!);
+  const cells = childElements(row);
+  if (headers?.name !== row.name || cells.length < 2 || childElements(headers).length !== cells.length)
+    return undefined;
+  const header = childElements(headers)[cells.findIndex((cell) => contains(cell, element))];
+  return header && /^\D{1,40}$/.exec(textOf(header))?.[0];
+}
+
 /** The pieces of text that stand in the same place in each row. */
 function alignedSlots(samples: Sample[], used: Set<Element>): Slot[] {
   const rows = samples.map(({ node }) => node);
@@ -107,7 +115,10 @@ function alignedSlots(samples: Sample[], used: Set<Element>): Slot[] {
     if (!select) continue;
     const isStamped = element.name === 'time' && found.every((each) => each.element.attribs.datetime);
     const extra = isStamped ? { attr: 'datetime' } : path.includes('*') ? { many: true as const } : {};
-    slots.push({ hint: hintFor(element, rows[index]!), spec: { select, ...extra } });
+    slots.push({
+      hint: headerAbove(element, rows[index]!, rows) ?? hintFor(element, rows[index]!),
+      spec: { select, ...extra },
+    });
   }
   return wholes.includes('') ? [...slots, ...looseText(samples)] : slots;
 }
@@ -118,9 +129,15 @@ function looseText(samples: Sample[]): Slot[] {
     node.children.flatMap((child) => (isText(child) ? child.data : [])).join(' '),
   );
   const onlyDate = new RegExp(`^[^\\p{L}\\p{N}]*(${DATE_PATTERN})[^\\p{L}\\p{N}]*$`, 'u');
-  const date = { regex: DATE_PATTERN };
-  const isDate = textsIn(date, samples).every((text, at) => text && text === onlyDate.exec(loose[at]!)?.[1]);
-  return [isDate ? { hint: 'date', spec: date } : { hint: 'text', spec: {} }];
+  const shape = onlyDate.exec(loose[0]!)?.[1] ?? '';
+  const date = { regex: escapeRegex(shape).replace(/\d+/g, (digits) => (digits.length === 4 ? '\\d{4}' : '\\d+')) };
+  const isDate =
+    shape !== '' && textsIn(date, samples).every((text, at) => text && text === onlyDate.exec(loose[at]!)?.[1]);
+  return [
+    isDate
+      ? { hint: 'date', spec: date }
+      : { hint: childElements(samples[0]!.node).length > 0 ? 'text' : '', spec: {} },
+  ];
 }
 
 /** What the siblings that follow each row hold. */

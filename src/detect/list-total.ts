@@ -18,7 +18,7 @@ export interface CountedPage {
   hasMore?: boolean;
 }
 
-const NUMBER = String.raw`\d+(?:[,.'\s]\d{3})*`;
+const NUMBER = /\d+(?:[,.'\s]\d{3})*/g;
 const COUNTED =
   /^(results?|records?|match(es|ing)?|hits?|items?|entr(y|ies)|rows?|documents?|treffer|ergebnis(se)?|eintr[aä]ge?|r[ée]sult\p{L}*|registros?|risultat[io]|wynik\p{L}*|[条條件个個项筆])/iu;
 const SAYS_COUNT =
@@ -26,36 +26,66 @@ const SAYS_COUNT =
 const NOT_RECORDS =
   /^\s*(pages?(?!\(s\) match| match| found)|seiten?|p[aá]ginas?|[页頁]|ページ|per\b|sec|ms\b|%|\p{L}+ (per|pro|par|por) |[条件]\/)/iu;
 const LEADS =
-  /(?:\b(of|von|sur|de|di|van|z|found|total|results?|records?|matches|count|treffer|ergebnisse)|(共有?|总数|合计|全))\s*[:：]?\s*$/i;
+  /(?:\b(found|total|results?|records?|matches|count|treffer|ergebnisse)|(共有?|总数|合计|全))\s*[:：]?\s*$/i;
+const OUT_OF = /\b(out of|of|von|sur|de|di|van|z) $/i;
 const PAGE_OF = /(page|seite|p[aá]gina|strona)\s*:?\s*\d*\s*\S{1,3}\s*$/i;
+
+/** A number, by the text around it. */
+interface Figure {
+  text: string;
+  before: string;
+  after: string;
+}
 
 interface Wording {
   regex: string;
   word: string;
 }
 
-/** Patterns for each number in a text that may count results: by the word after it, and by the word before it. */
-function wordings(text: string, locale: string): Wording[] {
+/** "1,204 results": by the word after the number, without its plural ending. */
+function byNoun({ text, before, after }: Figure, digits: string): Wording[] {
+  const [, gap = '', noun = ''] = /^\+?(\s?)(\p{sc=Han}|\p{L}{3,})/u.exec(after) ?? [];
+  const standsAlone = before === '' && after === gap + noun;
+  const counts = COUNTED.test(noun) || SAYS_COUNT.test(text) || OUT_OF.test(before) || standsAlone;
+  if (!noun || !counts || /^(bis|und|and|through|sur|von)$/.test(noun)) return [];
+  const word = noun.replace(/(?<=ch|sh|ss|x)es$|ies$|(?<=nis)se$|(?<!s)s$/, '');
+  return [{ word, regex: `${digits}\\+?${gap && ' '}${escapeRegex(word)}` }];
+}
+
+/** "Found: 1,204" and "Results (1,204)": by the word before it. */
+function byLead({ text, before, after }: Figure, digits: string): Wording[] {
+  const lead = LEADS.exec(before);
+  if (lead) return [{ word: (lead[1] ?? lead[2])!, regex: escapeRegex(lead[0]) + digits }];
+  const heading = before.endsWith('(') && after === ')' && /^(?:search )?(results|matches|records)\b/i.exec(text);
+  return heading ? [{ word: heading[1]!, regex: `\\(${digits}\\)$` }] : [];
+}
+
+/** "1-10 of 1,204". A bare "1 of 121" counts pages, so the first number must be a span, or that of the rows shown. */
+function byShare({ text, before }: Figure, digits: string, shown: number): Wording[] {
+  const share = OUT_OF.exec(before);
+  if (!share) return [];
+  const word = /\p{L}{4,}/u.exec(text)?.[0] ?? share[1]!;
+  const start = before.slice(0, share.index);
+  const span = /\d( ?(?:[-–~]|to|bis|à|a) ?)[\d,.]+ $/.exec(start)?.[1];
+  if (span) return [{ word, regex: `${escapeRegex(span.trimStart())}[\\d,.]+ ${share[0]}${digits}` }];
+  return shown > 2 && Number(/(\d+) (\p{L}+ )?$/u.exec(start)?.[1]) === shown
+    ? [{ word, regex: share[0] + digits }]
+    : [];
+}
+
+/** Patterns for each number in a text that may count results. */
+function wordings(text: string, shown: number, locale: string): Wording[] {
   const group = new Intl.NumberFormat(locale).format(1_000_000).charAt(1);
   const digits = /\s/.test(group) ? String.raw`(\d+(?: \d{3})*)` : String.raw`([\d${group}]+)`;
-  return [...text.matchAll(new RegExp(NUMBER, 'g'))].flatMap(({ 0: number, index }) => {
-    const [before, after] = [text.slice(0, index), text.slice(index + number.length)];
-    if (NOT_RECORDS.test(after) || PAGE_OF.test(before) || /每[页頁]\D{0,3}$|\d[-/.:]$/.test(before)) return [];
-    const found: Wording[] = [];
-    const [, gap = '', noun = ''] = /^\+?(\s?)(\p{sc=Han}|\p{L}{3,})/u.exec(after) ?? [];
-    const lead = LEADS.exec(before);
+  return [...text.matchAll(NUMBER)].flatMap(({ 0: number, index }) => {
+    const figure = { text, before: text.slice(0, index), after: text.slice(index + number.length) };
     if (
-      noun &&
-      !/^(bis|und|and|through|sur|von)$/.test(noun) &&
-      (COUNTED.test(noun) || SAYS_COUNT.test(text) || lead || text === `${number} ${noun}`)
-    ) {
-      const word = noun.replace(/(?<=ch|sh|ss|x)es$|ies$|(?<=nis)se$|(?<!s)s$/, '');
-      found.push({ word, regex: `${digits}\\+?${gap && ' '}${escapeRegex(word)}` });
-    }
-    const isPreposition = /^(of|von|sur|de|di|van|z)$/i.test(lead?.[1] ?? '');
-    if (lead && (!isPreposition || /\d/.test(before.slice(-25))))
-      found.push({ word: (lead[1] ?? lead[2])!, regex: escapeRegex(lead[0]) + digits });
-    return found;
+      NOT_RECORDS.test(figure.after) ||
+      PAGE_OF.test(figure.before) ||
+      /每[页頁]\D{0,3}$|\d[-/.:]$/.test(figure.before)
+    )
+      return [];
+    return [...byNoun(figure, digits), ...byLead(figure, digits), ...byShare(figure, digits, shown)];
   });
 }
 
@@ -83,7 +113,7 @@ export function findTotal(pages: CountedPage[], region: Region, without: Snapsho
   const specs = new Map<string, FieldMap>();
   for (const counted of pages) {
     for (const line of linesOf(counted.page, counted.rows).filter(({ text, isLink }) => !isLink && /\d/.test(text))) {
-      for (const { regex, word } of wordings(line.text, region.locale)) {
+      for (const { regex, word } of wordings(line.text, counted.rows.length, region.locale)) {
         for (const select of locatorsFor(line, counted, word)) specs.set(select + regex, { select, regex });
       }
     }

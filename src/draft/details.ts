@@ -46,15 +46,11 @@ async function clickThrough(
 /** Opens the pages that the first rows link to. One that fails is passed over, unless all do. */
 export async function visitDetails(prober: Prober, hit: Probe, link: string): Promise<Details> {
   const pages: DetailPage[] = [];
-  const asked = new Set<string>();
   let problem: string | undefined;
   for (const [at, node] of hit.rows.entries()) {
     const [element] = locateVisible(hit.page, link, node);
     const address = element && addressOf(hit.page, element);
-    const place = address?.replace(/#(?![/!]).*/, '') ?? String(at);
-    if (asked.size >= (address ? MOST_PAGES : MOST_CLICKED)) break;
-    if (asked.has(place)) continue;
-    asked.add(place);
+    if (at >= (address ? MOST_PAGES : MOST_CLICKED)) break;
     const view = await (address ? prober.visitor.visit(address) : clickThrough(prober, hit, at, link));
     if (view.problem) problem = view.problem;
     else pages.push({ row: { page: hit.page, node }, at, page: view.page, address });

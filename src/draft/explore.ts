@@ -3,7 +3,7 @@ import { present, regionOf } from '../detect/list-spec.js';
 import type { Value } from '../model/record.js';
 import { addressPattern, detailFields, jumpEntries, visitDetails, type DetailPage, type Details } from './details.js';
 import { formSection } from './form-section.js';
-import { readPaging } from './paging.js';
+import { pagerSeen, readPaging } from './paging.js';
 import { fieldEntries, type Entry } from './plan.js';
 import { typedIn, type Opening, type Probe, type Prober } from './prober.js';
 import { jsonRecords, pageRecords, type JsonRecords, type PageRecords } from './records.js';
@@ -94,12 +94,13 @@ export async function explore(prober: Prober, opening: Opening): Promise<Explora
     coverage !== undefined && (splitsOf(coverage).length > 0 || moves.some(({ fields }) => fields?.some(isListed)));
   const detailed = [...fieldEntries(found.added), ...(json ? [] : jumpEntries(prober, found, onPage, manyQueries))];
   const total = json ? json.total : totalOf(prober, pagesSeen(), reader.region);
+  const pages = paging.pages.off ? (pagerSeen(prober) ?? paging.pages) : paging.pages;
   const resize = json?.isWhole ? undefined : paging.resize;
   return {
     sections: [
       coverage ? [formSection(form, coverage, resize)] : resize ? [{ key: 'before', entries: [resize] }] : [],
       [resultsSection(onPage, json, total, signEntries(prober, pagesSeen(), nothing, coverage?.hiddenCap))],
-      [json?.isWhole ? { key: 'pages', value: 'none', note: 'one response holds every record' } : paging.pages],
+      [json?.isWhole ? { key: 'pages', value: 'none', note: 'one response holds every record' } : pages],
       detailSection(
         json ? { key: 'url', value: pattern } : { key: 'link', value: onPage.detailLink },
         detailed,

@@ -1,10 +1,10 @@
 import { isHeaded } from '../detect/list-locator.js';
 import { isAroundContent, rankRows } from '../detect/list-rank.js';
 import { fold } from '../extract/text.js';
-import { fixed, sets, withMove, type Move } from './plan.js';
+import { fixed, joined, sets, withMove, type Move } from './plan.js';
 import type { Opening, Probe, Prober } from './prober.js';
 import { clearings, rangesToTry } from './range-moves.js';
-import { chosenOption, optionsOn, type Named, type SearchForm } from './search-form.js';
+import { chosenOption, isSearchMode, optionsOn, type Named, type SearchForm } from './search-form.js';
 import { coverByText, isLiteral, textsToTry } from './text-moves.js';
 
 const OPTIONS_TRIED = 3;
@@ -32,19 +32,20 @@ export function spread(options: string[], count: number): string[] {
 }
 
 function demandsOf(prober: Prober, { choices, ranges, boxes, flags }: SearchForm): Demand[] {
-  const ticked = flags.map(({ name }) => fixed(name, true));
-  const all = { settings: ticked.flatMap(({ settings }) => settings), fields: ticked.flatMap(({ fields }) => fields!) };
+  const all = joined(flags.map(({ name }) => fixed(name, true)));
   return [
-    ...choices.map((choice): Demand => ({
-      controls: [choice],
-      ways: ({ form }) =>
-        spread(
-          optionsOn(form, choice).filter((option) => option !== chosenOption(choice)),
-          OPTIONS_TRIED,
-        ).map((option) =>
-          eachOption(choice, option, chosenOption(choice) ? 'it has no "all"' : 'the site needs a choice here'),
-        ),
-    })),
+    ...choices
+      .filter((choice) => !isSearchMode(choice))
+      .map((choice): Demand => ({
+        controls: [choice],
+        ways: ({ form }) =>
+          spread(
+            optionsOn(form, choice).filter((option) => option !== chosenOption(choice)),
+            OPTIONS_TRIED,
+          ).map((option) =>
+            eachOption(choice, option, chosenOption(choice) ? 'it has no "all"' : 'the site needs a choice here'),
+          ),
+      })),
     ...ranges.map((range): Demand => ({
       controls: [range.from, range.to],
       *ways() {

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -101,7 +101,9 @@ export async function init(url: string, options: InitOptions = {}): Promise<Draf
     rate,
     signal,
   } = options;
-  if (!force && existsSync(file))
+  const existing = statSync(file, { throwIfNoEntry: false });
+  if (existing?.isDirectory()) throw new UsageError(`${file} is a folder; --out names the file to write`);
+  if (existing && !force)
     throw new UsageError(`${file} exists already. Name another file with --out, or replace it with --force`);
   const vocabulary = options.vocabulary === undefined ? undefined : readVocabulary(options.vocabulary);
   const onProbe = (probe: Probe): void =>

@@ -1,17 +1,19 @@
 import type { Element } from 'domhandler';
 import { findControls } from '../detect/controls.js';
 import { describeField } from '../detect/form-fields.js';
+import { linesOf } from '../detect/list-lines.js';
 import { rowsAt } from '../detect/list-locator.js';
 import { findPager } from '../detect/pager.js';
 import { textOf } from '../extract/text.js';
 import type { Snapshot } from '../model/snapshot.js';
-import type { Entry } from './plan.js';
+import { ITEM, type Entry } from './plan.js';
 import { textsOf, type Probe, type Prober } from './prober.js';
 import { isShown, largestSize, nameOf } from './search-form.js';
-import type { View } from './visitor.js';
+import type { View, Visitor } from './visitor.js';
 
 /** Without a total, only the end of a list can show a cap, and this is how far it is sought. */
 const MOST_PAGES = 11;
+const PER_PAGE = /per page|page size|pro seite|par page|por p[aá]gina|per pagina|每页|表示件数/i;
 
 export interface Paging {
   pages: Entry;
@@ -29,6 +31,33 @@ function scrollOn({ visitor, list }: Prober, seen: Set<string>): Promise<View> {
     (page) => rowsOf(page).at(-1),
     (page) => rowsOf(page).some((row) => !seen.has(textOf(row))),
   );
+}
+
+/** Asks for the longest pages, by a list or by links beside the words "per page". Gives the step that did it. */
+async function lengthen(visitor: Visitor, { page, rows }: Probe): Promise<{ view: View; step: object } | undefined> {
+  const controls = findControls(page);
+  const sizer = controls.filter(isShown).find((control) => describeField(control).purpose === 'pageSize');
+  const size = sizer && largestSize(sizer);
+  if (size) {
+    const name = nameOf(page, sizer, controls);
+    return { view: await visitor.fill([[name, size]]), step: { fill: { [name]: size } } };
+  }
+  const [link] = linesOf(page, rows)
+    .filter(({ text }) => PER_PAGE.test(text))
+    .flatMap(({ element }) => page.$(element).find('a').toArray())
+    .filter((each) => /^[1-9]\d{0,2}[05]$/.test(textOf(each)) && Number(textOf(each)) > rows.length)
+    .sort((a, b) => Number(textOf(b)) - Number(textOf(a)));
+  // By its text alone it could be taken for a cell, or for the link to that page.
+  const ending =
+    link &&
+    /^[\w-]+=\d+$/.exec(link.attribs.href?.split(/[?&]/).find((part) => part.endsWith(`=${textOf(link)}`)) ?? '')?.[0];
+  return ending ? { view: await visitor.click(link), step: { click: `a[href*="${ending}"]` } } : undefined;
+}
+
+/** The pager that any query has shown, for when the one studied had a single page. */
+export function pagerSeen({ hits }: Prober): Entry | undefined {
+  const pager = hits.flatMap(({ page, rows, hasMore }) => (hasMore ? (findPager(page, rows) ?? []) : []))[0];
+  return pager && { key: 'pages', value: { [pager.kind]: pager.locator }, guess: true };
 }
 
 /** Finds how a list goes on, by trying it: the page size, the pager, and failing that the scroll bar. */
@@ -49,14 +78,11 @@ export async function readPaging(prober: Prober, hit: Probe): Promise<Paging> {
   const firstPager = findPager(current.page, current.rows);
   if (firstPager) paging.pages = { key: 'pages', value: { [firstPager.kind]: firstPager.locator }, guess: true };
 
-  const controls = findControls(current.page);
-  const sizer = controls.filter(isShown).find((control) => describeField(control).purpose === 'pageSize');
-  const size = sizer && firstPager && !form?.pageSize && largestSize(sizer);
-  if (size) {
-    const name = nameOf(current.page, sizer, controls);
-    const resized = judged(await visitor.fill([[name, size]]));
+  const longer = firstPager && !form?.pageSize ? await lengthen(visitor, current) : undefined;
+  if (longer) {
+    const resized = judged(longer.view);
     if (resized.rows.length > current.rows.length) {
-      paging.resize = { key: '-', value: { fill: { [name]: size }, optional: true }, note: 'the longest pages' };
+      paging.resize = { key: ITEM, value: { ...longer.step, optional: true }, note: 'the longest pages' };
       paging.later.push(resized);
     }
     current = resized;

@@ -16,7 +16,7 @@ export interface Entry {
 }
 
 /** The key of an entry that is an item of a list. */
-export const ITEM = '-';
+export const ITEM = '';
 
 export const fieldEntries = (fields: object): Entry[] => Object.entries(fields).map(([key, value]) => ({ key, value }));
 
@@ -33,6 +33,11 @@ export const settingsOf = (moves: Move[]): Setting[] => [...new Map(moves.flatMa
 export function fixed(name: string, value: string | boolean, note?: string): Move {
   return { settings: [[name, String(value)]], fields: [{ key: name, value, note }] };
 }
+
+export const joined = (moves: Move[]): Move => ({
+  settings: settingsOf(moves),
+  fields: moves.flatMap(({ fields = [] }) => fields),
+});
 
 /** `moves`, with `move` in the place of any that set the same fields. */
 export function withMove(moves: Move[], move: Move): Move[] {

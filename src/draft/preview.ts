@@ -16,9 +16,9 @@ export function firstRecords(
     ? json.map((each) => readFields(results!.fields, { json: each }, context))
     : readRows(results!, context);
   if (!detail) return rows.slice(0, MOST_RECORDS).map(({ fields }) => fields);
-  return detailPages.map(({ at, page }) => {
+  return detailPages.map(({ row: { node }, at, page }) => {
     const { fields } = readFields(detail.fields, { node: page.root }, { ...context, page });
-    const row = rows[at]?.fields ?? {};
+    const row = (json ? rows[at]! : readFields(results!.fields, { node }, context)).fields;
     return { ...row, ...Object.fromEntries(Object.entries(fields).filter(([name]) => !(name in row))) };
   });
 }

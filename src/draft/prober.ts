@@ -126,13 +126,15 @@ export class Prober {
       };
     const typed = typedIn(settings);
     const before = this.form ? [form] : [];
-    const [empty, rejected] = [findEmptySign(page, before, typed), findRejectedSign(page, before, typed)];
-    let rows = this.list
-      ? rowsAt(page, this.list.rows, this.list.headed)
-      : this.discover(page, typed, empty ?? rejected);
+    const listed = this.list ? rowsAt(page, this.list.rows, this.list.headed) : this.discover(page, typed, before);
+    // A record may hold any words, but a lone row of one line may be the notice itself.
+    const mayBeNotice = listed.length === 1 && messagesOf(page).includes(textOf(listed[0]!));
+    const [empty, rejected] = [findEmptySign, findRejectedSign].map((find) =>
+      find(page, before, typed, mayBeNotice ? [] : listed),
+    );
     // A refused query may leave up the rows that the page opened with.
-    const isStale = (): boolean => textOf(form.root).includes(textsOf({ rows }).join(' '));
-    if ((rejected && isStale()) || (empty && rows.length === 1)) rows = [];
+    const isStale = rejected !== undefined && textOf(form.root).includes(textsOf({ rows: listed }).join(' '));
+    const rows = isStale || (mayBeNotice && (empty ?? rejected)) ? [] : listed;
 
     const known = new Set(before.flatMap((each) => messagesOf(each)));
     const news = messagesOf(page, rows).filter((message) => !known.has(message));
@@ -180,7 +182,7 @@ export class Prober {
   }
 
   /** The results on a page, told from its furniture by comparison with a page that has none. */
-  private discover(page: Snapshot, typed: string[], excuse: string | undefined): Element[] {
+  private discover(page: Snapshot, typed: string[], before: Snapshot[]): Element[] {
     if (!this.form) return [];
     const query = typed.findLast((text) => text.length > 2);
     const furniture = this.blanks.at(-1) ?? this.start;
@@ -191,8 +193,14 @@ export class Prober {
       ({ elements }) => !isAroundContent(elements[0]!) || mentions(elements),
     );
     const best = ranked.find(({ isFurniture }) => !isFurniture);
-    // Beside "nothing found", a list is one of tips or suggestions.
-    if (!best || (excuse && !mentions(best.elements) && !isHeaded(best.elements[0]!))) return [];
-    return this.adopt(page, best.elements) ? best.elements : [];
+    if (!best) return [];
+    const { elements: rows } = best;
+    // Beside "nothing found" or a complaint, a list is one of tips or suggestions, unless it has the marks of results.
+    const isExcused = [findEmptySign, findRejectedSign].some((find) => find(page, before, typed, rows));
+    const isMarked = (): unknown =>
+      mentions(rows) ||
+      isHeaded(rows[0]!) ||
+      (findPager(page, rows) ?? findTotal([{ page, rows }], regionOf(page), before));
+    return (!isExcused || isMarked()) && this.adopt(page, rows) ? rows : [];
   }
 }

@@ -6,7 +6,7 @@ import { realOptions } from '../detect/controls.js';
 import { regionOf } from '../detect/list-spec.js';
 import { textOf } from '../extract/text.js';
 import type { Snapshot } from '../model/snapshot.js';
-import { fixed, ITEM, type Move } from './plan.js';
+import { fixed, ITEM, joined, type Move } from './plan.js';
 import type { Prober } from './prober.js';
 import { valueOf, type Range } from './search-form.js';
 
@@ -55,7 +55,7 @@ export function rangeMove(
   const { format, ...rest } = bounds;
   const value = { range: [range.from.name, range.to.name], ...rest, ...(format && format !== ISO && { format }) };
   const isStated = bounds.min === range.from.element.attribs.min || range.from.kind === 'select';
-  const note = isStated ? undefined : 'records outside min and max are not asked for';
+  const note = 'records outside min and max are not asked for';
   return { settings: trial.settings, split: { key: ITEM, value, note, guess: !isStated } };
 }
 
@@ -170,6 +170,5 @@ export function clearings({ from, to }: Range): Move[] {
   const [lower, upper] = [from, to].map(({ name }) =>
     fixed(name, '', 'the page fills this in, which narrows the search'),
   );
-  const both = { settings: [...lower!.settings, ...upper!.settings], fields: [...lower!.fields!, ...upper!.fields!] };
-  return valueOf(to) ? [both, lower!] : [lower!];
+  return valueOf(to) ? [joined([lower!, upper!]), lower!] : [lower!];
 }

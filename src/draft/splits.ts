@@ -6,9 +6,8 @@ import { differ, textsOf, type Opening, type Probe, type Prober } from './prober
 import { canSplit, isDates } from './range-moves.js';
 import { completeRange, proveRange } from './range-proof.js';
 import { valuesIn, type RowReader } from './records.js';
-import { chosenOption, optionsOn, type Named, type SearchForm } from './search-form.js';
+import { chosenOption, isSearchMode, optionsOn, type Named, type SearchForm } from './search-form.js';
 import { prefixField, splitByText } from './text-moves.js';
-import { isSearchMode } from './widen.js';
 
 const CHOICES_TRIED = 3;
 /** From this many records on, a site may stop paging without saying so. */

@@ -7,7 +7,7 @@ import { firstResults } from './first-results.js';
 import { fixed, settingsOf, withMove, type Move } from './plan.js';
 import { Prober, typedIn, type Opening, type Probe } from './prober.js';
 import { isSiteWide, readForm, searchForms, type SearchForm } from './search-form.js';
-import { describeForm, withoutForm, withoutResults, type Unfinished } from './unfinished.js';
+import { describeForm, searchLinks, withoutForm, withoutResults, type Unfinished } from './unfinished.js';
 import type { Visitor } from './visitor.js';
 import { matchVocabulary, type Vocabulary } from './vocabulary.js';
 import { openingMoves, widen } from './widen.js';
@@ -70,8 +70,7 @@ async function openForm(
   }
   const opening = prober.canAsk(4) ? await firstResults(prober, form, openingMoves(form)) : undefined;
   if (!opening) return undefined;
-  if (first.outcome === 'empty')
-    notes.push('The values given found nothing, so the results were learned from another query.');
+  notes.push('The values given found no list, so the results were learned from another query.');
   const standIns = wished.map((move) => {
     const name = move.settings[0]![0];
     return {
@@ -129,5 +128,5 @@ export async function survey(visitor: Visitor, start: Snapshot, wishes: Wishes):
   const seen = findForms(start)
     .slice(0, 6)
     .map((form) => `The page has ${describeForm(form)}.`);
-  return failure ?? { ...withoutForm(start), notes: seen };
+  return failure ?? { ...withoutForm(start), notes: [...seen, ...searchLinks(start)] };
 }

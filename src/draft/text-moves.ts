@@ -36,7 +36,7 @@ export function* textsToTry({ start, probes, form }: Prober, box: Named): Genera
   const starts = /\p{sc=Han}/u.test(box.label ?? '') ? [] : (STARTS[least() - 1] ?? []);
   const labels = form!.controls.flatMap(({ names }) => names.slice(0, 1).flatMap(words));
   const usual = USUAL_VALUES.find(([label]) => label.test(box.name))?.[1] ?? [];
-  const own = box === form!.boxes[0] ? [...siteWords(start, 4, labels), 'the'] : [];
+  const own = box === form!.boxes[0] ? [...siteWords(start, 6, labels), 'the'] : [];
   for (const text of [...starts, ...usual, ...own]) yield { settings: [[box.name, text]] };
 }
 

@@ -1,8 +1,11 @@
+import { SEARCH } from '../detect/form-words.js';
 import { findForms, type DetectedForm } from '../detect/forms.js';
+import { plain } from '../detect/wording.js';
+import { addressOf } from '../extract/address.js';
 import { textOf } from '../extract/text.js';
 import type { Snapshot } from '../model/snapshot.js';
 import { formSection } from './form-section.js';
-import type { Entry, Move } from './plan.js';
+import { ITEM, type Entry, type Move } from './plan.js';
 import { isShown, readForm, type SearchForm } from './search-form.js';
 
 const CONSENT =
@@ -40,6 +43,18 @@ export function describeForm({ kind, sure, fields, submit }: DetectedForm): stri
           ? 'a search form'
           : 'what may be a search form';
   return `${what} (${labels.slice(0, 8).join(', ') || 'no fields'}${button ? `; button "${button}"` : ''})`;
+}
+
+/** Where the search may be, going by the page's links. */
+export function searchLinks(page: Snapshot): string[] {
+  const links = page
+    .$('a[href]')
+    .toArray()
+    .filter((link) => textOf(link).length < 50 && SEARCH.test(plain(textOf(link))));
+  return links.slice(0, 3).flatMap((link) => {
+    const address = addressOf(page, link);
+    return address ? `It links to "${textOf(link)}" at ${address}` : [];
+  });
 }
 
 function loginSection(page: Snapshot, login: DetectedForm): Entry {
@@ -106,7 +121,7 @@ export function withoutForm(page: Snapshot): Unfinished {
   if (consent) {
     const before = {
       key: 'before',
-      entries: [{ key: '-', value: { click: `text=${consent}` }, off: true, note: 'switch this on if you do agree' }],
+      entries: [{ key: ITEM, value: { click: `text=${consent}` }, off: true, note: 'switch this on if you do agree' }],
     };
     return {
       problem: `the page has no search form and no list, but asks for "${consent}", which is left to you`,

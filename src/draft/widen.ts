@@ -1,6 +1,6 @@
-import { realOptions } from '../detect/controls.js';
+import { grouped } from '../detect/list-spec.js';
 import { eachOption } from './first-results.js';
-import { fixed, sets, withMove, type Move } from './plan.js';
+import { fixed, joined, sets, withMove, type Move } from './plan.js';
 import { differ, type Opening, type Probe, type Prober } from './prober.js';
 import { canSplit, clearings, formatsFor, isDates, rangeMove, widest } from './range-moves.js';
 import {
@@ -8,18 +8,15 @@ import {
   largestSize,
   optionsOn,
   chosenOption,
+  isSearchMode,
   valueOf,
   type Named,
   type SearchForm,
 } from './search-form.js';
 
-const FLAGS_TRIED = 3;
-const HOW_TO_MATCH =
-  /contains|begins|starts|exact|phrase|(all|any) (of the |these )?words|^(and|or)$|^(title|author|subject|keyword)s?$|模糊|精确/i;
-
-/** Whether a choice says how or where to look for the words, and not which records to show. */
-export const isSearchMode = (choice: Named): boolean =>
-  realOptions(choice).filter(({ text }) => HOW_TO_MATCH.test(text)).length > 1;
+const FLAGS_TRIED = 4;
+const LEAVES_OUT = /\b(only|hide|exclude|nur|uniquement|seulement|s[oó]lo)\b|仅|只|のみ/i;
+const TAKES_IN = /\b(includ|inclu|also|show|auch|einschlie)|包含|包括|含む/i;
 
 /** What needs no trial: "all" in place of a narrower default, and the longest pages. */
 export function openingMoves({ choices, pageSize }: SearchForm): Move[] {
@@ -34,6 +31,9 @@ export function openingMoves({ choices, pageSize }: SearchForm): Move[] {
 const isLarger = (probe: Probe, than: Probe): boolean =>
   probe.outcome === 'rows' &&
   (probe.size === undefined ? than.size !== undefined : probe.size > (than.size ?? Infinity));
+
+const isTicked = ({ element }: Named): boolean => 'checked' in element.attribs;
+const saysItNarrows = (flag: Named): boolean => (isTicked(flag) ? LEAVES_OUT : TAKES_IN).test(flag.name);
 
 /** Undoes whatever else narrows the search as the page opens: filled-in dates, ticked boxes, lists with no "all". */
 export async function widen(prober: Prober, form: SearchForm, opening: Opening): Promise<Opening> {
@@ -55,9 +55,24 @@ export async function widen(prober: Prober, form: SearchForm, opening: Opening):
       if (await keepIf(move, (probe) => probe.outcome === 'rows' && !isLarger(hit, probe))) break;
     }
   }
-  for (const { name, element } of form.flags.filter((flag) => !sets(moves, flag.name)).slice(0, FLAGS_TRIED)) {
-    await keepIf(fixed(name, !('checked' in element.attribs), 'this gives more records'), (probe) =>
-      isLarger(probe, hit),
+  const flags = form.flags.filter(({ name }) => !sets(moves, name));
+  for (const group of grouped(flags, ({ element, name }) => [element.attribs.name ?? name]).values()) {
+    const unticked = group.filter((flag) => !isTicked(flag));
+    if (unticked.length === 0 || unticked.length === group.length) continue;
+    const all = joined(unticked.map(({ name }) => fixed(name, true)));
+    await keepIf(all, (probe) => probe.outcome === 'rows' && !isLarger(hit, probe));
+  }
+  const isAlone = (flag: Named): boolean =>
+    !flags.some((other) => other !== flag && other.element.attribs.name === (flag.element.attribs.name ?? null));
+  const likeliestFirst = flags.filter(isAlone).sort((a, b) => Number(saysItNarrows(b)) - Number(saysItNarrows(a)));
+  for (const flag of likeliestFirst.slice(0, FLAGS_TRIED)) {
+    const move = fixed(flag.name, !isTicked(flag), 'this gives more records');
+    // With no count to compare, only the label can tell.
+    const isUncounted = hit.size === undefined;
+    if (isUncounted && !saysItNarrows(flag)) continue;
+    move.fields![0]!.guess = isUncounted;
+    await keepIf(move, (probe) =>
+      isUncounted ? probe.outcome === 'rows' && probe.size === undefined : isLarger(probe, hit),
     );
   }
   for (const choice of form.choices.filter(

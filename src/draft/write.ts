@@ -35,7 +35,7 @@ function linesOf(entry: Entry, indent: string, isUnderOff: boolean): string[] {
     (entries?.every((each) => each.off) ?? false);
   const said = oneLine([guess ? 'guess' : [], entry.note ?? []].flat().join(': '));
   const note = said.length > LONGEST_NOTE ? `${said.slice(0, LONGEST_NOTE)}…` : said;
-  const line = `${indent}${isOff ? '# ' : ''}${key === ITEM ? ITEM : `${flow(key)}:`}${written}`;
+  const line = `${indent}${isOff ? '# ' : ''}${key === ITEM ? '-' : `${flow(key)}:`}${written}`;
   const head = !note
     ? [line]
     : line.length + note.length < LONGEST_LINE
