@@ -6,8 +6,8 @@ import { UNSEEN, type Judge, type Order, type Standing, type Visit } from './ord
 import type { Entry, Queue } from './queue.js';
 import { termsOfPage, Topic } from './topic.js';
 
-/** An order learns from this many pages. Past them it keeps what it has learned, which bounds time and memory. */
-const MAX_STUDIED = 1000;
+/** An order learns from this much of a crawl. Past that it keeps what it has learned, which bounds time and memory. */
+const STUDIED = { pages: 1000, links: 60_000 };
 
 /** Reviews come as the crawl grows by this factor, so that all of them together cost a few times the last. */
 const GROWTH = 1.15;
@@ -20,7 +20,7 @@ export class Ranking {
   #topic: Topic | undefined;
   #order: Order;
   #nextReview = 0;
-  #studiedAll = false;
+  #isTrained = false;
 
   constructor(crawl: Crawl, queue: Queue, history: History) {
     this.#crawl = crawl;
@@ -81,7 +81,7 @@ export class Ranking {
   review(pagesRead: number): void {
     if (pagesRead < this.#nextReview) return;
     this.#nextReview = Math.floor(pagesRead * GROWTH) + 1;
-    if (this.#order.study && !this.#studiedAll) this.#study();
+    if (this.#order.study && !this.#isTrained) this.#study();
     if (!this.#order.rank) return;
     const graph = loadGraph(this.#queue);
     this.#order.rank(graph).forEach((priority, node) => {
@@ -99,15 +99,23 @@ export class Ranking {
   }
 
   #study(): void {
-    const entries = this.#queue.visited(MAX_STUDIED + 1);
-    const pages = entries.map((entry) => this.visit(entry, this.#history.page(entry.url)!));
+    const entries = this.#queue.visited(STUDIED.pages + 1);
+    const pages: Visit[] = [];
+    let links = 0;
+    for (const entry of entries.slice(0, STUDIED.pages)) {
+      if (links > STUDIED.links) break;
+      pages.push(this.visit(entry, this.#history.page(entry.url)!));
+      links += pages.at(-1)!.links.length;
+    }
     this.#order.study?.(pages);
     // Judging only some pages again would lose the votes of the rest.
-    this.#studiedAll = entries.length > MAX_STUDIED;
-    if (this.#studiedAll) return;
+    this.#isTrained = pages.length < entries.length;
+    if (!this.#isTrained) this.#judgeAgain(pages.filter((page, at) => !this.prunes(entries[at]!, page)));
+  }
 
+  #judgeAgain(pages: Visit[]): void {
     const waiting = new Map<string, { id: number; standing: Standing } | null>();
-    for (const page of pages.filter((page, at) => !this.prunes(entries[at]!, page))) {
+    for (const page of pages) {
       const judge = this.judge(page);
       for (const link of page.links) {
         if (!waiting.has(link.url)) {

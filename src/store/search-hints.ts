@@ -64,9 +64,9 @@ export function relatedTerms(index: SearchIndex, query: string, hits: Hit[]): st
     .slice(0, FEEDBACK.candidates)
     .map(({ word, hits: count }) => {
       const lift = count / read / (Math.max(1, index.count(phrase(word))) / size);
-      return { word, weight: count * Math.log(lift) };
+      return { word, lift, weight: count * Math.log(lift) };
     })
-    .filter(({ weight }) => weight > 0)
+    .filter(({ lift }) => lift >= 2)
     .sort((a, b) => b.weight - a.weight)
     .slice(0, FEEDBACK.terms)
     .map(({ word }) => word);
