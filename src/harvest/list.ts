@@ -10,7 +10,7 @@ import { Lapse, type Digest, type Finder, type Patience, type Reader, type View 
 import { detailLink } from './links.js';
 import { notePage, type Job } from './job.js';
 import { elementOf, readResults, type ResultPage } from './outcome.js';
-import { findTurn } from './pager.js';
+import { findTurn, leavesSearch } from './pager.js';
 import { Retries } from './retry.js';
 
 /** The results of one search in a session: the page that is showing, and the way to the next. */
@@ -26,6 +26,8 @@ export class ResultList implements Reader {
   readonly #settings: Setting[];
   readonly #read = new WeakMap<View, ResultPage>();
   #face: string | undefined;
+  /** The address of the link that led to this page. */
+  #link: string | undefined;
 
   constructor(job: Job, start: string, settings: Setting[]) {
     this.#job = job;
@@ -78,7 +80,7 @@ export class ResultList implements Reader {
   }
 
   async open(careful: boolean): Promise<ResultPage> {
-    [this.number, this.hasGrown, this.#face] = [0, false, undefined];
+    [this.number, this.hasGrown, this.#face, this.#link] = [0, false, undefined, undefined];
     const { view, before, isReused } = await this.#job.session.search(
       { start: this.#start, settings: this.#settings, careful },
       this,
@@ -107,6 +109,8 @@ export class ResultList implements Reader {
     const [old, { number }] = [this.signature(this.page), this];
     const find: Finder = (now) => findTurn(pages, this.read(now), number, this.#face)?.element;
     const request = turn && addressOf(view.page, turn.element) ? clickRequest(view, turn.element) : undefined;
+    if (request && this.#link && leavesSearch(this.#link, request.url)) return undefined;
+    this.#link = request?.url;
 
     const retries = new Retries(this.#job);
     for (

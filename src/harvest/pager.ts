@@ -67,3 +67,16 @@ export function findTurn(
   }
   return turn && { ...turn, face: faceOf(turn.element) };
 }
+
+/**
+ * Whether a Next link leads out of the search, to the start of the unfiltered list. Beside the link before it, it brings
+ * nothing new: it loses a parameter, and its page counter is lost too or starts again.
+ */
+export function leavesSearch(earlierLink: string, link: string): boolean {
+  const [earlier, next] = [new URL(earlierLink), new URL(link)];
+  const [had, has] = [earlier.searchParams, next.searchParams];
+  const changed = [...has].filter(([name, value]) => value !== '' && !had.getAll(name).includes(value));
+  const lost = [...had].filter(([name, value]) => value !== '' && !has.get(name));
+  const onlyRestarts = changed.every(([name, value]) => /^[01]$/.test(value) && Number(had.get(name)) > Number(value));
+  return earlier.pathname === next.pathname && onlyRestarts && lost.length > 0 && lost.length + changed.length > 1;
+}
