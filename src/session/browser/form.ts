@@ -67,7 +67,7 @@ export class FormDriver {
       split.length === 0 &&
       fields.every(({ widget }) => widget.kind === 'links' && !widget.open);
     if (submit === 'none' || isByLinks) return this.#hands.view;
-    return this.#hands.submit(submit, controlsOn(this.#hands.view.page, this.#form));
+    return this.#hands.submit(submit, controlsOn(this.#hands.view.page, this.#form), this.#form.within);
   }
 
   async options(field: string): Promise<string[]> {

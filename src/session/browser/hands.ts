@@ -146,15 +146,15 @@ export class Hands {
     await this.click(suggestion, `picking "${value}"`);
   }
 
-  /** `how` is a locator or `enter`. Left out, it is the button that belongs to the controls, else Enter. */
-  async submit(how: string | undefined, controls: Control[]): Promise<View> {
+  /**
+   * `how` is a locator or `enter`. Left out, it is the button that belongs to the controls, else Enter. A form of
+   * nothing but widgets has no controls, so its button is sought `within` its box.
+   */
+  async submit(how: string | undefined, controls: Control[], within?: string): Promise<View> {
     if (how && how !== 'enter') return this.click(await this.target(how), `clicking ${how}`);
-    const button = how
-      ? undefined
-      : findSubmit(
-          this.view.page,
-          controls.map(({ element }) => element),
-        );
+    const anchors =
+      controls.length === 0 && within ? [await this.target(within)] : controls.map(({ element }) => element);
+    const button = how ? undefined : findSubmit(this.view.page, anchors);
     if (button)
       return this.click(button, `clicking the button "${textOf(button) || button.attribs.value || button.name}"`);
     const control = controls.findLast(({ kind, visible }) => kind === 'text' && visible) ?? controls.at(-1);
