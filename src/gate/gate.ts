@@ -60,7 +60,7 @@ export class Gate {
     this.#book = book;
     this.#transport = new Transport(template.pace.timeoutMs, template.ca);
     this.#startHosts = new Set(template.start.map((url) => new URL(url).hostname));
-    this.routes = new Routes(parseProxies(template.proxies, template.name), new URL(template.start[0]!));
+    this.routes = new Routes(parseProxies(template.proxies, template.name), new URL(template.start[0]!), template.ca);
     this.userAgent = template.userAgent ?? `Mozilla/5.0 (compatible; deepcrawl/${VERSION})`;
     setMaxListeners(0, this.#closing.signal);
   }
@@ -113,6 +113,16 @@ export class Gate {
   async block(url: string, reason: string): Promise<Halt> {
     await this.#book.block(new URL(url).hostname, reason);
     return new Halt('blocked', reason);
+  }
+
+  /** Notes a 403 for something that was needed, and stops the host once that has become its answer to everything. */
+  async noteForbidden(address: string): Promise<void> {
+    const url = new URL(address);
+    const { refused } = this.#host(url.hostname);
+    const addresses = (refused.get(this.#folderOf(url)) ?? new Set<string>()).add(address);
+    refused.set(this.#folderOf(url), addresses);
+    if (addresses.size >= REFUSED_ADDRESSES)
+      throw await this.block(address, `${url.host} keeps answering 403 Forbidden, last for ${address}`);
   }
 
   /** Turns a setback into a ProxyFault if the proxy is to blame. A refusal never is, so it never changes the proxy. */
@@ -177,19 +187,14 @@ export class Gate {
         if (isPoll) return;
         host.throttles = 0;
         host.strain.answered(url, performance.now() - sentAt);
-        await this.#noteRefusal(url, status === 403);
+        if (status !== 403) host.refused.delete(this.#folderOf(url));
       },
     };
   }
 
   /** Lists that still open say nothing of their detail pages. In a link crawl, a closed folder is only dead links. */
-  async #noteRefusal(url: URL, isRefused: boolean): Promise<void> {
-    const { refused } = this.#host(url.hostname);
-    const folder = this.#template.crawl ? '' : url.pathname.split('/', 2).join('/').replace(/\d+/g, '');
-    if (!isRefused) refused.delete(folder);
-    else refused.set(folder, (refused.get(folder) ?? new Set<string>()).add(url.href));
-    if ((refused.get(folder)?.size ?? 0) < REFUSED_ADDRESSES) return;
-    await this.block(url.href, `${url.host} keeps answering 403 Forbidden, last for ${url.href}`);
+  #folderOf(url: URL): string {
+    return this.#template.crawl ? '' : url.pathname.split('/', 2).join('/').replace(/\d+/g, '');
   }
 
   async #pause(url: URL, status: number, askedMs: number | undefined): Promise<void> {

@@ -1,4 +1,6 @@
 import { request } from 'node:http';
+import { Agent } from 'node:https';
+import { rootCertificates } from 'node:tls';
 import type { Server } from 'proxy-chain';
 import { Halt } from '../model/halt.js';
 import type { ProxyTally } from '../model/summary.js';
@@ -50,9 +52,11 @@ function probe(server: string, target: URL): Promise<string | undefined> {
 export class Routes {
   readonly #proxies: Proxy[];
   readonly #site: URL;
+  readonly #extraCa: string | undefined;
   #turn = 0;
 
-  constructor(proxies: URL[], site: URL) {
+  constructor(proxies: URL[], site: URL, extraCa?: string) {
+    this.#extraCa = extraCa;
     this.#site = site;
     this.#proxies = proxies.map((url) => ({
       // socks5h has the proxy look names up, so that no DNS query goes out from here.
@@ -104,7 +108,7 @@ export class Routes {
 
   #check(proxy: Proxy, target: URL): void {
     proxy.restsUntil = 0;
-    proxy.listener ??= listen(proxy.upstream);
+    proxy.listener ??= listen(proxy.upstream, this.#extraCa);
     proxy.trouble = proxy.listener.then(async ({ port }) => {
       proxy.server = `http://127.0.0.1:${port}`;
       const trouble = await probe(proxy.server, target);
@@ -117,9 +121,14 @@ export class Routes {
   }
 }
 
-async function listen(upstreamProxyUrl: string): Promise<Server> {
+async function listen(upstreamProxyUrl: string, extraCa: string | undefined): Promise<Server> {
+  const httpsAgent = extraCa ? new Agent({ ca: [...rootCertificates, extraCa] }) : undefined;
   const { Server } = await import('proxy-chain');
-  const server = new Server({ host: '127.0.0.1', port: 0, prepareRequestFunction: () => ({ upstreamProxyUrl }) });
+  const server = new Server({
+    host: '127.0.0.1',
+    port: 0,
+    prepareRequestFunction: () => ({ upstreamProxyUrl, httpsAgent }),
+  });
   await server.listen();
   return server;
 }

@@ -6,6 +6,9 @@ interface Latency {
   recent: number;
 }
 
+/** A long last part of a path names a record, and a short one a script. */
+const kindOf = ({ pathname }: URL): string => pathname.replace(/(?<=.\/)[^/]{16,}$/, '').replace(/[^/]*\d[^/]*/g, '0');
+
 /** How much slower than its allowed rate a host is asked, going by its errors and its latency. */
 export class Strain {
   easeMs = 0;
@@ -13,9 +16,9 @@ export class Strain {
   readonly #latencies = new Map<string, Latency>();
   #lastFailed = '';
 
-  /** One address that keeps failing is broken, and says nothing of the host's load. */
+  /** One address that keeps failing is broken, as is a kind that has never worked. Neither says anything of the load. */
   failed(url: URL, intervalMs: number): void {
-    if (url.href !== this.#lastFailed) this.#slowDown(1.5, intervalMs / 2);
+    if (url.href !== this.#lastFailed && this.#latencies.has(kindOf(url))) this.#slowDown(1.5, intervalMs / 2);
     this.#lastFailed = url.href;
   }
 
@@ -24,7 +27,7 @@ export class Strain {
   }
 
   answered(url: URL, latencyMs: number): void {
-    const kind = url.pathname.split('/', 2).join('/').replace(/\d+/g, '');
+    const kind = kindOf(url);
     const latency = this.#latencies.get(kind) ?? { usual: latencyMs, recent: latencyMs };
     if (this.#latencies.size < MOST_KINDS) this.#latencies.set(kind, latency);
     latency.recent += (latencyMs - latency.recent) * 0.3;

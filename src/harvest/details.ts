@@ -88,6 +88,7 @@ export class DetailReader implements Reader {
     this.#hasShownSignIn ||= !isOut && !view.isPopup && view.status < 400 && !view.file;
     if (this.#isBare(view) && session.showsObstacle(view))
       throw new Lapse('the target of a `before` step has come back');
+    if (template.login && /^https?:/.test(view.page.url)) this.#job.gate.checkScope(view.page.url);
     checkFound(view);
     const warning = doubts.check(view, !this.#blanks(view).some(isRequired));
     if (warning) pending.warnings.push(warning);

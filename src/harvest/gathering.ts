@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { addressOf } from '../extract/address.js';
 import { isBlank, isFromSite, readFields } from '../extract/fields.js';
 import type { Row } from '../extract/rows.js';
@@ -19,7 +20,7 @@ export class Gathering {
   readonly seen = new Map<string, Fields>();
   readonly #job: Job;
   readonly #settings: Setting[];
-  /** The key of each row that has been dealt with, and what the row said. */
+  /** The key of each row that has been dealt with, and a hash of what the row said. */
   readonly #done = new Map<string, { key: string; said: string }>();
   /** How often each row, and each keyless record, has come in this reading. */
   readonly #twins = new Map<string, number>();
@@ -50,7 +51,7 @@ export class Gathering {
     const batch: Harvested[] = [];
     const keys: string[] = [];
     for (const { at, row, id, isLasting } of named) {
-      const said = JSON.stringify(row.fields);
+      const said = hash('md5', JSON.stringify(row.fields), 'base64');
       const earlier = this.#done.get(id);
       if (earlier && earlier.said !== said)
         job.pending.warnings.push(

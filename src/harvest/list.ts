@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { addressOf } from '../extract/address.js';
 import { isBlank } from '../extract/fields.js';
 import type { Row } from '../extract/rows.js';
@@ -54,9 +55,11 @@ export class ResultList implements Reader {
   /** Equal for two pages that show the same thing. */
   signature({ outcome, rows, view }: ResultPage): string {
     const hasKeys = this.#job.template.results!.key.every((name) => rows[0] && name in rows[0].fields);
-    return [outcome.kind, ...rows.map((row) => this.identify(row) + (hasKeys ? '' : this.#linkOf(view, row)))].join(
-      '\n',
-    );
+    const shown = [
+      outcome.kind,
+      ...rows.map((row) => this.identify(row) + (hasKeys ? '' : this.#linkOf(view, row))),
+    ].join('\n');
+    return hash('md5', shown, 'base64');
   }
 
   digest(view: View): Digest {

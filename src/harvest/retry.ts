@@ -29,6 +29,7 @@ export class Retries {
     if (!(error instanceof Setback)) throw error;
     const { gate, route, template, context } = this.#job;
     await gate.checkProxy(route, error);
+    if (error.status === 403) await gate.noteForbidden(error.url!);
     const isThrottle = error.status === 429 || error.status === 503;
     this.careful ||= !isThrottle && !isRefusal(error);
     if (isThrottle && ++this.#throttles <= MOST_THROTTLES) return;

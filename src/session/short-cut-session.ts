@@ -34,9 +34,7 @@ export class ShortCutSession implements Session {
   }
 
   options(search: Search, field: string): Promise<string[]> {
-    this.#pages.held = undefined;
-    this.#browser.context.isProving = !this.#readsJson;
-    return this.#browser.options(search, field);
+    return (this.#readsJson ? this.#browser : this.#pages).options(search, field);
   }
 
   turn(find: Finder, reader: Reader): Promise<View> {

@@ -67,6 +67,10 @@ export class BrowserSession implements Session {
     return this.#hasEntered || this.#side.view !== undefined;
   }
 
+  mayFollow(url: string): boolean {
+    return this.#environment.gate.inScope(url);
+  }
+
   begin(signal: AbortSignal): void {
     this.context.signal = signal;
     this.context.steps.length = 0;
@@ -138,7 +142,7 @@ export class BrowserSession implements Session {
   }
 
   reopen(url: string): Promise<View> {
-    return this.open(url, { referer: this.#main.view?.page.url });
+    return this.open(url, { referer: this.#main.view?.page.url, follows: true });
   }
 
   /** The results have moved on without the browser, so the form in its tab is out of date. */

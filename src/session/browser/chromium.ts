@@ -3,7 +3,9 @@ import type { Gate } from '../../gate/gate.js';
 import type { Template } from '../../template/template.js';
 import { Interceptor, type Owner } from './interceptor.js';
 import { launchBrowser } from './launch.js';
+import { dropSpeculation } from './page-guard.js';
 import { POLL_MARK, watchPage } from './page-watch.js';
+import { RequestRules } from './request-rules.js';
 
 /** A browser context's side of the interceptor. */
 export interface Tenant {
@@ -14,35 +16,28 @@ export interface Tenant {
   owner(frameId: string, isTopFrame: boolean): Owner;
 }
 
-interface Running {
-  browser: Browser;
-  cdp: CDPSession;
-  interceptor: Interceptor;
-}
-
 /** One browser for all the sessions of a template. It starts when first needed, and again if it dies. */
 export class Chromium {
   /** Paths that pages of this site keep open without end, and that are therefore not waited for. */
   readonly standing = new Set<string>();
+  readonly rules: RequestRules;
   readonly #template: Template;
   readonly #gate: Gate;
   readonly #window: { headed: boolean; slowMoMs: number };
   readonly #tenants = new Set<Tenant>();
-  #running?: Promise<Running>;
+  #running?: Promise<Browser>;
   #isClosed = false;
 
   constructor(template: Template, gate: Gate, window: { headed: boolean; slowMoMs: number }) {
     this.#template = template;
     this.#gate = gate;
+    this.rules = new RequestRules(gate, template);
     this.#window = window;
   }
 
-  async newContext(
-    tenant: Tenant,
-    options: BrowserContextOptions,
-  ): Promise<{ context: BrowserContext; interceptor: Interceptor }> {
+  async newContext(tenant: Tenant, options: BrowserContextOptions): Promise<BrowserContext> {
     if (this.#isClosed) throw new Error('the browser is closed');
-    const { browser, interceptor } = await (this.#running ??= this.#launch());
+    const browser = await (this.#running ??= this.#launch());
     const { locale, timezone: timezoneId } = this.#template;
     const viewport = this.#window.headed ? null : { width: 1280, height: 900 };
     const context = await browser.newContext({
@@ -57,23 +52,23 @@ export class Chromium {
     context.setDefaultTimeout(0);
     this.#tenants.add(tenant);
     context.on('close', () => this.#tenants.delete(tenant));
-    await context.addInitScript(watchPage, POLL_MARK);
-    return { context, interceptor };
+    await context.addInitScript(`(${String(dropSpeculation)})(); (${String(watchPage)})('${POLL_MARK}')`);
+    return context;
   }
 
   async close(): Promise<void> {
     this.#isClosed = true;
-    const running = await this.#running?.catch(() => undefined);
-    await running?.browser.close();
+    const browser = await this.#running?.catch(() => undefined);
+    await browser?.close();
   }
 
-  async #launch(): Promise<Running> {
+  async #launch(): Promise<Browser> {
     const browser = await launchBrowser({ ...this.#window, isProxied: this.#gate.routes.areProxied });
     browser.on('disconnected', () => (this.#running = undefined));
     const cdp = await browser.newBrowserCDPSession();
-    const interceptor = new Interceptor(cdp, this.#gate, this.#template, (frameId) => this.#ownerOf(cdp, frameId));
-    await interceptor.start(this.#window.headed);
-    return { browser, cdp, interceptor };
+    const interceptor = new Interceptor(cdp, this.#gate, this.rules, (frameId) => this.#ownerOf(cdp, frameId));
+    await interceptor.start(this.#template, this.#window.headed);
+    return browser;
   }
 
   async #ownerOf(cdp: CDPSession, frameId: string): Promise<Owner | undefined> {

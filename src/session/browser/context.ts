@@ -2,14 +2,15 @@ import { setMaxListeners } from 'node:events';
 import { existsSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import type { BrowserContext, Download, Page, Request } from 'playwright';
-import { DeadEnd, OffLimits, ProxyFault, Setback } from '../../gate/faults.js';
+import { DeadEnd, OffLimits, ProxyFault, Setback, connectionFault } from '../../gate/faults.js';
 import type { Route } from '../../gate/routes.js';
 import { MOST_DOWNLOAD_BYTES, MOST_PAGE_BYTES, tooLarge } from '../../gate/transport.js';
 import { Halt, messageOf } from '../../model/halt.js';
 import type { SessionEnvironment } from '../environment.js';
 import { Cookies } from '../http/cookies.js';
+import { Lapse } from '../session.js';
 import type { Tenant } from './chromium.js';
-import type { Interceptor, Owner } from './interceptor.js';
+import type { Owner } from './interceptor.js';
 import { Loading } from './loading.js';
 import { Operation, type Intent } from './operation.js';
 import { saveTrace } from './trace.js';
@@ -56,12 +57,15 @@ export class Context implements Tenant {
   }
 
   isWanted(url: string): boolean {
-    const response = this.#environment.template.results?.response;
-    return response !== undefined && url.includes(response);
+    return this.#environment.chromium.rules.isWanted(url);
   }
 
   get browserContext(): Promise<BrowserContext> {
-    return (this.#opened ??= this.#open());
+    this.#opened ??= this.#open().catch((error: unknown) => {
+      this.#opened = undefined;
+      throw error instanceof Halt ? error : new Setback(`the browser closed: ${messageOf(error).split('\n')[0]}`);
+    });
+    return this.#opened;
   }
 
   owner(frameId: string, isTopFrame: boolean): Owner {
@@ -69,7 +73,9 @@ export class Context implements Tenant {
       this.#documents.set(frameId, new AbortController());
       setMaxListeners(0, this.#documents.get(frameId)!.signal);
     }
-    return { route: this.#route, operation: this.#operation, signal: this.#documents.get(frameId)!.signal, isTopFrame };
+    const { signal } = this.#documents.get(frameId)!;
+    const isNewWindow = isTopFrame && !this.frames.has(frameId);
+    return { route: this.#route, operation: this.#operation, signal, isTopFrame, isNewWindow };
   }
 
   note(step: string): void {
@@ -95,7 +101,7 @@ export class Context implements Tenant {
       return await operation.guard(work(), this.signal, graceMs);
     } catch (error) {
       this.signal.throwIfAborted();
-      if ([Setback, DeadEnd, OffLimits, ProxyFault, Halt].some((kind) => error instanceof kind)) throw error;
+      if ([Setback, DeadEnd, OffLimits, ProxyFault, Halt, Lapse].some((kind) => error instanceof kind)) throw error;
       throw new Setback(`${operation.description} failed: ${messageOf(error).split('\n')[0]}`);
     }
   }
@@ -146,7 +152,7 @@ export class Context implements Tenant {
 
   async #open(): Promise<BrowserContext> {
     const { chromium, signInFile, traceDir, secrets, template } = this.#environment;
-    const { context, interceptor } = await chromium.newContext(this, {
+    const context = await chromium.newContext(this, {
       proxy: this.#route.server ? { server: this.#route.server } : undefined,
       storageState: template.login && signInFile && existsSync(signInFile) ? signInFile : undefined,
     });
@@ -163,18 +169,21 @@ export class Context implements Tenant {
       this.#operation?.dialogs.push(dialog.message());
       dialog.accept().catch(() => undefined);
     });
-    context.on('requestfailed', (request) => this.#onFailed(request, interceptor));
+    context.on('requestfailed', (request) => this.#onFailed(request));
     // A screenshot cannot be redacted.
     if (traceDir) await context.tracing.start({ snapshots: true, screenshots: !secrets.exist });
     return context;
   }
 
-  #onFailed(request: Request, interceptor: Interceptor): void {
+  /** A request that the browser itself saw fail: refused, reset or cut short. */
+  #onFailed(request: Request): void {
     const operation = this.#operation;
     const url = request.url().replace(/#.*/s, '');
     const isScript = request.resourceType() === 'script';
     const kind = isScript ? 'data' : operation?.exchanges.findLast((exchange) => exchange.request.url === url)?.kind;
-    if (operation && kind) interceptor.failed(url, kind, request.failure()?.errorText ?? '', operation);
+    const code = request.failure()?.errorText.replace('net::', '') ?? '';
+    if (!kind || !/^https?:/.test(url) || /ERR_ABORTED|ERR_BLOCKED|ERR_HTTP_RESPONSE_CODE_FAILURE/.test(code)) return;
+    this.#environment.chromium.rules.report(connectionFault(url, code), url, kind, operation);
   }
 
   /** Files that a script makes never pass the interceptor. */

@@ -1,6 +1,5 @@
-import picomatch from 'picomatch';
 import type { CDPSession } from 'playwright';
-import { DeadEnd, OffLimits, Setback, connectionFault } from '../../gate/faults.js';
+import { Setback, connectionFault } from '../../gate/faults.js';
 import type { Gate, Ticket } from '../../gate/gate.js';
 import type { Route } from '../../gate/routes.js';
 import {
@@ -16,9 +15,11 @@ import {
 import type { Template } from '../../template/template.js';
 import { conditionalHeaders, isPage } from '../replies.js';
 import type { Exchange } from '../session.js';
+import { takenBody, wholeBody } from './bodies.js';
 import type { Operation } from './operation.js';
 import { POLL_MARK } from './page-watch.js';
 import { fromEntries, requestOf, toEntries, type Paused } from './protocol.js';
+import type { RequestRules } from './request-rules.js';
 
 /** Whose request it is. */
 export interface Owner {
@@ -27,6 +28,8 @@ export interface Owner {
   /** Aborts when the frame's document is gone, so that its waiting requests take no slot. */
   signal: AbortSignal;
   isTopFrame: boolean;
+  /** It is the top frame of a window that a page has just opened. */
+  isNewWindow: boolean;
 }
 
 interface Flight {
@@ -36,10 +39,10 @@ interface Flight {
   operation: Operation | undefined;
 }
 
-const PACED = ['Document', 'XHR', 'Fetch', 'EventSource'];
-/** Requests that only report or speculate. Images are turned off at launch. */
-const NEVER = ['Ping', 'Prefetch', 'CSPViolationReport'];
-const UNSEEN = ['Image', 'Media', 'Font'];
+/** `Other` covers what a page fetches ahead of need, and its downloads. */
+const PACED = ['Document', 'XHR', 'Fetch', 'Other'] as const;
+const REPORTS = ['Ping', 'CSPViolationReport'] as const;
+const UNSEEN = ['Image', 'Media', 'Font'] as const;
 /** Another host's pause may hold a page up for this long at most. */
 const FOREIGN_WAIT_MS = 10_000;
 
@@ -50,37 +53,36 @@ const FOREIGN_WAIT_MS = 10_000;
 export class Interceptor {
   readonly #cdp: CDPSession;
   readonly #gate: Gate;
-  readonly #template: Template;
+  readonly #rules: RequestRules;
   readonly #ownerOf: (frameId: string) => Promise<Owner | undefined>;
-  readonly #isSkipped: (path: string) => boolean;
   readonly #flights = new Map<string, Flight>();
-  #dropped = NEVER;
+  #dropped: readonly string[] = [];
+  #relaysHttps = false;
 
   constructor(
     cdp: CDPSession,
     gate: Gate,
-    template: Template,
+    rules: RequestRules,
     ownerOf: (frameId: string) => Promise<Owner | undefined>,
   ) {
     this.#cdp = cdp;
     this.#gate = gate;
-    this.#template = template;
+    this.#rules = rules;
     this.#ownerOf = ownerOf;
-    this.#isSkipped = picomatch(template.skip, { dot: true });
   }
 
-  async start(headed: boolean): Promise<void> {
-    const { skip, headers, ca } = this.#template;
-    this.#dropped = headed ? NEVER : [...NEVER, ...UNSEEN];
-    const seesAll = skip.length > 0 || Object.keys(headers).length > 0 || ca !== undefined;
-    const types = ['Document', 'XHR', 'Fetch', ...this.#dropped.filter((type) => type !== 'Prefetch')];
+  async start({ skip, headers, ca }: Template, headed: boolean): Promise<void> {
+    const dropped = headed ? REPORTS : [...REPORTS, ...UNSEEN];
+    this.#dropped = dropped;
+    this.#relaysHttps = ca !== undefined;
+    const seesAll = skip.length > 0 || Object.keys(headers).length > 0 || this.#relaysHttps;
     this.#cdp.on('Fetch.requestPaused', (paused) => {
       const isReply = paused.responseStatusCode !== undefined || paused.responseErrorReason !== undefined;
       // The page may be gone by now, and then there is nothing left to answer.
       (isReply ? this.#onReply(paused) : this.#onRequest(paused)).catch(() => undefined);
     });
     await this.#cdp.send('Fetch.enable', {
-      patterns: seesAll ? [{}] : types.map((resourceType) => ({ resourceType: resourceType as 'XHR' })),
+      patterns: seesAll ? [{}] : [...PACED, ...dropped].map((resourceType) => ({ resourceType })),
     });
   }
 
@@ -91,49 +93,48 @@ export class Interceptor {
 
   async #onRequest(paused: Paused): Promise<void> {
     const { requestId, resourceType } = paused;
-    const { protocol, origin, pathname, search } = new URL(paused.request.url);
-    const isSkipped = [pathname, pathname + search, origin + pathname, origin + pathname + search].some((form) =>
-      this.#isSkipped(form),
-    );
+    const url = new URL(paused.request.url);
     const owner = await this.#ownerOf(paused.frameId);
     const kind = resourceType !== 'Document' ? 'data' : owner?.isTopFrame ? 'page' : 'frame';
-    if (
-      !owner ||
-      !/^https?:$/.test(protocol) ||
-      this.#dropped.includes(resourceType) ||
-      (isSkipped && kind !== 'page')
-    ) {
-      return this.#refuse(requestId);
-    }
-
-    const isPaced = PACED.includes(resourceType);
-    const operation = isPaced && paused.request.urlFragment !== POLL_MARK ? owner.operation : undefined;
     const exchange: Exchange = { kind, request: requestOf(paused) };
-    const intent = (kind === 'page' && operation?.intent) || {};
-    const isFirstPage = kind === 'page' && !operation?.exchanges.some((earlier) => earlier.kind === 'page');
-    operation?.exchanges.push(exchange);
-    if (isFirstPage && intent.answer) return this.#fulfil(requestId, Object.assign(exchange, intent.answer));
+    const { 'sec-purpose': purpose, 'sec-fetch-dest': destination } = exchange.request.headers;
+    const isSpeculative = purpose !== undefined || destination === 'speculationrules';
+    const isNeedless = this.#dropped.includes(resourceType) || isSpeculative || url.pathname === '/favicon.ico';
+    if (!owner || !/^https?:$/.test(url.protocol) || isNeedless || (kind !== 'page' && this.#rules.isSkipped(url)))
+      return this.#refuse(requestId);
 
-    const added = {
-      ...(isFirstPage && conditionalHeaders(intent.validators)),
-      ...this.#gate.headersFor(origin),
-    };
+    const isPaced = [...PACED, 'EventSource'].includes(resourceType);
+    const operation = isPaced && paused.request.urlFragment !== POLL_MARK ? owner.operation : undefined;
+    const earlier = operation?.exchanges.filter((each) => each.kind === 'page') ?? [];
+    const { answer, validators } = (kind === 'page' && earlier.length === 0 && operation?.intent) || {};
+    // A window that opens as a page loads may hold the answer, or an advertisement. If it cannot load, it was the latter.
+    const isUnasked =
+      kind === 'page' && owner.isNewWindow && (operation?.intent.opens || earlier.some(({ status }) => status === 200));
+    operation?.exchanges.push(exchange);
+    if (answer) return this.#fulfil(requestId, Object.assign(exchange, answer));
+
+    const added = { ...conditionalHeaders(validators), ...this.#gate.headersFor(url.href) };
     const request = { ...exchange.request, headers: { ...exchange.request.headers, ...added } };
     if (kind !== 'data') operation?.awaited.add(exchange);
     try {
-      if (intent.follows && !isFirstPage && !this.#template.login) this.#gate.checkScope(request.url);
-      const ticket = isPaced ? await this.#admit(request.url, kind, owner, operation) : undefined;
-      const flight = ticket && { ticket, exchange, operation };
-      if (this.#template.ca && protocol === 'https:') return await this.#relay(requestId, request, owner, flight);
+      if (isUnasked && operation?.intent.opens) throw new Error('nothing was clicked');
+      if (kind === 'page' && operation) this.#rules.checkNavigation(request.url, operation, earlier);
+      const flight = isPaced
+        ? { exchange, operation, ticket: await this.#admit(request.url, kind, owner, operation) }
+        : undefined;
+      if (this.#relaysHttps && url.protocol === 'https:') return await this.#relay(requestId, request, owner, flight);
       if (flight) this.#flights.set(requestId, flight);
-      const headers = Object.keys(added).length > 0 ? toEntries(request.headers) : undefined;
-      await this.#cdp.send('Fetch.continueRequest', { requestId, headers, interceptResponse: isPaced });
     } catch (error) {
-      this.#flights.delete(requestId);
-      if (!owner.signal.aborted) this.#report(error, exchange, operation);
+      if (isUnasked) operation?.forgoWindow(exchange);
+      else if (!owner.signal.aborted) this.#rules.report(error, request.url, kind, operation);
       operation?.awaited.delete(exchange);
-      await this.#refuse(requestId);
+      return this.#refuse(requestId);
     }
+    const headers = Object.keys(added).length > 0 ? toEntries(request.headers) : undefined;
+    await this.#cdp.send('Fetch.continueRequest', { requestId, headers, interceptResponse: isPaced }).catch(() => {
+      this.#flights.delete(requestId);
+      operation?.awaited.delete(exchange);
+    });
   }
 
   #admit(
@@ -142,35 +143,10 @@ export class Interceptor {
     { route, signal }: Owner,
     operation: Operation | undefined,
   ): Promise<Ticket> {
-    const isForeign = kind !== 'page' && !this.#isNeeded(url);
+    const isForeign = kind !== 'page' && !this.#rules.isNeeded(url);
     const limited = isForeign ? AbortSignal.any([signal, AbortSignal.timeout(FOREIGN_WAIT_MS)]) : signal;
     const ticket = this.#gate.admit(url, route, limited, !operation);
     return operation ? operation.offTheClock(ticket) : ticket;
-  }
-
-  #isWanted(url: string): boolean {
-    const response = this.#template.results?.response;
-    return response !== undefined && url.includes(response);
-  }
-
-  /** Whether the records may depend on a request, as they do not on a third party's counter. */
-  #isNeeded(url: string): boolean {
-    const site = (address: string): string => new URL(address).hostname.replace(/^[a-z][^.]*\.(?=.+\.)/, '');
-    return (
-      this.#gate.inScope(url) || this.#isWanted(url) || this.#template.start.some((start) => site(start) === site(url))
-    );
-  }
-
-  /** A page's own failure ends the action. That of its parts casts doubt on what it shows. */
-  #report(error: unknown, { kind, request }: Exchange, operation: Operation | undefined): void {
-    if (!operation) return;
-    if (kind === 'page') operation.fail(error);
-    else if (!this.#isNeeded(request.url)) return;
-    else if (error instanceof OffLimits) operation.offLimits ??= error;
-    else if (error instanceof Setback) operation.trouble ??= error;
-    else if (error instanceof DeadEnd && !this.#isWanted(request.url))
-      operation.trouble ??= new Setback(error.message, request.url);
-    else if (!/Invalid InterceptionId/.test(String(error))) operation.fail(error);
   }
 
   /** Chromium cannot be given a further CA short of changing the system's store, so Node verifies and fetches for it. */
@@ -184,7 +160,7 @@ export class Interceptor {
     const mostBytes = flight?.operation?.intent.wantsFile ? MOST_DOWNLOAD_BYTES : MOST_PAGE_BYTES;
     const reply = await this.#gate.relay({ ...request, headers }, route, { signal, mostBytes });
     const isShown = !flight || (await this.#land(flight, reply.status, reply.headers, async () => reply.body));
-    await (isShown ? this.#fulfil(requestId, reply) : this.#refuse(requestId));
+    await (isShown ? this.#fulfil(requestId, reply) : this.#refuse(requestId)).catch(() => undefined);
   }
 
   async #fulfil(
@@ -206,18 +182,19 @@ export class Interceptor {
     const flight = this.#flights.get(requestId);
     this.#flights.delete(requestId);
     if (flight && responseErrorReason) {
-      // The page's own listener hears the precise cause, and reports it.
+      // The context hears the precise cause, and reports it.
       if (responseErrorReason !== 'Aborted') flight.ticket.failed();
       flight.operation?.awaited.delete(flight.exchange);
     } else if (flight) {
-      const read = async (): Promise<Buffer> => {
-        const { body, base64Encoded } = await this.#cdp.send('Fetch.getResponseBody', { requestId }).catch(() => {
-          throw connectionFault(flight.exchange.request.url, 'the reply was cut short');
-        });
-        return Buffer.from(body, base64Encoded ? 'base64' : 'utf8');
-      };
-      if (!(await this.#land(flight, responseStatusCode!, fromEntries(responseHeaders), read)))
-        return this.#refuse(requestId);
+      const { exchange, operation } = flight;
+      const [{ url }, status, headers] = [exchange.request, responseStatusCode!, fromEntries(responseHeaders)];
+      const isUnsized = !headers['content-length'];
+      const isTaken = isUnsized && exchange.kind === 'data';
+      const isForProof = isUnsized && operation?.intent.keeps === 'pages' && !operation.intent.wantsFile;
+      const read = (): Promise<Buffer> =>
+        isTaken ? takenBody(this.#cdp, requestId, url) : wholeBody(this.#cdp, requestId, url, isForProof);
+      if (!(await this.#land(flight, status, headers, read))) return this.#refuse(requestId);
+      if (isTaken && exchange.body) return this.#fulfil(requestId, { status, headers, body: exchange.body });
     }
     await this.#cdp.send('Fetch.continueRequest', { requestId });
   }
@@ -230,46 +207,41 @@ export class Interceptor {
     read: () => Promise<Buffer>,
   ): Promise<boolean> {
     const { kind, request } = exchange;
-    const { url } = request;
+    const reply = { url: request.url, status, headers };
     try {
       await ticket.answered(status, headers);
       Object.assign(exchange, { status, headers });
-      if (!operation || redirectOf({ url, status, headers })) return true;
+      if (!operation || redirectOf(reply)) return true;
       const { keeps, wantsFile } = operation.intent;
-      const isFile = kind !== 'data' && (status === 304 || !isPage({ headers })) && (kind === 'page' || wantsFile);
-      const [length, mostBytes] = [
-        Number(header({ headers }, 'content-length')),
-        isFile ? MOST_DOWNLOAD_BYTES : MOST_PAGE_BYTES,
-      ];
+      const isFile = kind !== 'data' && (status === 304 || !isPage(reply)) && (kind === 'page' || wantsFile);
       const isJson =
         kind === 'data' &&
-        (this.#isWanted(url) || (keeps === 'data' && /json/.test(header({ headers }, 'content-type'))));
+        (this.#rules.isWanted(reply.url) || (keeps === 'data' && /json/.test(header(reply, 'content-type'))));
       const isKept = isFile ? wantsFile : isJson || (kind === 'page' && keeps);
-      if (length > mostBytes && (isKept || !isFile)) throw tooLarge(url, mostBytes);
-      if (isKept) exchange.body = await read();
-      const isCut =
-        exchange.body && exchange.body.length < length && !headers['content-encoding'] && request.method !== 'HEAD';
-      if (isCut) throw connectionFault(url, 'the reply was cut short');
-      if (isFile) operation.file = { url, status, headers, body: exchange.body ?? Buffer.alloc(0) };
-      const isRefused = status >= 500 || status === 429 || status === 403;
-      if (kind !== 'page' && isRefused)
-        this.#report(new Setback(`${url} answered ${status}`, url, status), exchange, operation);
+      const [length, mostBytes] = [
+        Number(header(reply, 'content-length')),
+        isFile ? MOST_DOWNLOAD_BYTES : MOST_PAGE_BYTES,
+      ];
+      if (length > mostBytes && (isKept || !isFile)) throw tooLarge(reply.url, mostBytes);
+      const body = isKept ? await read() : undefined;
+      if (body && body.length < length && !headers['content-encoding'] && request.method !== 'HEAD')
+        throw connectionFault(reply.url, 'the reply was cut short');
+      exchange.body = body;
+      if (isFile) operation.file = { ...reply, body: body ?? Buffer.alloc(0) };
+      if (kind !== 'page' && (status >= 500 || status === 429 || status === 403)) {
+        this.#rules.report(
+          new Setback(`${reply.url} answered ${status}`, reply.url, status),
+          reply.url,
+          kind,
+          operation,
+        );
+      }
       return !isFile;
     } catch (error) {
-      this.#report(error, exchange, operation);
+      this.#rules.report(error, reply.url, kind, operation);
       return false;
     } finally {
       operation?.awaited.delete(exchange);
     }
-  }
-
-  /** A request that the browser itself saw fail: refused, reset or cut short. */
-  failed(url: string, kind: Exchange['kind'], code: string, operation: Operation): void {
-    if (/ERR_ABORTED|ERR_BLOCKED|ERR_HTTP_RESPONSE_CODE_FAILURE/.test(code) || !/^https?:/.test(url)) return;
-    this.#report(
-      connectionFault(url, code.replace('net::', '')),
-      { kind, request: { url, method: 'GET', headers: {} } },
-      operation,
-    );
   }
 }

@@ -94,7 +94,9 @@ export class Loading {
     });
     cdp.on('Page.windowOpen', () => events.windowOpened());
     cdp.on('Network.dataReceived', ({ dataLength }) => {
-      if (busy.has(topId) && (this.#bytes += dataLength) > MOST_PAGE_BYTES) events.tooLarge();
+      if (!busy.has(topId) || this.#bytes > MOST_PAGE_BYTES) return;
+      this.#bytes += dataLength;
+      if (this.#bytes > MOST_PAGE_BYTES) events.tooLarge();
     });
   }
 }

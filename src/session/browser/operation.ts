@@ -31,6 +31,7 @@ export class Operation {
   /** Windows that a page has asked to open, and those that have opened. */
   windowsAwaited = 0;
   readonly windows: Page[] = [];
+  hasEmptyWindow = false;
   /** When the page first came to rest; 0 until then. */
   settledAtMs = 0;
   readonly description: string;
@@ -66,6 +67,13 @@ export class Operation {
     } finally {
       if (--this.#holds === 0) this.#runningSince = performance.now();
     }
+  }
+
+  /** Gives up on a window whose page may not be asked for. */
+  forgoWindow(exchange: Exchange): void {
+    this.exchanges.splice(this.exchanges.indexOf(exchange), 1);
+    this.windowsAwaited--;
+    this.hasEmptyWindow = true;
   }
 
   /** Makes whatever is waiting on this operation throw. */

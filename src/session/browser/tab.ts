@@ -220,7 +220,8 @@ export class Tab {
     }
     operation.windowsAwaited = 0;
     for (const page of operation.windows.splice(0)) {
-      if (operation.intent.opens || operation.file) await page.close();
+      const isEmpty = operation.hasEmptyWindow && !/^https?:/.test(page.url());
+      if (operation.intent.opens || operation.file || isEmpty) await page.close();
       else if (!page.isClosed()) this.#windows.push(await this.#context.adopt(page));
     }
   }

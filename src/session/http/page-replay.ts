@@ -1,6 +1,7 @@
 import { findControls } from '../../detect/controls.js';
 import type { Reply, Request } from '../../gate/transport.js';
 import type { Template } from '../../template/template.js';
+import { SlowBody } from '../browser/bodies.js';
 import type { BrowserSession } from '../browser/browser-session.js';
 import { controlsOn, formOf } from '../naming.js';
 import { conditionalHeaders, documentOf, rawView } from '../replies.js';
@@ -71,12 +72,13 @@ export class PageReplay {
         method: 'GET',
         headers: conditionalHeaders(visit.validators),
       };
-      const raw = await this.#fetch(dressed(request, proof, visit.referer), !this.#template.login);
+      const raw = await this.#fetch(dressed(request, proof, visit.referer));
       if (raw.file || proof.trusts(raw, reader)) return (this.visited = raw);
       answer = documentOf(raw);
     }
-    this.#keepBodies(proof);
-    const view = await this.#browser.visit(answer ? { ...visit, url: answer.url } : visit, reader, answer);
+    const view = await this.#proving([proof], () =>
+      this.#browser.visit(answer ? { ...visit, url: answer.url } : visit, reader, answer),
+    );
     // A fragment is an order to a script, and no request carries it.
     if (/#[/!]/.test(visit.url)) proof.giveUp('the addresses are routes of a script');
     return (await this.#learn(view, proof, reader, visit.url)).view;
@@ -99,8 +101,9 @@ export class PageReplay {
 
     if (this.held) this.#browser.forgetForm();
     this.held = undefined;
-    this.#keepBodies(proof, this.#proofs.of('next pages'));
-    const searched = await this.#browser.search(search, reader);
+    const searched = await this.#proving([proof, this.#proofs.of('next pages')], () =>
+      this.#browser.search(search, reader),
+    );
     const { formView, submitted, hasAsked } = this.#browser.trail ?? {};
     if (!form || !formView || !submitted) {
       proof.giveUp('there is no form to send');
@@ -110,6 +113,7 @@ export class PageReplay {
     const rawForm = proof.isOff ? undefined : rawOf(formView);
     if (hasAsked) proof.giveUp('filling the form makes requests of its own');
     else if (rawForm) this.#checkRequest(searchRequest(rawForm, form, search.settings), rawForm, submitted, proof);
+    if (!this.#browser.mayFollow(formView.page.url)) proof.giveUp('the form is on another host');
     if (rawForm && !searched.isReused) this.#opened(search.start, rawForm);
     const { view, raw } = await this.#learn(searched.view, proof, reader, JSON.stringify(search.settings));
     this.#raw = raw ?? rawOf(searched.view);
@@ -121,14 +125,14 @@ export class PageReplay {
     const proof = this.#proofs.of('next pages');
     const origin = proof.isOff ? undefined : this.#raw;
     const control = origin && find(origin);
-    const request = control && clickRequest(origin, control);
+    const built = control && clickRequest(origin, control);
+    const request = built && this.#browser.mayFollow(built.url) ? built : undefined;
     this.#reuse.turned(request?.method === 'GET');
-    if (request && !isCareful && proof.origins.has(scriptsOf(origin.page)) && proof.takesNext()) {
+    if (origin && request && !isCareful && proof.origins.has(scriptsOf(origin.page)) && proof.takesNext()) {
       return this.#send(dressed(request, proof, origin.page.url), proof, reader);
     }
     await this.show();
-    this.#keepBodies(proof);
-    const turned = await this.#browser.turn(find);
+    const turned = await this.#proving([proof], () => this.#browser.turn(find));
     if (origin) this.#checkRequest(request, origin, turned, proof);
     else proof.giveUp('the pages are drawn by script');
     const { view, raw } = await this.#learn(turned, proof, reader, JSON.stringify(request));
@@ -136,9 +140,15 @@ export class PageReplay {
     return view;
   }
 
+  /** The form that this opens may serve the next search. */
+  options(search: Search, field: string): Promise<string[]> {
+    this.held = undefined;
+    return this.#proving([this.#proofs.of('searches')], () => this.#browser.options(search, field));
+  }
+
   async reopen(url: string): Promise<View> {
     this.held = this.#raw = undefined;
-    const view = await this.#browser.reopen(url);
+    const view = await this.#proving([this.#proofs.of('next pages')], () => this.#browser.reopen(url));
     this.#raw = rawOf(view);
     return view;
   }
@@ -150,12 +160,22 @@ export class PageReplay {
     return answer && this.#browser.open(answer.url, { answer, keeps: 'pages' });
   }
 
-  #keepBodies(...proofs: Proof[]): void {
-    this.#browser.context.isProving = proofs.some(({ isOff }) => !isOff);
+  /** Does a step in the browser, keeping the raw pages if any of these proofs still wants them. */
+  async #proving<T>(proofs: Proof[], step: () => Promise<T>): Promise<T> {
+    const { context } = this.#browser;
+    context.isProving = proofs.some(({ isOff }) => !isOff);
+    try {
+      return await step();
+    } catch (error) {
+      if (error instanceof SlowBody) for (const proof of proofs) proof.giveUp('a page was too slow to compare');
+      throw error;
+    } finally {
+      context.isProving = false;
+    }
   }
 
-  async #fetch(request: Request, follows = false): Promise<View> {
-    const { reply, exchanges } = await this.#browser.http.send(request, { follows });
+  async #fetch(request: Request): Promise<View> {
+    const { reply, exchanges } = await this.#browser.http.send(request, { follows: !this.#template.login });
     return this.#browser.check(rawView(reply, exchanges));
   }
 

@@ -14,6 +14,7 @@ export class Standing {
   readonly step: string;
   protected readonly inputs = new Set<string>();
   protected uses = 0;
+  protected comparisons = 0;
   #refusal: string | undefined;
   #checks = 0;
   #sinceCheck = 0;
@@ -24,6 +25,10 @@ export class Standing {
 
   get isOff(): boolean {
     return this.#refusal !== undefined;
+  }
+
+  get wasTried(): boolean {
+    return this.isOff || this.comparisons > 0;
   }
 
   get verdict(): string {
@@ -85,6 +90,7 @@ export class Proof extends Standing {
   /** Compares what the browser made of a page with that same page as it was sent, and gives the latter. */
   compare(first: View, final: View, reader: Reader, input: string): View | undefined {
     const reply = documentOf(first);
+    this.comparisons++;
     if (!reply || first.status >= 300 || first.trouble || first.file) return undefined;
     const fresh = (): View =>
       rawView(

@@ -45,7 +45,8 @@ export class Proofs {
   }
 
   get verdicts(): Record<string, string> {
+    const pages = [...this.#pages.values()].filter(({ wasTried }) => wasTried);
     const json = this.#isJson ? [this.jsonSearch, ...(this.jsonTurn.isNeeded ? [this.jsonTurn] : [])] : [];
-    return Object.fromEntries([...json, ...this.#pages.values()].map(({ step, verdict }) => [step, verdict]));
+    return Object.fromEntries([...json, ...pages].map(({ step, verdict }) => [step, verdict]));
   }
 }

@@ -1,0 +1,48 @@
+import fc from 'fast-check';
+import { loadTemplate } from '../../src/template/load.js';
+import { Secrets } from '../../src/template/secrets.js';
+import { expect, test } from '../support/harness.js';
+
+const sealed = () =>
+  loadTemplate({
+    start: 'http://127.0.0.1/',
+    form: { fields: { Key: '${env.KEY}' } },
+    results: { rows: 'li', fields: { id: 'b' } },
+  });
+
+test('a secret is found however it is escaped', async () => {
+  const template = await sealed();
+  const spellings = [
+    (text) => text,
+    encodeURIComponent,
+    (text) => new URLSearchParams({ text }).toString(),
+    (text) => JSON.stringify(JSON.stringify(text)),
+    (text) => text.replace(/[&<>"']/g, (mark) => `&#${mark.charCodeAt(0)};`),
+  ];
+  const marks = fc.string({ unit: fc.constantFrom(...'&"\'\\/<>%+ é王😀?.*'.match(/./gu)), maxLength: 6 });
+  fc.assert(
+    fc.property(marks, marks, (a, b) => {
+      const KEY = `ab${a}Heron4417${b}z`;
+      const secrets = new Secrets(template, { KEY });
+      for (const spell of spellings) expect(secrets.redact(`<${spell(KEY)}>`)).not.toContain('Heron4417');
+    }),
+    { seed: 1 },
+  );
+});
+
+test('a short secret is not cut out of longer words', async () => {
+  expect(new Secrets(await sealed(), { KEY: 'ada' }).redact('ada of Canada')).toBe('[secret] of Canada');
+});
+
+test("only the template's own texts are opened", async () => {
+  const secrets = new Secrets(await sealed(), { KEY: 'hunter2' });
+  expect(secrets.reveal(['${env.KEY}', 'an option called ${env.KEY}'])).toEqual([
+    'hunter2',
+    'an option called ${env.KEY}',
+  ]);
+});
+
+test('a missing secret is named', async () => {
+  const template = await sealed();
+  expect(() => new Secrets(template, {})).toThrow(/the environment variable KEY is not set/);
+});
