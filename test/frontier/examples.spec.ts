@@ -4,23 +4,23 @@ import { library } from '../../fixtures/library/library.js';
 import { expect, test } from '../support/harness.js';
 
 /** Serves the library, and gives a way to run commands on one example against it. */
-async function open(desk, name) {
+async function open(desk, file) {
   const asked: string[] = [];
   const site = await serve(library(), 0, ({ path }) => path.startsWith('/library/') && asked.push(path));
   desk.cleanups.push(() => site.close());
   const vars = ['--var', `site=${site.url}`, '--var', 'rate=unlimited'];
-  const cli = (command, ...args) => desk.cli([command, resolve(`forms/${name}.yaml`), ...args, ...vars]);
+  const cli = (command, ...args) => desk.cli([command, resolve(`forms/${file}`), ...args, ...vars]);
   async function run() {
     asked.length = 0;
     expect(await cli('run')).toMatchObject({ code: 0 });
-    const records = desk.lines(`out/${name}.jsonl`);
+    const records = desk.lines(`out/${file.replace('.yaml', '.jsonl')}`);
     return Object.fromEntries(records.map((record) => [record.url.replace(`${site.url}/library`, ''), record]));
   }
   return { asked, cli, run };
 }
 
 test('the general example gets the whole library, which can then be searched', async ({ desk }) => {
-  const { cli, run } = await open(desk, 'crawl-general');
+  const { cli, run } = await open(desk, 'crawl-general.yaml');
   expect(await cli('search', 'volcano')).toMatchObject({ code: 2, stderr: expect.stringContaining('Run it first') });
   const records = await run();
   expect(Object.keys(records)).toHaveLength(29);
@@ -39,13 +39,13 @@ test('the general example gets the whole library, which can then be searched', a
 });
 
 test('the focused example gets the pages about volcanoes and no others', async ({ desk }) => {
-  const { run } = await open(desk, 'crawl-focused');
+  const { run } = await open(desk, 'crawl-focused.yaml');
   const articles = Object.keys(await run()).filter((path) => !path.endsWith('/'));
   expect(articles).toEqual(['/earth/etna', '/earth/hekla', '/earth/lava', '/earth/pumice']);
 });
 
 test('the incremental example fills its copy within its budget', async ({ desk }) => {
-  const { asked, run } = await open(desk, 'crawl-incremental');
+  const { asked, run } = await open(desk, 'crawl-incremental.yaml');
   const first = await run();
   const second = await run();
   expect(Object.keys(second)).toEqual(expect.arrayContaining(Object.keys(first)));
