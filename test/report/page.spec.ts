@@ -112,3 +112,20 @@ test('it fits a phone, follows the dark theme and prints on white', async ({ aft
   await page.emulateMedia({ media: 'print' });
   await expect(page.locator('body')).toHaveCSS('background-color', 'rgb(255, 255, 255)');
 });
+
+test('a run that was interrupted, resumed and killed does not show its old verdict', async ({ after }) => {
+  const [template, site] = [templateWith({ fields: { County: COUNTIES } }, 1000), register(ROWS, 1000)];
+  const stopped = await after(template, site, { killAt: 1, stop: { status: 'interrupted' } });
+  await expect(stopped.locator('.status')).toHaveText('interrupted');
+  const killed = await after(template, site, { killAt: 3 });
+  await expect(killed.locator('.status')).toHaveText('unfinished');
+});
+
+test('many gaps are folded away, and all are counted', async ({ after }) => {
+  const template = templateWith({ fields: { Number: ROWS.map(({ id }) => id) } });
+  const page = await after(template, register(ROWS), { fails: (_, at) => at % 2 === 0 });
+  await expect(page.locator('.card:visible')).toHaveCount(5);
+  await page.getByText('295 more gaps').click();
+  await expect(page.locator('.card:visible')).toHaveCount(50);
+  await expect(page.locator('#gaps')).toContainText('And 250 more.');
+});

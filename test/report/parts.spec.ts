@@ -51,8 +51,14 @@ test('long texts that begin alike are told apart, and a list counts by its items
     { text: `${long}b`, tags: [] },
   ];
   const profiles = profileFields(() => records);
-  expect(profiles.get('text').commonest()).toEqual([[`${'x'.repeat(200)}…`, 2]]);
-  expect([profiles.get('tags').filled, profiles.get('tags').commonest()]).toEqual([2, [['red', 2]]]);
+  expect(profiles.get('text').commonest()).toEqual([2, 1].map((count) => [`${'x'.repeat(200)}…`, count]));
+  expect([profiles.get('tags').filled, profiles.get('tags').commonest()]).toEqual([
+    2,
+    [
+      ['red', 2],
+      ['blue', 1],
+    ],
+  ]);
 });
 
 test('a share is never rounded to all or to none', () => {

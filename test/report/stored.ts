@@ -75,9 +75,9 @@ export const templateWith = (form, cap = 50) => ({
 
 /**
  * Stores a run of the real planner against a simulated site, far faster than a browser could.
- * `fails(task, number)` makes a query fail, and `killAt` leaves the run open at that query.
+ * `fails(task, number)` makes a query fail, and `killAt` leaves the run open at that query, with no summary unless `stop` says why.
  */
-export async function storeRun(state, template, site, { fails = () => false, killAt = Infinity, ...more } = {}) {
+export async function storeRun(state, template, site, { fails = () => false, killAt = Infinity, stop, ...more } = {}) {
   const options = { state, out: [], ...more };
   const prepared = await prepare(template, options);
   const opened = openForRun(stateFolder(prepared.template, state));
@@ -97,8 +97,8 @@ export async function storeRun(state, template, site, { fails = () => false, kil
       if (requests < 100 || requests % 50 === 0) ledger.tick({ at, records: gathered.count, requests });
     }
   })();
-  const outcome = { stop: undefined, account: source.account(), ...source.outlook(), shortCuts: {}, isResumed: false };
-  const summary = killAt === Infinity ? await finish(sitting, prepared, options, outcome) : undefined;
+  const outcome = { stop, account: source.account(), ...source.outlook(), shortCuts: {}, isResumed: false };
+  const summary = killAt === Infinity || stop ? await finish(sitting, prepared, options, outcome) : undefined;
   opened.close();
   return summary;
 }

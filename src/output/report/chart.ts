@@ -31,7 +31,7 @@ export function roundValues(lo: number, hi: number, most: number, least = 0): nu
 /** An upright axis from 0 that holds these values. */
 export function scaleUp(values: number[], least = 1): { top: number; up: Mark[] } {
   const top = Math.max(least, ...values) * 1.05;
-  return { top, up: roundValues(0, top, 4, least).map((value) => [value / top, compact.format(value)]) };
+  return { top, up: roundValues(0, top, 5, least).map((value) => [value / top, compact.format(value)]) };
 }
 
 export function box(kind: string, from: number, to: number, y: number, height: number, tip?: string): Markup {
@@ -75,7 +75,7 @@ export function chart({ title, note, height, across: below = [], up = [], marks 
   });
   const labels = below.map(([share, label], at) => {
     const [x, anchor] = [across(share), share < 0.04 ? 'start' : share > 0.94 ? 'end' : 'middle'];
-    const kind = below.length > 4 && at % 2 === 1 ? 'minor' : '';
+    const kind = below.length > 3 && at % 2 === 1 ? 'minor' : '';
     return html`<line x1="${x}" x2="${x}" y1="${up.length > 0 ? height : 0}" y2="${height + 5}" /><text
         class="${kind}"
         x="${x}"

@@ -20,6 +20,7 @@ export class FieldProfile {
   least: string | number | undefined;
   most: string | number | undefined;
   example: Value | undefined;
+  #items = 0;
   #counts = new Map<string, number>();
 
   get distinct(): number {
@@ -28,6 +29,7 @@ export class FieldProfile {
 
   add(items: Value[]): void {
     if (items.length > 0) this.filled++;
+    this.#items += items.length;
     for (const item of items) {
       this.example ??= item;
       if (typeof item === 'number' || (typeof item === 'string' && item.length <= LONGEST)) {
@@ -58,9 +60,9 @@ export class FieldProfile {
     };
   }
 
-  /** The values that repeat most. Where there are very many, only those common enough to be sure of. */
+  /** All of a few values, or else those that repeat most; of very many, only those common enough to be sure of. */
   commonest(): [text: string, count: number][] {
-    const floor = this.isVaried ? Math.max(1, this.filled / MOST_COUNTED) : 1;
+    const floor = this.isVaried ? Math.max(1, this.#items / MOST_COUNTED) : Number(this.distinct > MOST_SHOWN);
     return [...this.#counts]
       .filter(([, count]) => count > floor)
       .sort(([a, ofA], [b, ofB]) => ofB - ofA || (a < b ? -1 : 1))

@@ -10,7 +10,9 @@ import type { Subject } from './subject.js';
 function card(name: string, field: Field | undefined, profile: FieldProfile, records: number, isKey: boolean): Markup {
   const { filled, least, most, isVaried, distinct, example } = profile;
   const common = profile.commonest();
-  const variety = isVaried ? `Over ${figure(MOST_COUNTED)} different values` : counted(distinct, 'value');
+  const variety = isVaried
+    ? `Over ${figure(MOST_COUNTED)} different values`
+    : counted(distinct, 'value', 'different values');
   const isOrdered = (field?.type === 'date' || typeof example === 'number') && least !== most;
   const values = common.map(
     ([text, count]) =>

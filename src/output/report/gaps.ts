@@ -7,7 +7,7 @@ import { clipped, html, link, type Content, type Markup } from './html.js';
 import { more, section } from './parts.js';
 import type { Subject } from './subject.js';
 
-const MOST_GAPS = 50;
+const [MOST_GAPS, MOST_UNFOLDED] = [50, 5];
 const MOST_EVIDENCE_BYTES = 3_000_000;
 
 /** Reads a failure's files for as long as the page has room for them. */
@@ -53,11 +53,20 @@ export function gapsSection(subject: Subject): Content {
   if (all.length === 0) return undefined;
   const read = evidenceReader(subject);
   const shown = all.sort((a, b) => Number(!a.evidence) - Number(!b.evidence)).slice(0, MOST_GAPS);
+  const cards = shown.map((gap) => card(gap, read));
+  const rest = [
+    cards.slice(MOST_UNFOLDED),
+    more(all.length - shown.length, 'The file that --summary writes lists them all.'),
+  ];
   return section(
     'gaps',
     gaps.length > 0 ? 'What is missing' : 'Where it stopped',
     gaps.length > 0 && `${counted(gaps.length, 'gap')}: what was asked, and why the answer falls short.`,
-    shown.map((gap) => card(gap, read)),
-    more(all.length - shown.length, 'The file that --summary writes lists them all.'),
+    cards.slice(0, MOST_UNFOLDED),
+    all.length > MOST_UNFOLDED &&
+      html`<details class="rest">
+        <summary>${counted(all.length - MOST_UNFOLDED, 'more gap')}</summary>
+        ${rest}
+      </details>`,
   );
 }

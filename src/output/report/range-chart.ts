@@ -1,6 +1,7 @@
-import { box, chart, pixels, type Mark } from './chart.js';
+import { across, box, chart, pixels, type Mark } from './chart.js';
 import { clipped, html, type Content, type Markup } from './html.js';
 import { graver, tipOf, type Outcome, type Query } from './queries.js';
+import type { Namer } from './query-names.js';
 import { landmarks, placeOf, stepOf, type Range } from './range-axis.js';
 import { spreadChart } from './spread-chart.js';
 import type { Subject } from './subject.js';
@@ -17,6 +18,8 @@ interface Stretch {
 type Ruler = (place: number) => number;
 
 const [MOST_LINES, CELLS] = [130, 300];
+/** As a share of the width. */
+const NARROW = 0.03;
 const [HEIGHT, WIDEST_PITCH, LABEL_HEIGHT] = [260, 14, 18];
 
 const othersOf = ({ settings }: Query, { from, to }: Range): string[] =>
@@ -87,15 +90,27 @@ function labels(all: Stretch[][], split: Range, heightOfOne: number): Content {
   });
 }
 
+/** Says beside a narrow bar what it asked for. */
+function captions(stretches: Stretch[], share: Ruler, name: Namer): Content {
+  return stretches.map(({ query, lo, hi }, at) => {
+    if (share(hi) - share(lo) > NARROW) return undefined;
+    const [x, dx, anchor] = share(lo) > 0.6 ? [share(lo), -6, 'end'] : [share(hi), 8, 'start'];
+    const y = at * WIDEST_PITCH + 11;
+    return html`<text class="minor haloed" x="${across(x)}" dx="${dx}" y="${y}" text-anchor="${anchor}"
+      >${clipped(name(query).brief, 30)}</text
+    >`;
+  });
+}
+
 /** A range's queries as stairs, each step as wide as the part that it asked for, and the records along that range. */
-export function rangeCharts(subject: Subject, split: Range, queries: Query[]): Content {
+export function rangeCharts(subject: Subject, split: Range, queries: Query[], name: Namer): Content {
   const all = staircases(subject, split, queries);
   const stretches = all.flat();
   if (new Set(stretches.map(({ lo, hi }) => `${lo} ${hi}`)).size < 2) return undefined;
   const lo = stretches.reduce((least, each) => Math.min(least, each.lo), Infinity);
   const hi = stretches.reduce((most, each) => Math.max(most, each.hi), -Infinity);
   const share: Ruler = (place) => (place - lo) / (hi - lo);
-  const across = landmarks(lo, hi, split.scale).map(([place, label]): Mark => [share(place), label]);
+  const axis = landmarks(lo, hi, split.scale).map(([place, label]): Mark => [share(place), label]);
 
   const each = Math.ceil(stretches.length / MOST_LINES);
   const lines = Math.ceil(stretches.length / each);
@@ -109,14 +124,14 @@ export function rangeCharts(subject: Subject, split: Range, queries: Query[]): C
     );
   });
   const note = [
-    each > 1 ? `Each line holds ${each} queries, each` : 'Each bar is one query,',
-    ' as wide as the range that it asked for.',
+    each > 1 ? `Each line holds ${each} queries, each` : 'Each bar is a query,',
+    ' as wide as its range.',
     queries.some(({ passed }) => passed?.has(split)) &&
-      ' The site sorts its rows, so a capped query still reads one end.',
+      ' The site sorts its rows, so blue shows how far a capped one got.',
   ];
-  const marks = [steps, labels(all, split, pitch / each)];
+  const marks = [steps, pitch === WIDEST_PITCH && captions(stretches, share, name), labels(all, split, pitch / each)];
   return [
-    chart({ title: `${split.from} – ${split.to}.`, note, height: Math.ceil(lines * pitch), across, marks }),
-    spreadChart(subject, split, lo, hi, across),
+    chart({ title: `${split.from} – ${split.to}.`, note, height: Math.ceil(lines * pitch), across: axis, marks }),
+    spreadChart(subject, split, lo, hi, axis),
   ];
 }

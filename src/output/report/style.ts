@@ -32,7 +32,7 @@ export const STYLE: Markup = html`<style>
   a { color: var(--whole); text-decoration-thickness: 1px; text-underline-offset: 2px; }
   code, pre { font: 13px/1.5 ui-monospace, Menlo, Consolas, monospace; }
   pre { margin: 8px 0 12px; padding: 10px 14px; border-radius: 6px; background: var(--panel); white-space: pre-wrap; }
-  summary { cursor: pointer; }
+  summary { color: var(--whole); cursor: pointer; }
   section { margin-top: 40px; }
   footer { margin-top: 48px; padding-top: 12px; border-top: 1px solid var(--rule); }
   .lead, i, small { color: var(--soft); font-weight: 400; }
@@ -53,11 +53,12 @@ export const STYLE: Markup = html`<style>
 
   .card { display: flex; flex-wrap: wrap; gap: 8px 24px; margin-top: 12px; padding: 4px 0 4px 16px; border-left: 3px solid var(--bad); }
   .card > div { flex: 1 1 300px; }
-  .card h3, .card p { margin: 0 0 2px; }
+  .card h3, .card p { margin: 0 0 2px; white-space: pre-line; }
   .shot { flex: 0 1 320px; }
   .shot[open] { flex-basis: 100%; }
   .shot summary { display: block; cursor: zoom-in; }
   .shot[open] summary { cursor: zoom-out; }
+  .shot:not([open]) img { aspect-ratio: 2; object-fit: cover; object-position: top; }
   .shot img { display: block; width: 100%; border: 1px solid var(--rule); border-radius: 4px; }
 
   figure { margin: 18px 0 0; }
@@ -81,8 +82,8 @@ export const STYLE: Markup = html`<style>
   .bar { display: block; width: 100%; height: 8px; }
   .key { display: inline-block; width: 10px; height: 10px; margin-right: 6px; border-radius: 2px; background: var(--tone); }
 
-  .outline { margin-top: 14px; font-size: 14px; }
-  .outline > summary { color: var(--whole); }
+  summary.query { color: inherit; }
+  .outline, .rest { margin-top: 14px; font-size: 14px; }
   .outline ul { margin: 0; padding-left: 14px; list-style: none; }
   .outline > ul { margin: 6px 0; }
   .query { display: grid; grid-template-columns: 1fr 160px 140px 140px; gap: 14px; align-items: center; position: relative; padding: 3px 0; border-top: 1px solid var(--rule); }
@@ -123,6 +124,7 @@ export const STYLE: Markup = html`<style>
     body { max-width: none; padding: 0; }
     figure, article, tr, .query { break-inside: avoid; }
     h2, h3, .lead, .legend { break-after: avoid; }
-    details:not([open], .shot, li > *) { display: none; }
+    details:not([open], .shot, .rest, li > *) { display: none; }
+    .rest::details-content { content-visibility: visible; }
   }
 </style>`;

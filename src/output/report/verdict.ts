@@ -11,7 +11,7 @@ const CARRY_ON = 'The outputs were not replaced. Run the same command again to c
 const PARTIAL = 'The outputs were not replaced; what was gathered is in the .partial files beside them.';
 
 const MEANINGS: Record<Standing, string> = {
-  complete: 'Every query was read to its end, and nothing says that more exists.',
+  complete: 'All that was asked for has been read, and nothing says that more exists.',
   accepted: 'Something is missing, but no more than the template allows.',
   estimated: 'Probing stopped by its rule. The share that it found is an estimate, not a proof.',
   limited: 'A limit ended the run, so the site may hold more.',
@@ -30,17 +30,20 @@ export function toneOf(standing: Standing): 'good' | 'fair' | 'bad' {
 
 export function verdict({ template, run, summary, gaps, gathered, ledger, seconds }: Subject): Markup {
   const standing = summary?.status ?? 'unfinished';
+  // A merged run knows only how long the merge took.
+  const isMerged = run.fingerprint === 'merged';
   const figures = [
     ['Records', figure(gathered.count)],
     ['Gaps', figure(gaps.length)],
     [template.crawl ? 'Pages' : 'Queries', figure(ledger.queries)],
     ['Requests', figure(run.traffic.requests)],
-    ['Time', duration(seconds)],
+    ...(isMerged ? [] : [['Time', duration(seconds)]]),
   ];
   const about = [
     link(template.start[0]!),
     `${moment(run.startedAt, template.timezone)} ${template.timezone}`,
     run.shard && `shard ${run.shard}`,
+    isMerged && 'merged from shards',
     summary?.resumed && 'resumed',
     ...Object.entries(template.vars).map(([name, value]) => `${name} = ${clipped(value, 60)}`),
   ];
@@ -52,7 +55,7 @@ export function verdict({ template, run, summary, gaps, gathered, ledger, second
       ${summary ? verdictLine(summary) : `${counted(gathered.count, 'record')} so far`}
     </h1>
     <p class="meaning">
-      ${template.crawl ? MEANINGS[standing].replace('query was read to its end', 'link in scope was followed') : MEANINGS[standing]}
+      ${MEANINGS[standing]}
       ${isUnverified && `No total or cap could vouch for ${counted(summary.unverified, 'query', 'queries')}.`}
     </p>
     ${summary?.reason && html`<pre>${clipped(summary.reason, 4000)}</pre>`}
