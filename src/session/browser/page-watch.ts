@@ -83,6 +83,21 @@ export function watchPage(pollMark: string): void {
     void nextTask().then(() => current === cause && (current = undefined));
   }
 
+  // Input jumps the queue of tasks, so it can arrive before the cause of the last one has been cleared.
+  for (const type of [
+    'pointerdown',
+    'pointerup',
+    'mousedown',
+    'mouseup',
+    'click',
+    'keydown',
+    'keypress',
+    'keyup',
+    'input',
+  ]) {
+    window.addEventListener(type, ({ isTrusted }) => isTrusted && (current = undefined), true);
+  }
+
   function start(name: string | undefined, details: Partial<Work>): Work {
     const parent = current ?? { action, chain: [], isLoop: false };
     const isLoop = parent.isLoop || (name !== undefined && parent.chain.includes(name));
