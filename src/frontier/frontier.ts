@@ -15,7 +15,7 @@ import { pageRecord } from './page-record.js';
 import { LANES, Queue, type Entry, type Lane } from './queue.js';
 import { Ranking } from './ranking.js';
 import { enterRun, saveRanks, type CrawlRun } from './runs.js';
-import { settle } from './settle.js';
+import { settle, type Settled } from './settle.js';
 import { Turns } from './turns.js';
 
 /** With this many more pages queued than `maxPages` allows, further sitemaps are not worth their requests. */
@@ -93,7 +93,7 @@ export class Frontier implements TaskSource {
    * Gives the page's record. The crawl's last task also gives each record whose `depth` or `duplicateOf` has turned out
    * otherwise, to replace the earlier one, and those of the stored pages that were not fetched again.
    */
-  learn(task: Task, finding: Finding): Harvested[] {
+  learn(task: Task, finding: Finding): Iterable<Harvested> {
     if (task.kind !== 'page' && task.kind !== 'sitemap') throw new Error(`a crawl has no ${task.kind} tasks`);
     const entry = this.#queue.find(task.kind, task.url)!;
     this.#turns.release(entry);
@@ -106,7 +106,7 @@ export class Frontier implements TaskSource {
     this.#getUnderWay();
     this.#intake.followStored();
     const isOver = !this.#turns.isBusy() && (this.#spent >= this.#maxPages || !this.#hasWaiting());
-    if (isOver) return records.concat(this.#settle());
+    if (isOver) return this.#closingRecords(records, this.#settle());
     if (this.#underWay) this.#ranking.review(this.#spent);
     return records;
   }
@@ -174,7 +174,7 @@ export class Frontier implements TaskSource {
     return LANES.some((lane) => this.#turns.has(lane));
   }
 
-  #settle(): Harvested[] {
+  #settle(): Settled[] {
     const graph = loadGraph(this.#queue);
     const pages = settle(this.#queue, this.#history, graph);
     const ranks = pageRank(graph);
@@ -183,12 +183,17 @@ export class Frontier implements TaskSource {
       this.#scope,
       pages.map(({ id, url }) => [url, ranks[id - graph.first]!]),
     );
-    if (!this.#makesRecords) return [];
-    return pages.flatMap((settled) => {
-      if (settled.depth === settled.recordDepth && settled.duplicateOf === null) return [];
+    return this.#makesRecords ? pages : [];
+  }
+
+  /** One at a time, since they may hold the text of every stored page. */
+  *#closingRecords(last: Harvested[], pages: Settled[]): Generator<Harvested> {
+    yield* last;
+    for (const settled of pages) {
+      if (settled.depth === settled.recordDepth && settled.duplicateOf === null) continue;
       const page = this.#history.page(settled.url)!;
       const visit = this.#ranking.visit(this.#queue.get(settled.id), page);
-      return this.#ranking.drops(visit) ? [] : pageRecord(settled, page, this.#ranking.stated(visit));
-    });
+      if (!this.#ranking.drops(visit)) yield pageRecord(settled, page, this.#ranking.stated(visit));
+    }
   }
 }

@@ -33,6 +33,8 @@ export interface Limits {
   mostBytes?: number;
   /** Gives the start of a body that is over the limit, where otherwise that is an error. */
   truncates?: boolean;
+  /** Leaves the body unread if this gives false. */
+  wantsBody?: (reply: Omit<Reply, 'body'>) => boolean;
 }
 
 export function header({ headers }: { headers: HeaderMap }, name: string): string {
@@ -85,6 +87,12 @@ export class Transport {
       const response = await new Promise<IncomingMessage>((resolve, reject) => {
         outgoing.on('response', resolve).on('error', reject).end(request.body);
       });
+      const head = { url, status: response.statusCode!, headers: response.headers };
+      if (limits.wantsBody?.(head) === false) {
+        abort();
+        return { ...head, body: Buffer.alloc(0) };
+      }
+      if (Number(header(head, 'content-length')) > mostBytes && !truncates) throw tooLarge(url, mostBytes);
       const chunks: Buffer[] = [];
       let size = 0;
       for await (const chunk of decompressed(response) as AsyncIterable<Buffer>) {
@@ -96,8 +104,9 @@ export class Transport {
         if (size > mostBytes) throw tooLarge(url, mostBytes);
       }
       if (timedOut || signal.aborted) throw new Error('aborted');
-      return { url, status: response.statusCode!, headers: response.headers, body: Buffer.concat(chunks) };
+      return { ...head, body: Buffer.concat(chunks) };
     } catch (error) {
+      abort();
       signal.throwIfAborted();
       if (error instanceof DeadEnd) throw error;
       if (timedOut) throw new Setback(`${url} did not load within ${this.#timeoutMs / 1000} s`, url);

@@ -19,9 +19,6 @@ type Content = Pick<PageFinding, 'title' | 'text' | 'searchForms' | 'links'> & {
 
 const NOTHING: Content = { title: null, text: null, searchForms: 0, links: [], rows: [] };
 
-/** The browser stops at a file's headers, where plain HTTP would fetch all of it. */
-const BULKY_FILE =
-  /\.(?:pdf|zip|[tx]?gz|bz2|xz|7z|rar|tar|iso|dmg|exe|msi|deb|rpm|jar|apk|mp[34]|mov|mkv|avi|webm|wav|docx?|xlsx?|pptx?|csv)$/i;
 const HTML_START = /^\s*<(?:!doctype html|html)/i;
 
 /** Control characters are all but absent from text, even in the wrong encoding, and about a tenth of any other data. */
@@ -77,10 +74,7 @@ export async function harvestPage(job: Job, { url, validators }: PageTask): Prom
   const { session, template, doubts, pending, gate } = job;
   const reader = new PageReader(job);
   const visit = async (careful: boolean): Promise<PageFinding> => {
-    let view = await session.visit(
-      { url, validators, careful: careful || BULKY_FILE.test(new URL(url).pathname) },
-      reader,
-    );
+    let view = await session.visit({ url, validators, careful }, reader);
     while (reader.read(view).text === '') {
       const later = await session.linger(view, 'brief');
       if (!later) break;

@@ -4,7 +4,7 @@ import { Frontier } from '../frontier/frontier.js';
 import type { TaskContext, TaskRunner } from '../harvest/contract.js';
 import type { Batch, Finding, HaltFinding } from '../model/finding.js';
 import { messageOf, type HaltStatus } from '../model/halt.js';
-import type { Harvested } from '../model/record.js';
+import type { Fields, Harvested } from '../model/record.js';
 import { describeTask, type Task } from '../model/task.js';
 import type { Origin } from '../store/gathered.js';
 import { addTraffic, originsOf, saveDownload, saveEvidence } from './keeping.js';
@@ -129,12 +129,13 @@ export class Coordinator {
     })();
   }
 
-  #store(task: Task, records: Harvested[]): void {
+  #store(task: Task, records: Iterable<Harvested>, isKept?: (fields: Fields) => boolean): void {
     const { gathered } = this.#sitting;
     const origin = this.#originOf(task);
     const { limit = Number.POSITIVE_INFINITY } = this.#options;
     for (const record of records) {
       if (gathered.count >= limit) break;
+      if (isKept && !isKept(record.fields)) continue;
       for (const download of record.downloads ?? []) saveDownload(this.#prepared.filesDir, download);
       gathered.put(record, origin);
       this.#progressAt = Date.now();
@@ -153,10 +154,7 @@ export class Coordinator {
     const filter = this.#prepared.hooks?.filter;
     db.transaction(() => {
       ledger.end(task, finding, evidence);
-      this.#store(
-        task,
-        source.learn(task, finding).filter(({ fields }) => filter?.(fields) ?? true),
-      );
+      this.#store(task, source.learn(task, finding), filter);
     })();
     this.#progressAt = Date.now();
     if (this.#failures.inARow >= MOST_FAILURES_IN_A_ROW && task.kind !== 'page') {

@@ -49,6 +49,7 @@ function gapsOf({ ledger, gathered }: Books, { account, stop }: Outcome): Report
   const ofQueries = account.gaps.map(({ query, reason, task }) => ({
     query,
     reason,
+    task,
     evidence: task && ledger.entry(task)?.evidence,
   }));
   const ofRecords = gathered.flawed().map(({ key, task, flaws }) => {

@@ -12,6 +12,8 @@ import type { OutputOptions, TemplateInput } from './options.js';
 import { prepare, templateDigest } from './prepare.js';
 import { booksOf, type Books } from './sitting.js';
 
+const STALE_HOURS = 6;
+
 interface Part {
   folder: string;
   db: Database;
@@ -78,14 +80,25 @@ function takeIn(into: Books, { db, run }: Part): void {
   into.run.traffic = addTraffic(into.run.traffic, run.traffic);
 }
 
-function accountOf(summaries: Summary[], missing: Gap[]): Account {
+/** A shard that did not run tonight leaves last night's run in its state. */
+function staleWarnings(parts: Part[]): string[] {
+  const latest = Math.max(...parts.map(({ run }) => run.startedAt));
+  const hoursBehind = ({ run }: Part): number => Math.floor((latest - run.progressAt) / 3_600_000);
+  return parts
+    .filter((part) => hoursBehind(part) >= STALE_HOURS)
+    .map(
+      (part) => `shard ${part.run.shard} in ${part.folder} ended ${hoursBehind(part)} hours before the latest began`,
+    );
+}
+
+function accountOf(summaries: Summary[], missing: Gap[], warnings: string[]): Account {
   const sum = (of: (summary: Summary) => number): number =>
     summaries.reduce((total, summary) => total + of(summary), 0);
   const isEstimated = summaries.some(({ coverage }) => coverage !== undefined);
   return {
     // The gaps of single records come along with those records.
     gaps: [...missing, ...summaries.flatMap(({ gaps }) => gaps.filter(({ record }) => record === undefined))],
-    warnings: [],
+    warnings,
     unverified: sum(({ unverified }) => unverified),
     coverage: isEstimated
       ? sum(({ records }) => records) / (sum(({ records, coverage }) => records / (coverage || 1)) || 1)
@@ -134,7 +147,7 @@ export async function merge(input: TemplateInput, states: string[], options: Out
         : prepared;
     return await finish(books, judged, options, {
       stop: undefined,
-      account: accountOf(summaries, missing),
+      account: accountOf(summaries, missing, staleWarnings(parts)),
       shortCuts,
       isResumed: false,
     });

@@ -1,10 +1,11 @@
 import { decodeHtml, parseHtml } from '../extract/parse.js';
-import { header, type HeaderMap, type Reply } from '../gate/transport.js';
+import { header, type Reply } from '../gate/transport.js';
 import type { Validators } from '../model/task.js';
 import type { Exchange, View } from './session.js';
 
-/** Whether a reply is something to show, and not a file to save. */
-export function isPage(reply: { headers: HeaderMap }): boolean {
+/** Whether a reply is something to show, and not a file to save or no content at all. */
+export function isPage(reply: Pick<Reply, 'status' | 'headers'>): boolean {
+  if ([204, 205, 304].includes(reply.status)) return false;
   if (/^\s*attachment/i.test(header(reply, 'content-disposition'))) return false;
   return /^$|html|^text\/plain|^application\/json/i.test(header(reply, 'content-type'));
 }
@@ -16,7 +17,7 @@ export function conditionalHeaders({ etag, lastModified }: Validators = {}): Rec
 /** A reply as it was sent, with no script run and no style applied. */
 export function rawView(reply: Reply, exchanges: Exchange[]): View {
   const { url, status, headers, body } = reply;
-  const isFile = status === 304 || !isPage(reply);
+  const isFile = !isPage(reply);
   const page = parseHtml(isFile ? '' : decodeHtml(body, header(reply, 'content-type')), url);
   return { page, status, headers, exchanges, file: isFile ? reply : undefined };
 }

@@ -80,12 +80,12 @@ function sortPrefixes(lists: Query[][], splits: Split[]): void {
 /** The ledger as a tree. */
 export function querySpace({ db, run, ledger, gaps, template }: Subject): QuerySpace {
   const splits = template.form?.split ?? [];
-  const lacking = new Set(gaps.flatMap(({ query, record }) => (record === undefined ? query : [])));
+  const lacking = new Set(gaps.flatMap(({ query, task, record }) => (record === undefined ? (task ?? query) : [])));
   const byId = new Map<string, Query>();
   const counts = new Map(GRAVITY.map((outcome) => [outcome, 0]));
   for (const { task, finding } of ledger.entries()) {
     if (task.kind !== 'query') continue;
-    const outcome = lacking.has(describeTask(task)) ? 'gap' : outcomeOf(finding);
+    const outcome = lacking.has(task.id) || lacking.has(describeTask(task)) ? 'gap' : outcomeOf(finding);
     counts.set(outcome, counts.get(outcome)! + 1);
     if (byId.size >= MOST_QUERIES) continue;
     const { distinct: rows = 0, total = null, seen = [] } = finding?.kind === 'query' ? finding : {};

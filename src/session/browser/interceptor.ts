@@ -213,7 +213,7 @@ export class Interceptor {
       Object.assign(exchange, { status, headers });
       if (!operation || redirectOf(reply)) return true;
       const { keeps, wantsFile } = operation.intent;
-      const isFile = kind !== 'data' && (status === 304 || !isPage(reply)) && (kind === 'page' || wantsFile);
+      const isFile = kind !== 'data' && !isPage(reply) && (kind === 'page' || wantsFile);
       const isJson =
         kind === 'data' &&
         (this.#rules.isWanted(reply.url) || (keeps === 'data' && /json/.test(header(reply, 'content-type'))));

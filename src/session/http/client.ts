@@ -1,7 +1,7 @@
 import { DeadEnd, Setback } from '../../gate/faults.js';
 import type { Gate } from '../../gate/gate.js';
 import type { Route } from '../../gate/routes.js';
-import { redirectOf, type Reply, type Request } from '../../gate/transport.js';
+import { redirectOf, type Limits, type Reply, type Request } from '../../gate/transport.js';
 import type { Context } from '../browser/context.js';
 import type { Exchange } from '../session.js';
 
@@ -15,6 +15,7 @@ interface Options {
   /** It follows a link, so its redirects must stay in scope. */
   follows?: boolean;
   mostBytes?: number;
+  wantsBody?: Limits['wantsBody'];
 }
 
 /** Plain HTTP for a session, through the gate, with the same cookies and proxy as its browser. */
@@ -32,7 +33,7 @@ export class HttpClient {
   /** Follows redirects as a browser would, each through the gate. */
   async send(
     first: Request,
-    { kind = 'page', follows, mostBytes }: Options = {},
+    { kind = 'page', follows, ...limits }: Options = {},
   ): Promise<{ reply: Reply; exchanges: Exchange[] }> {
     const { cookies, signal } = this.#context;
     const exchanges: Exchange[] = [];
@@ -43,7 +44,7 @@ export class HttpClient {
       );
       const kept = Object.entries(request.headers).filter(([name]) => !COMPUTED.test(name));
       const headers = { ...Object.fromEntries(kept), ...(cookie && { cookie }) };
-      const reply = await this.#gate.fetch({ ...request, headers }, this.#route, { signal, mostBytes });
+      const reply = await this.#gate.fetch({ ...request, headers }, this.#route, { signal, ...limits });
       await cookies.receive(request.url, [reply.headers['set-cookie'] ?? []].flat());
       exchanges.push({ kind, request, status: reply.status, headers: reply.headers, body: reply.body });
       const url = redirectOf(reply);

@@ -4,7 +4,7 @@ import type { Template } from '../../template/template.js';
 import { SlowBody } from '../browser/bodies.js';
 import type { BrowserSession } from '../browser/browser-session.js';
 import { controlsOn, formOf } from '../naming.js';
-import { conditionalHeaders, documentOf, rawView } from '../replies.js';
+import { conditionalHeaders, documentOf, isPage, rawView } from '../replies.js';
 import { FormReuse } from '../reuse.js';
 import type { Finder, Reader, Search, Searched, View, Visit } from '../session.js';
 import { clickRequest, isSameRequest, searchRequest } from './form-request.js';
@@ -175,7 +175,10 @@ export class PageReplay {
   }
 
   async #fetch(request: Request): Promise<View> {
-    const { reply, exchanges } = await this.#browser.http.send(request, { follows: !this.#template.login });
+    const { reply, exchanges } = await this.#browser.http.send(request, {
+      follows: !this.#template.login,
+      wantsBody: isPage,
+    });
     return this.#browser.check(rawView(reply, exchanges));
   }
 

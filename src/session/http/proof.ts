@@ -32,7 +32,7 @@ export class Standing {
   }
 
   get verdict(): string {
-    const taken = `HTTP took ${this.uses}, with ${this.#checks} spot checks`;
+    const taken = `HTTP took ${this.uses}, with ${this.#checks} spot check${this.#checks === 1 ? '' : 's'}`;
     if (this.#refusal) return `${this.uses > 0 ? `${taken}; then the browser` : 'browser'}: ${this.#refusal}`;
     return this.uses > 0 ? taken : 'browser: too few pages were alike to prove anything';
   }
