@@ -7,6 +7,7 @@ import { innerLocator } from './list-locator.js';
 import { partsOf } from './list-slots.js';
 import { grouped, present, shareOf, variety, type FieldMap, type Sample } from './list-spec.js';
 
+const MOST_LINKS = 12;
 const FILE = /\.(pdf|docx?|xlsx?|csv|zip|rar|pptx?|txt|xml|jpe?g|png|mp[34])$/i;
 const OPENS =
   /^(view|details?|more|show|open|info|read more|ansehen|anzeigen|détails?|voir|ver|detalles?|查看|详情|詳細)/i;
@@ -82,6 +83,7 @@ export function linksOf(samples: Sample[], headed: boolean): RowLink[] {
   );
   return [...grouped(links, ({ path }) => [path]).values()]
     .filter((found) => found.length >= samples.length / 4)
+    .slice(0, MOST_LINKS)
     .flatMap((found) => {
       const byRow = new Map(found.map(({ index, element }) => [index, element]));
       return describe(

@@ -12,6 +12,7 @@ import { escapeRegex, grouped, present, shareOf, textsIn, type Sample, type Slot
 import { DATE_PATTERN } from './list-types.js';
 
 const MOST_PARTS = 300;
+const MOST_SLOTS = 30;
 const UNREAD = /^(script|style|noscript|template|svg|select|button|textarea|mark)$/;
 const EMPHASIS = /^(b|strong|em|i|u|font|sup|sub)$/;
 const VAGUE_CLASS =
@@ -49,13 +50,15 @@ export function partsOf(row: Element, repeating: Set<string> = new Set()): Part[
   return parts;
 }
 
-/** Steps that some rows take more often than others do, as with tags or authors. */
+/** Steps that some rows take more often than others do, as with tags or authors, or too often to be fields. */
 function repeatingSteps(rows: Element[]): Set<string> {
   const parts = rows.flatMap((row) => partsOf(row).slice(1));
   const steps = [...grouped(parts, ({ path }) => [path.replace(/#\d+$/, '')])];
-  const varies = ([step, found]: [string, Part[]]): boolean =>
-    /\/(a\.[^/]*|li\.[^/]*|p\.|span\.[^/]+)$/.test(step) &&
-    new Set([...grouped(found, ({ element }) => [element.parent]).values()].map(({ length }) => length)).size > 1;
+  const varies = ([step, found]: [string, Part[]]): boolean => {
+    const counts = [...grouped(found, ({ element }) => [element.parent]).values()].map(({ length }) => length);
+    const mayList = /\/(a\.[^/]*|li\.[^/]*|p\.|span\.[^/]+)$/.test(step);
+    return counts[0]! > MOST_SLOTS || (mayList && new Set(counts).size > 1);
+  };
   return new Set(steps.filter(varies).map(([step]) => step));
 }
 
@@ -92,6 +95,7 @@ function alignedSlots(samples: Sample[], used: Set<Element>): Slot[] {
   const slots: Slot[] = [];
   const wholes: string[] = [];
   for (const [path, found] of grouped(parts, (part) => [part.path])) {
+    if (wholes.length === MOST_SLOTS) break;
     const { element, index } = found[0]!;
     const isCell =
       element.name === 'td' &&

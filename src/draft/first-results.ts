@@ -1,8 +1,10 @@
 import { isHeaded } from '../detect/list-locator.js';
 import { isAroundContent, rankRows } from '../detect/list-rank.js';
+import { findEmptySign, findRejectedSign } from '../detect/list-signs.js';
 import { fold } from '../extract/text.js';
+import { findResults } from './answer.js';
 import { fixed, joined, sets, withMove, type Move } from './plan.js';
-import type { Opening, Probe, Prober } from './prober.js';
+import { textsOf, typedIn, type Opening, type Probe, type Prober } from './prober.js';
 import { clearings, rangesToTry } from './range-moves.js';
 import { chosenOption, isSearchMode, optionsOn, type Named, type SearchForm } from './search-form.js';
 import { coverByText, isLiteral, textsToTry } from './text-moves.js';
@@ -101,7 +103,7 @@ async function adoptOpeningList(prober: Prober, form: SearchForm, moves: Move[],
 }
 
 /** Finds the least that the form must be given to show results, starting from `base` and led by its complaints. */
-export async function firstResults(prober: Prober, form: SearchForm, base: Move[]): Promise<Opening | undefined> {
+async function climb(prober: Prober, form: SearchForm, base: Move[]): Promise<Opening | undefined> {
   let moves = base;
   const blank = await prober.ask(base);
   if (blank.outcome === 'unknown') await adoptOpeningList(prober, form, base, blank);
@@ -154,4 +156,30 @@ export async function firstResults(prober: Prober, form: SearchForm, base: Move[
   const everything = firstWays.reduce(withMove, moves);
   const probe = prober.canAsk(2) ? await prober.ask(everything) : undefined;
   return probe?.outcome === 'rows' ? opening(everything, probe, form) : undefined;
+}
+
+/** A query that should be answered differently from this one. */
+function contrast({ boxes: [box], choices }: SearchForm, { hit }: Opening): Move | undefined {
+  if (box) return { settings: [[box.name, NONSENSE]] };
+  const [choice] = choices;
+  const used = [choice && chosenOption(choice), ...typedIn(hit.settings)];
+  const other = choice && optionsOn(hit.form, choice).findLast((option) => !used.includes(option));
+  return other === undefined ? undefined : { settings: [[choice!.name, other]] };
+}
+
+/** A query that gives results. What only results pages have may pass for them, so a second query has to change the list. */
+export async function firstResults(prober: Prober, form: SearchForm, base: Move[]): Promise<Opening | undefined> {
+  const found = await climb(prober, form, base);
+  const move = found && contrast(form, found);
+  if (!move) return found;
+  const { moves, hit } = found;
+  const control = await prober.ask(withMove(moves, move));
+  if (control.outcome !== 'rows' || textsOf(control).join() !== textsOf(hit).join()) return found;
+  const hasAnother = findResults(hit.page, hit.form, control.page, typedIn(hit.settings)) !== undefined;
+  const saysNothing = [findEmptySign, findRejectedSign].some((find) =>
+    find(control.page, [control.form], [], control.rows),
+  );
+  if (!hasAnother && !saysNothing) return found;
+  prober.disown(control.page);
+  return climb(prober, form, base);
 }

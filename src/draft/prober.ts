@@ -1,20 +1,9 @@
 import type { Element } from 'domhandler';
 import { isHeaded, rowsAt, rowsLocator } from '../detect/list-locator.js';
-import { isAroundContent, rankRows } from '../detect/list-rank.js';
-import {
-  findBareTable,
-  findCap,
-  findCappedSign,
-  findEmptySign,
-  findRejectedSign,
-  messagesOf,
-} from '../detect/list-signs.js';
-import { regionOf, shareOf } from '../detect/list-spec.js';
-import { findTotal, totalBy } from '../detect/list-total.js';
-import { findPager } from '../detect/pager.js';
 import { textOf } from '../extract/text.js';
 import type { Snapshot } from '../model/snapshot.js';
 import type { Setting } from '../model/task.js';
+import { findResults, readAnswer, type Answer } from './answer.js';
 import { settingsOf, type Move } from './plan.js';
 import type { SearchForm } from './search-form.js';
 import type { View, Visitor } from './visitor.js';
@@ -25,22 +14,12 @@ const MOST_PROBES = 24;
 const MOST_WAITS = 3;
 
 /** One trial query, and what came of it. */
-export interface Probe extends View {
+export interface Probe extends View, Answer {
   settings: Setting[];
   /** The page just before the submit. */
   form: Snapshot;
-  outcome: 'rows' | 'empty' | 'rejected' | 'tooWide' | 'unknown';
-  rows: Element[];
-  /** What the page says that it did not say before. */
-  news: string[];
-  hasMore: boolean;
-  /** How many records match, if the page says so or shows them all. */
-  size?: number;
-  /** Whether the page states its total. */
-  isCounted: boolean;
   /** Set on the pages after a query's first. */
   isLater?: boolean;
-  cap?: number;
 }
 
 /** A query that gives results, and the decisions that it stands for. */
@@ -67,6 +46,7 @@ export class Prober {
   readonly probes: Probe[] = [];
   /** Known once a query has given results. */
   list?: ListShape;
+  private furniture?: Snapshot;
 
   constructor(
     readonly visitor: Visitor,
@@ -110,68 +90,37 @@ export class Prober {
     return probe;
   }
 
-  /** Reads a page that follows from a query, such as its second. */
+  /** Reads the answer to a query, or a page that follows from it. */
   judge(view: View, settings: Setting[], form: Snapshot): Probe {
-    const { page, responses, problem } = view;
-    if (problem)
-      return {
-        ...view,
-        settings,
-        form,
-        outcome: 'unknown',
-        rows: [],
-        news: [problem],
-        hasMore: false,
-        isCounted: false,
-      };
-    const typed = typedIn(settings);
     const before = this.form ? [form] : [];
-    const listed = this.list ? rowsAt(page, this.list.rows, this.list.headed) : this.discover(page, typed, before);
-    // A record may hold any words, but a lone row of one line may be the notice itself.
-    const mayBeNotice = listed.length === 1 && messagesOf(page).includes(textOf(listed[0]!));
-    const [empty, rejected] = [findEmptySign, findRejectedSign].map((find) =>
-      find(page, before, typed, mayBeNotice ? [] : listed),
-    );
-    // A refused query may leave up the rows that the page opened with.
-    const isStale = rejected !== undefined && textOf(form.root).includes(textsOf({ rows: listed }).join(' '));
-    const rows = isStale || (mayBeNotice && (empty ?? rejected)) ? [] : listed;
-
-    const known = new Set(before.flatMap((each) => messagesOf(each)));
-    const news = messagesOf(page, rows).filter((message) => !known.has(message));
-    const hasMore = rows.length > 0 && findPager(page, rows) !== undefined;
-    const region = regionOf(page);
-    const spec = findTotal([{ page, rows, hasMore }], region, this.blanks);
-    const total = spec && totalBy(spec, page, region);
-    const base = {
-      page,
-      responses,
+    if (!this.list && this.form && !view.problem) {
+      const rows = findResults(view.page, form, this.furniture ?? this.blanks.at(-1) ?? this.start, typedIn(settings));
+      if (rows) this.adopt(view.page, rows);
+    }
+    const listed = this.list ? rowsAt(view.page, this.list.rows, this.list.headed) : [];
+    return {
+      page: view.page,
+      responses: view.responses,
+      problem: view.problem,
       settings,
       form,
-      rows,
-      news,
-      hasMore,
-      isCounted: total !== undefined,
-      cap: findCap(page, rows),
+      ...readAnswer(view, listed, before, this.blanks, typedIn(settings)),
     };
-    if (rows.length > 0) {
-      const size = total ? total.count : hasMore ? undefined : rows.length;
-      return { ...base, outcome: 'rows', size };
-    }
-    if (empty || total?.count === 0) return { ...base, outcome: 'empty', size: 0 };
-    if (findCappedSign(page, before, typed)) return { ...base, outcome: 'tooWide' };
-    if (rejected) return { ...base, outcome: 'rejected' };
-    return findEmptySign(page) || (findBareTable(page) && !findBareTable(form))
-      ? { ...base, outcome: 'empty', size: 0 }
-      : { ...base, outcome: 'unknown' };
   }
 
-  /** Takes the best list on a page for the results, whatever other pages show. */
+  /** Drops the list, which `furniture` has shown to be none of results, and reads every answer again. */
+  disown(furniture: Snapshot): void {
+    [this.list, this.furniture] = [undefined, furniture];
+    this.judgeAgain();
+  }
+
+  /** Takes these rows for the results. */
   adopt(page: Snapshot, rows: Element[]): boolean {
     const headed = isHeaded(rows[0]!);
     const locator = rowsLocator(page, rows, headed, this.blanks);
     if (!locator) return false;
     this.list = { rows: locator, headed };
-    for (const probe of this.probes) Object.assign(probe, this.judge(probe, probe.settings, probe.form));
+    this.judgeAgain();
     return true;
   }
 
@@ -181,26 +130,8 @@ export class Prober {
     return settingsOf(moves).sort((a, b) => place(a) - place(b));
   }
 
-  /** The results on a page, told from its furniture by comparison with a page that has none. */
-  private discover(page: Snapshot, typed: string[], before: Snapshot[]): Element[] {
-    if (!this.form) return [];
-    const query = typed.findLast((text) => text.length > 2);
-    const furniture = this.blanks.at(-1) ?? this.start;
-    const mentions = (rows: Element[]): boolean =>
-      query !== undefined &&
-      shareOf(textsOf({ rows }), (text) => text.toLowerCase().includes(query.toLowerCase())) > 0.5;
-    const ranked = rankRows(page, { furniture, query }).filter(
-      ({ elements }) => !isAroundContent(elements[0]!) || mentions(elements),
-    );
-    const best = ranked.find(({ isFurniture }) => !isFurniture);
-    if (!best) return [];
-    const { elements: rows } = best;
-    // Beside "nothing found" or a complaint, a list is one of tips or suggestions, unless it has the marks of results.
-    const isExcused = [findEmptySign, findRejectedSign].some((find) => find(page, before, typed, rows));
-    const isMarked = (): unknown =>
-      mentions(rows) ||
-      isHeaded(rows[0]!) ||
-      (findPager(page, rows) ?? findTotal([{ page, rows }], regionOf(page), before));
-    return (!isExcused || isMarked()) && this.adopt(page, rows) ? rows : [];
+  private judgeAgain(): void {
+    for (const probe of this.probes)
+      Object.assign(probe, { size: undefined }, this.judge(probe, probe.settings, probe.form));
   }
 }

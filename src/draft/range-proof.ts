@@ -7,6 +7,9 @@ import { between, FAR_AHEAD, formatsFor, isDates, ISO, rangeMove, widest, type B
 import { valuesIn, type RowReader } from './records.js';
 import type { Range } from './search-form.js';
 
+/** The first day that the commonest database accepts. */
+const FAR_BACK = '1753-01-01';
+
 const datedFields = ({ fields }: RowReader): string[] =>
   Object.keys(fields).filter((name) => inFull(fields[name]!).type === 'date');
 
@@ -82,7 +85,12 @@ export async function proveRange(
     const isAhead = datedFields(reader).some((name) =>
       valuesIn(hit, name, reader).some((day) => Date.parse(day) > Date.now()),
     );
-    tries = [...(isAhead ? [] : [bounds]), { ...bounds, max: FAR_AHEAD }, { ...bounds, min: '1970-01-01' }];
+    tries = [
+      ...(isAhead ? [] : [bounds]),
+      { ...bounds, max: FAR_AHEAD },
+      { ...bounds, min: '1970-01-01' },
+      { ...bounds, min: FAR_BACK },
+    ];
     break;
   }
   for (const bounds of tries) {
@@ -99,7 +107,22 @@ export async function proveRange(
   return undefined;
 }
 
-/** Completes a range that the form insists on: with the field that shows it, and with dates ahead if there are any. */
+/** Guessed ends may leave records out, which a range that is wider still would show. */
+async function widened(prober: Prober, opening: Opening, range: Range, move: Move): Promise<Move> {
+  const { min, max, format = isDates(range) ? ISO : undefined } = move.split!.value as unknown as Bounds;
+  const further = isDates(range) ? [{ max: FAR_AHEAD }, { min: FAR_BACK }] : [{ min: `-${max}` }];
+  let best = { move, bounds: { min, max, format }, size: opening.hit.size };
+  for (const end of range.from.kind === 'text' ? further : []) {
+    if (best.size === undefined || !prober.canAsk(2) || ('min' in end && range.from.element.attribs.min)) continue;
+    const bounds = { ...best.bounds, ...end };
+    const wider = rangeMove(range, bounds);
+    const { outcome, size = 0 } = await prober.ask(withMove(opening.moves, wider));
+    if (outcome === 'rows' && size > best.size) best = { move: wider, bounds, size };
+  }
+  return best.move;
+}
+
+/** Completes a range that the form insists on: with the field that shows it, and with wider ends if they give more. */
 export async function completeRange(
   prober: Prober,
   opening: Opening,
@@ -107,18 +130,16 @@ export async function completeRange(
   move: Move,
   reader: RowReader,
 ): Promise<Move> {
-  const { min, maxSpan, format = ISO } = move.split!.value as unknown as Bounds;
-  if (!isDates(range)) return withSplit(move, (await proveNumbers(prober, opening, range, reader)) ?? {});
-  const { moves, hit } = opening;
-  if (maxSpan) {
+  const { maxSpan, format = ISO } = move.split!.value as unknown as Bounds;
+  if (isDates(range) && maxSpan) {
     const [from = '', to = ''] = move.settings.map(([, end]) => parseDate(String(end), format, reader.region));
     const isInside = (name: string): boolean =>
-      valuesIn(hit, name, reader).every((day) => day >= from && day.slice(0, 10) <= to);
+      valuesIn(opening.hit, name, reader).every((day) => day >= from && day.slice(0, 10) <= to);
     const [field, ...others] = datedFields(reader).filter(isInside);
     return field && others.length === 0 ? withSplit(move, { field }) : move;
   }
-  const ahead = rangeMove(range, { min, max: FAR_AHEAD, format });
-  const probe = hit.size !== undefined && prober.canAsk(1) ? await prober.ask(withMove(moves, ahead)) : undefined;
-  const proof = await proveDates(prober, opening, range, format, reader);
-  return withSplit(probe?.outcome === 'rows' && probe.size! > hit.size! ? ahead : move, proof ?? {});
+  const proof = await (isDates(range)
+    ? proveDates(prober, opening, range, format, reader)
+    : proveNumbers(prober, opening, range, reader));
+  return withSplit(await widened(prober, opening, range, move), proof ?? {});
 }

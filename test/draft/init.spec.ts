@@ -1,7 +1,7 @@
 import { expect, test } from '../support/harness.js';
-import * as portals from './portals.js';
+import * as all from './portals.js';
 
-const { PERMITS } = portals;
+const { PERMITS, ...portals } = all;
 
 const serve = (desk, portal) =>
   desk.site(({ path, query }) =>
@@ -25,6 +25,7 @@ const CASES = {
   silent: { says: ['Per page: "20"', 'cap: 40  # guess', 'options: Type', 'made no difference'] },
   surnames: { says: ['prefix: Owner surname, minLength: 1, field: owner'] },
   keywords: { says: ['seeds: [roof'] },
+  newsy: { says: ['rows: ol > li', 'empty: text=No permits found'] },
   endless: { says: ['scroll: true'] },
   scripted: { says: ['County: { each: option }', 'fee: { label: Fee }'] },
 };

@@ -180,3 +180,16 @@ export function scripted({ path, params }) {
     )}`;
 }
 scripted.rows = PERMITS.slice(0, 9);
+
+/** Every answer, and not the start page, has a list of news that says more than the results do. */
+export function newsy({ path, params }) {
+  const form = `<form action="/list"><label>Type ${select('type', TYPES, 'All')}</label><label>Owner <input name="owner"></label><button>Search</button></form>`;
+  if (path === '/') return form;
+  const news = OWNERS.map(
+    (name, at) => `<div class="story"><h4>Councillor ${name} opens the new hall</h4><p>Ward ${at} met in it.</p></div>`,
+  );
+  const hits = matching(params).filter(({ owner }) => owner.includes(params.get('owner')));
+  const draw = (rows) => `<ol>${rows.map(({ id, owner }) => `<li><b>${id}</b> <i>${owner}</i></li>`).join('')}</ol>`;
+  const answer = hits.length > 0 ? paged(hits, params, draw) : '<p>No permits found.</p>';
+  return `${form}<div>${news.join('')}</div>${answer}`;
+}
