@@ -1,8 +1,10 @@
 import { createRequire } from 'node:module';
 import '@exodus/bytes/encoding-lite.js';
 import { legacyHookDecode } from '@exodus/bytes/encoding.js';
-import { load } from 'cheerio';
+import { load } from 'cheerio/slim';
 import type { Document, Element } from 'domhandler';
+import { parse } from 'parse5';
+import { adapter } from 'parse5-htmlparser2-tree-adapter';
 import { HIDDEN, type Snapshot } from '../model/snapshot.js';
 import { descendants } from './tree.js';
 
@@ -33,14 +35,22 @@ export function hidesInMarkup({ name, attribs }: Element): boolean {
   );
 }
 
+/** The tree that a browser would build. cheerio's own way to this parser also loads an HTTP client, which slows start-up. */
+export function parseTree(html: string, withPlaces = false): Document {
+  return parse(html, { treeAdapter: adapter, sourceCodeLocationInfo: withPlaces });
+}
+
+export function snapshotOf(root: Document, url: string, base: string): Snapshot {
+  return { url, base, root, $: load(root), dialogs: [] };
+}
+
 /** A snapshot of markup that no script or style sheet has touched. */
 export function parseHtml(html: string, url: string): Snapshot {
-  const $ = load(html);
-  const root: Document = $.root()[0]!;
+  const root = parseTree(html);
   let baseHref: string | undefined;
   for (const element of descendants(root)) {
     if (element.name === 'base') baseHref ??= element.attribs.href;
     if (hidesInMarkup(element)) element.attribs[HIDDEN] = '';
   }
-  return { url, base: URL.parse(baseHref ?? url, url)?.href ?? url, root, $, dialogs: [] };
+  return snapshotOf(root, url, URL.parse(baseHref ?? url, url)?.href ?? url);
 }

@@ -55,8 +55,7 @@ export function textOf(node: AnyNode, withHidden = false): string {
 
 /** A label, header or caption without what may vary: case, spacing, and a colon, asterisk or sort arrow at an end. */
 export function fold(text: string): string {
-  return text
-    .normalize('NFKC')
+  return (/[^ -~]/.test(text) ? text.normalize('NFKC') : text)
     .toLowerCase()
     .replace(/[\s\u00AD\u200B]+/g, '')
     .replace(/^\*{1,3}|[:*▲▼△▽▴▾↑↓⇅↕]{1,6}$/g, '');

@@ -14,11 +14,15 @@ export function conditionalHeaders({ etag, lastModified }: Validators = {}): Rec
   return { ...(etag && { 'if-none-match': etag }), ...(lastModified && { 'if-modified-since': lastModified }) };
 }
 
+export function markupOf(reply: Reply): string {
+  return decodeHtml(reply.body, header(reply, 'content-type'));
+}
+
 /** A reply as it was sent, with no script run and no style applied. */
-export function rawView(reply: Reply, exchanges: Exchange[]): View {
-  const { url, status, headers, body } = reply;
+export function rawView(reply: Reply, exchanges: Exchange[], cut = (html: string): string => html): View {
+  const { url, status, headers } = reply;
   const isFile = !isPage(reply);
-  const page = parseHtml(isFile ? '' : decodeHtml(body, header(reply, 'content-type')), url);
+  const page = parseHtml(isFile ? '' : cut(markupOf(reply)), url);
   return { page, status, headers, exchanges, file: isFile ? reply : undefined };
 }
 

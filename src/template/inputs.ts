@@ -17,7 +17,8 @@ export function readText(path: string, mostMegabytes = 100): string {
     throw new UsageError(`${path}  the file is over the limit of ${mostMegabytes} MB`);
   const text = legacyHookDecode(readFileSync(path), 'utf-8');
   const [damaged] = ['\uFFFD', '\0'].map((mark) => text.indexOf(mark)).filter((at) => at >= 0);
-  if (damaged === undefined) return text;
+  // A file pasted from a chat or a README may still have its fence around it.
+  if (damaged === undefined) return text.replace(/^(\s*)```\w*|```\s*$/g, '$1');
   const line = text.slice(0, damaged).split('\n').length;
   throw new UsageError(`${path}:${line}  this is not UTF-8 text. Save the file as UTF-8 (in Excel: "CSV UTF-8")`);
 }

@@ -80,9 +80,10 @@ export const pattern = filledText.superRefine((value, context) => {
 });
 
 export function oneOf<const T extends readonly [string, ...string[]]>(names: T): z.ZodType<T[number]> {
-  return z.enum(names, {
+  const name = z.enum(names, {
     error: ({ input }) => `must be one of ${names.join(', ')}.${didYouMean(String(input), names)}`,
   });
+  return z.preprocess((given) => (typeof given === 'string' ? given.toLowerCase() : given), name);
 }
 
 /** One value or a list of them. */

@@ -12,6 +12,24 @@ function readDay(value: string): number | undefined {
   return !Number.isNaN(time) && new Date(time).toISOString().startsWith(value) ? time : undefined;
 }
 
+const MONTHS = 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ');
+
+/** One end of a range, in ISO form if it was spelt in another way that can mean only one day. */
+function plainEnd(written: string): string {
+  const text = written.normalize('NFKC').trim().toLowerCase();
+  const month = MONTHS.indexOf(/[a-z]{3}/.exec(text)?.[0] ?? '') + 1;
+  const numbers = text.match(/\d+/g) ?? [];
+  const [year, ...rest] = numbers.at(-1)?.length === 4 ? [numbers.at(-1)!, ...numbers.slice(0, -1)] : numbers;
+  const parts = (month > 0 ? [month, ...rest] : rest).map(Number);
+  if (year?.length !== 4 || parts.length !== 2) return text.replaceAll(' ', '');
+  const isInOrder = month > 0 || numbers[0] === year;
+  if (!isInOrder && parts[0] !== parts[1] && parts.every((part) => part <= 12)) return text;
+  return [
+    year,
+    ...(isInOrder ? parts : parts.toSorted((a, b) => a - b)).map((part) => String(part).padStart(2, '0')),
+  ].join('-');
+}
+
 /** What is wrong with a date format, if anything is. */
 export function formatProblem(format: string): string | undefined {
   if (format === 'epoch-ms') return undefined;
@@ -53,11 +71,15 @@ export function readScale({ min, max, step, format }: Ends, context: z.Refinemen
     return { unit: 'number', min: least, max: most, step: stride };
   }
 
-  const [first, last] = [min, max].map((end) => end.toLowerCase().replaceAll(' ', '')) as [string, string];
-  const wanted = 'must be a number, a date such as 2024-01-31, today or today-7d';
+  const [first, last] = [min, max].map(plainEnd) as [string, string];
+  const wanted = 'must be a number, today, today-7d or a date that can be read only one way, such as 2024-01-31';
   if (readDay(first) === undefined) return refuse(context, `${wanted}, not "${min}"`, 'min');
   if (readDay(last) === undefined)
-    return refuse(context, `must be a date such as 2024-01-31, today or today-7d, not "${max}"`, 'max');
+    return refuse(
+      context,
+      `must be today, today-7d or a date that can be read only one way, such as 2024-01-31, not "${max}"`,
+      'max',
+    );
   if (readDay(first)! > readDay(last)!) return refuse(context, `is after \`max\` (${min} > ${max})`, 'min');
   const stepMs = readDuration(step ?? '1d');
   if (!stepMs) return refuse(context, `must be a duration such as 1d, not "${step}"`, 'step');

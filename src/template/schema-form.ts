@@ -66,7 +66,8 @@ const valueMap = map({
   const stray = Object.keys(given).find((key) => key !== kind && !COMPANIONS[kind]!.includes(key));
   if (stray) return refuse(context, `cannot stand beside \`${kind}\``, stray);
   if (given.pick && given.steps) return refuse(context, 'cannot stand beside `pick`', 'steps');
-  const { together, each, except = [], open, file, column = '', value, pick } = given;
+  const each = given.each?.replace(/^option$/i, 'option');
+  const { together, except = [], open, file, column = '', value, pick } = given;
   const widget: Widget = pick
     ? { kind: 'suggest', pick }
     : given.steps

@@ -68,7 +68,7 @@ export const results: z.ZodType<Results> = map({
 
 export const pages: z.ZodType<Pages> = z.union([
   z
-    .literal('none', 'must be none, or a map with next, numbers, more or scroll')
+    .enum(['none', 'None'], 'must be none, or a map with next, numbers, more or scroll')
     .transform((): Pages => ({ kind: 'none' })),
   map({
     next: locator.optional(),

@@ -30,7 +30,8 @@ export function objectSource(template: object): Source {
 
 export function yamlSource(yaml: string, file: string): Source {
   const lineCounter = new LineCounter();
-  const text = yaml.replace(/\r(?!\n)/g, '\n');
+  // Text that was copied from a web page has no-break spaces where it seems to have plain ones.
+  const text = yaml.replace(/\r(?!\n)/g, '\n').replaceAll('\u00A0', ' ');
   const at = (offset: number): string => `${file}:${Object.values(lineCounter.linePos(offset)).join(':')}`;
   // The failsafe schema keeps 01234, no and 1.10 as they were typed.
   const document = parseDocument(text, { schema: 'failsafe', merge: true, lineCounter, prettyErrors: false });
@@ -42,9 +43,8 @@ export function yamlSource(yaml: string, file: string): Source {
       : '';
     throw new UsageError(`${at(error.pos[0])}  this is not valid YAML: ${error.message}${hint}`);
   }
-  const spaced = /^[ ]*[\u00A0\u3000]/m.exec(text);
-  if (spaced)
-    throw new UsageError(`${at(spaced.index)}  this line is indented with a no-break or wide space; use plain spaces`);
+  const spaced = /^[ ]*\u3000/m.exec(text);
+  if (spaced) throw new UsageError(`${at(spaced.index)}  this line is indented with a wide space; use plain spaces`);
 
   function offsetOf(path: Path): number {
     let node: unknown = document.contents;

@@ -87,8 +87,8 @@ export class Desk {
   }
 
   /** `done` gives `{ code, signal, stdout, stderr }`. `output` grows while it runs. */
-  start(args, { env = {}, under = [] } = {}) {
-    const [program, ...rest] = [...under, process.execPath, CLI, ...args];
+  start(args, { env = {}, under = [], script = CLI } = {}) {
+    const [program, ...rest] = [...under, process.execPath, script, ...args];
     const outside = { GITHUB_ACTIONS: undefined, GITHUB_STEP_SUMMARY: undefined, FORCE_COLOR: undefined };
     const child = spawn(program, rest, {
       cwd: this.dir,

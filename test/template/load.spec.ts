@@ -27,6 +27,19 @@ test('form values stay as typed', async ({ desk }) => {
   ]);
 });
 
+test('a date may be spelt in any way that means one day, and a choice in any case', async ({ desk }) => {
+  for (const min of ['2024/3/15', '15.03.2024', '3/15/2024', '15 March 2024', 'Mar 15 2024', '2024年3月15日']) {
+    const template = await load(desk, `${splitBy(`{ range: [A, B], min: ${min}, max: Today }`)}robots:\u00A0Ignore`);
+    expect([template.form.split[0].scale, template.robots]).toMatchObject([
+      { min: '2024-03-15', max: 'today' },
+      'ignore',
+    ]);
+  }
+  await expect(load(desk, splitBy('{ range: [A, B], min: 01/02/2024, max: today }'))).rejects.toThrow(
+    /read only one way/,
+  );
+});
+
 test('defaults are slow, polite and independent of the machine', async ({ desk }) => {
   expect(await load(desk, BASE)).toMatchObject({
     name: 'site',

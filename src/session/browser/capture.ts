@@ -1,6 +1,6 @@
-import { load } from 'cheerio';
 import { Document, Element, Text, type ChildNode, type ParentNode } from 'domhandler';
 import type { Frame } from 'playwright';
+import { snapshotOf } from '../../extract/parse.js';
 import { isHidden } from '../../extract/text.js';
 import { DeadEnd } from '../../gate/faults.js';
 import { BASE, HIDDEN, type Snapshot } from '../../model/snapshot.js';
@@ -73,7 +73,7 @@ export async function capture(main: Frame, standing: string[]): Promise<Capture>
   await copy(main, root);
   const { url, base } = trees[0]!;
   return {
-    page: { url, base, root, $: load(root), dialogs: [] },
+    page: snapshotOf(root, url, base),
     mayScroll: trees.some(({ mayScroll }) => mayScroll),
     version: trees.reduce((sum, { version }) => sum + version, 0),
     longPolls: trees.flatMap(({ longPolls }) => longPolls),

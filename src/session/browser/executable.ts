@@ -1,5 +1,7 @@
 import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { delimiter, join } from 'node:path';
+import type { BrowserType } from 'playwright';
 import { Halt } from '../../model/halt.js';
 
 const WINDOWED = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'microsoft-edge'];
@@ -10,14 +12,18 @@ const INSTALLED = [
   'C:\\Program Files (x86)\\Microsoft\\Edge\\Application\\msedge.exe',
 ];
 
+/** Playwright is loaded only when a browser is needed, and by `require`, which spares a scan of its megabytes for exports. */
+export function chromium(): BrowserType {
+  return (createRequire(import.meta.url)('playwright') as typeof import('playwright')).chromium;
+}
+
 /** `DEEPCRAWL_BROWSER`, else Playwright's own Chromium (which needs no path), else one that the system has. */
 export async function findBrowser(headed: boolean): Promise<{ executablePath?: string } | undefined> {
   const named = process.env.DEEPCRAWL_BROWSER;
   if (named && !existsSync(named))
     throw new Halt('failed', `DEEPCRAWL_BROWSER names ${named}, and there is no such file`);
   if (named) return { executablePath: named };
-  const { chromium } = await import('playwright');
-  if (existsSync(chromium.executablePath())) return {};
+  if (existsSync(chromium().executablePath())) return {};
   const folders = (process.env.PATH ?? '').split(delimiter);
   // The headless shell starts in half the time of the full browser.
   const names = headed ? WINDOWED : ['chromium-headless-shell', ...WINDOWED];

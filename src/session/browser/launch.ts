@@ -1,6 +1,6 @@
 import type { Browser } from 'playwright';
 import { Halt, messageOf } from '../../model/halt.js';
-import { findBrowser } from './executable.js';
+import { chromium, findBrowser } from './executable.js';
 
 export interface LaunchOptions {
   headed: boolean;
@@ -35,9 +35,8 @@ export async function launchBrowser({ headed, slowMoMs, isProxied }: LaunchOptio
   if (headed && process.platform === 'linux' && !process.env.DISPLAY && !process.env.WAYLAND_DISPLAY) {
     throw new Halt('failed', 'there is no display to open a window on. Run it on a desktop, or under xvfb-run');
   }
-  const { chromium } = await import('playwright');
   const launch = (chromiumSandbox: boolean): Promise<Browser> =>
-    chromium.launch({
+    chromium().launch({
       ...found,
       chromiumSandbox,
       headless: !headed,

@@ -72,7 +72,7 @@ export class PageReplay {
         method: 'GET',
         headers: conditionalHeaders(visit.validators),
       };
-      const raw = await this.#fetch(dressed(request, proof, visit.referer));
+      const raw = await this.#fetch(dressed(request, proof, visit.referer), proof);
       if (raw.file || proof.trusts(raw, reader)) return (this.visited = raw);
       answer = documentOf(raw);
     }
@@ -174,16 +174,16 @@ export class PageReplay {
     }
   }
 
-  async #fetch(request: Request): Promise<View> {
+  async #fetch(request: Request, proof: Proof): Promise<View> {
     const { reply, exchanges } = await this.#browser.http.send(request, {
       follows: !this.#template.login,
       wantsBody: isPage,
     });
-    return this.#browser.check(rawView(reply, exchanges));
+    return this.#browser.check(proof.view(reply, exchanges));
   }
 
   async #send(request: Request, proof: Proof, reader: Reader): Promise<View> {
-    this.held = this.#raw = await this.#fetch(request);
+    this.held = this.#raw = await this.#fetch(request, proof);
     if (this.held.file || proof.trusts(this.held, reader)) return this.held;
     const { view, raw } = await this.#learn((await this.show())!, proof, reader, request.url + String(request.body));
     this.#raw = raw;
@@ -232,7 +232,7 @@ export class PageReplay {
     if (results && proof.origins.has(scriptsOf(results.page)) && this.#reuse.allows(search, results.page))
       return results;
     if (this.#template.before.length > 0) return undefined;
-    const raw = await this.#fetch(dressed({ url: search.start, method: 'GET', headers: {} }, proof, undefined));
+    const raw = await this.#fetch(dressed({ url: search.start, method: 'GET', headers: {} }, proof, undefined), proof);
     this.#opened(search.start, raw);
     return raw;
   }

@@ -1,7 +1,8 @@
-import type { Request } from '../../gate/transport.js';
+import type { Reply, Request } from '../../gate/transport.js';
 import { Halt } from '../../model/halt.js';
-import { documentOf, rawView } from '../replies.js';
-import type { Reader, View } from '../session.js';
+import { documentOf, markupOf, rawView } from '../replies.js';
+import type { Exchange, Reader, View } from '../session.js';
+import { Boilerplate } from './boilerplate.js';
 import { Likeness } from './likeness.js';
 
 const PROOFS_NEEDED = 2;
@@ -72,12 +73,19 @@ export class Proof extends Standing {
   /** The scripts of the pages from which the browser sent what the markup said that it would. */
   readonly origins = new Set<string>();
   readonly #likeness: Likeness;
+  /** Only detail pages are cut down: on the others, the form and the links are needed too. */
+  readonly #boilerplate: Boilerplate | undefined;
   readonly #blanks = new Set<string>();
   #unlike = 0;
 
   constructor(step: string) {
     super(step);
     this.#likeness = new Likeness(step !== 'pages');
+    this.#boilerplate = step.startsWith('detail') ? new Boilerplate() : undefined;
+  }
+
+  view(reply: Reply, exchanges: Exchange[]): View {
+    return rawView(reply, exchanges, (html) => this.#boilerplate?.cut(html) ?? html);
   }
 
   /** Whether a page that came by HTTP can be read as it is. */
@@ -92,25 +100,24 @@ export class Proof extends Standing {
     const reply = documentOf(first);
     this.comparisons++;
     if (!reply || first.status >= 300 || first.trouble || first.file) return undefined;
-    const fresh = (): View =>
-      rawView(
-        reply,
-        first.exchanges.filter(({ kind }) => kind === 'page'),
-      );
+    const exchanges = first.exchanges.filter(({ kind }) => kind === 'page');
     const truth = reader.digest(final);
-    const trusted = this.inputs.size >= PROOFS_NEEDED ? fresh() : undefined;
+    const trusted = this.inputs.size >= PROOFS_NEEDED ? this.view(reply, exchanges) : undefined;
     if (trusted && this.#isAlike(trusted, reader)) {
       if (reader.digest(trusted).text !== truth.text)
         this.disprove(`the browser read ${reply.url} otherwise than HTTP would have`);
       return trusted;
     }
 
-    const raw = fresh();
+    const raw = rawView(reply, exchanges);
     const conclude = this.#likeness.study(raw.page, final.page);
     const agrees = reader.digest(raw).text === truth.text;
     conclude(agrees);
     if (agrees) for (const blank of truth.blanks) this.#blanks.add(blank);
-    if (agrees && truth.hasRecords) this.proved(input);
+    if (agrees && truth.hasRecords) {
+      this.proved(input);
+      this.#boilerplate?.study(markupOf(reply), (html) => reader.digest(rawView(reply, exchanges, () => html)).text);
+    }
     if (++this.#unlike > PATIENCE)
       this.giveUp(agrees ? 'the pages differ too much in scripts or markup' : 'scripts change what the pages say');
     return raw;
