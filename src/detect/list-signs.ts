@@ -27,6 +27,8 @@ const ABOUT_RESULTS =
   /result|record|match|row|item|entries|show|display|return|list|treffer|ergebnis|angezeigt|résultat|affich|muestr|mostr|risultat|[条件]/i;
 const ABOUT_ELSE =
   /^\s*(char|letter|word|digit|day|month|year|per|kb|mb|%|zeichen|tage|jours|días|[天字日])|per page|pro seite|par page|每页/i;
+const FINISHED =
+  /^(search (is )?(finished|complete|done)|(die )?suche (ist )?(fertig|abgeschlossen|beendet)|(la )?recherche (est )?terminée|搜索完成)/i;
 const FORM_ERROR =
   /\b(please|must|required|invalid|at least|at most|too short|cannot|exceed\w*|(enter|type|select|choose|pick|specify|provide|give|fill in) (a|an|one|two|both|some|your))\b|bitte|ungültig|mindestens|veuillez|obligatoire|por favor|debe|introduzca|inserisci|请(选择|输入|填写)|不能|必填|入力して|選択して/i;
 
@@ -92,6 +94,14 @@ export function findRejectedSign(
 /** The sign that the site cut or refused a query as too wide. */
 export function findCappedSign(page: Snapshot, others: Snapshot[], typed: string[] = []): string | undefined {
   return findSign(page, TOO_WIDE, others, typed);
+}
+
+/** The sign that results which trickle in have all come, if every page of results shows it and `start` does not. */
+export function findReadySign([first, ...rest]: Snapshot[], start: Snapshot): string | undefined {
+  const said = messagesOf(first!).flatMap((message) => FINISHED.exec(message)?.[0] ?? []);
+  return said
+    .map((words) => `text=${words}`)
+    .find((sign) => !shows(start, sign) && rest.every((page) => shows(page, sign)));
 }
 
 /** For a site in any language: the message that only this page has, or of many, the one that echoes the query. */

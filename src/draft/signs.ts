@@ -1,4 +1,11 @@
-import { findBareTable, findCappedSign, findEmptySign, findOwnSign, findRejectedSign } from '../detect/list-signs.js';
+import {
+  findBareTable,
+  findCappedSign,
+  findEmptySign,
+  findOwnSign,
+  findReadySign,
+  findRejectedSign,
+} from '../detect/list-signs.js';
 import { present, type FieldMap } from '../detect/list-spec.js';
 import { findTotal, totalBy } from '../detect/list-total.js';
 import type { Region } from '../extract/date.js';
@@ -58,6 +65,7 @@ export function signEntries(
   const cutShort =
     !cap && small.length > 0 && present(results.map((page) => findCappedSign(page, [...small, start])))[0];
   const capped = signOf('tooWide', findCappedSign) ?? cutShort;
+  const ready = findReadySign(results, start);
   const rejected = signOf('rejected', findRejectedSign);
   return [
     ...(cap ? [{ key: 'cap', value: cap, note: 'the most rows that the site gives for one query' }] : []),
@@ -67,5 +75,6 @@ export function signEntries(
     ...(capped ? [{ key: 'capped', value: capped }] : []),
     ...(form ? [emptyEntry(nothing, results, prober)] : []),
     ...(rejected ? [{ key: 'rejected', value: rejected }] : []),
+    ...(ready ? [{ key: 'ready', value: ready, note: 'the results have all come' }] : []),
   ];
 }

@@ -1,7 +1,7 @@
 import { expect, test } from '@playwright/test';
 import { findDetailFields } from '../../src/detect/list-detail.js';
 import { describeJson, findJsonList, findJsonTotal } from '../../src/detect/list-json.js';
-import { findCap, findEmptySign, findRejectedSign } from '../../src/detect/list-signs.js';
+import { findCap, findEmptySign, findReadySign, findRejectedSign } from '../../src/detect/list-signs.js';
 import { DEFAULT_REGION, regionOf } from '../../src/detect/list-spec.js';
 import { findTotal, totalBy } from '../../src/detect/list-total.js';
 import { parseHtml } from '../../src/extract/parse.js';
@@ -55,6 +55,12 @@ test('a "nothing found" sign leaves out the query, and is not help text that eve
   const help = '<p>If no results appear, try fewer words.</p>';
   const page = pageOf(`${help}<p>Sorry. No permits match <b>zzz</b> in 2024.</p>`);
   expect(findEmptySign(page, [pageOf(help)], ['zzz'])).toBe('text=No permits match');
+});
+
+test('a "ready" sign is one that every page of results has', () => {
+  const finished = pageOf('<p>Search finished, found 12 pages.</p>');
+  expect(findReadySign([finished, finished], pageOf(''))).toBe('text=Search finished');
+  expect(findReadySign([finished, pageOf('')], pageOf(''))).toBeUndefined();
 });
 
 test('a complaint may come in a dialog', () => {
