@@ -166,5 +166,8 @@ function assess(trial: Trial, template: Template, views: Map<number, View>): Tri
     const view = views.get(at + 1);
     if (view && trial.status !== 'complete') suggestions.push(...suggestDetailRepairs(view.page, fields));
   }
-  return { ...trial, suggestions: [...new Set(suggestions)] };
+  return {
+    ...trial,
+    suggestions: [...new Set(suggestions)].filter((line) => !problems.some((problem) => problem.includes(line))),
+  };
 }

@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
-import { parse } from 'csv-parse/sync';
 import { UsageError, messageOf } from '../model/halt.js';
 
 const MEGABYTE = 2 ** 20;
@@ -41,6 +41,8 @@ const plain = (name: string): string =>
     .replace(/[\s_-]+/g, '');
 
 function cellsOf(text: string, delimiter: string): { record: string[]; info: { lines: number } }[] {
+  // Loaded here, since few templates need it and `check` should answer at once.
+  const { parse } = createRequire(import.meta.url)('csv-parse/sync') as typeof import('csv-parse/sync');
   const options = { delimiter, record_delimiter: LINE_ENDS, relax_column_count: true, relax_quotes: true, info: true };
   return parse(text, { ...options, ltrim: delimiter !== '\t' }) as unknown as ReturnType<typeof cellsOf>;
 }

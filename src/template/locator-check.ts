@@ -1,8 +1,13 @@
-import { compile } from 'css-select';
+import { createRequire } from 'node:module';
 import { messageOf } from '../model/halt.js';
 
-/** cheerio adds these to CSS. */
-const POSITIONS = /:(first|last|even|odd)(?![\w-])|:(eq|nth|lt|gt)\(-?\d+\)/g;
+const require = createRequire(import.meta.url);
+
+/** Most locators are no more than tags, ids, classes and plain attributes. Those are valid, and need no parser loaded. */
+const NAME = String.raw`[a-z][\w-]*`;
+const MARK = String.raw`(?:[#.]${NAME}|\[${NAME}(?:[*^$]?=(?:${NAME}|"[^"\\]*"))?\]|:nth-child\(\d+\))`;
+const COMPOUND = `(?:${NAME}${MARK}*|${MARK}+)`;
+const PLAIN_CSS = new RegExp(String.raw`^${COMPOUND}(?:(?:\s*[>+~,]\s*|\s+)${COMPOUND})*$`, 'i');
 
 /** Why a locator does not parse, if it does not. The rarer grammars are loaded only when they are used. */
 export async function locatorProblem(locator: string, isJsonPath = false): Promise<string | undefined> {
@@ -18,8 +23,9 @@ export async function locatorProblem(locator: string, isJsonPath = false): Promi
       xpath.select(locator.slice(6), new DOMImplementation().createDocument(null, 'html') as unknown as Node);
     } else if (locator.startsWith('text=')) {
       return /^text=\s*("\s*")?$/.test(locator) ? '`text=` needs some text to look for' : undefined;
-    } else {
-      compile(locator.replace(/^css=/, '').replace(POSITIONS, ':first-child'));
+    } else if (!PLAIN_CSS.test(locator)) {
+      const { load } = require('cheerio/slim') as typeof import('cheerio/slim');
+      load('<p>')('p').find(locator.replace(/^css=/, ''));
     }
     return undefined;
   } catch (error) {

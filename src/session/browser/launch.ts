@@ -16,6 +16,13 @@ const QUIET = [
   '--no-pings',
 ];
 
+const LEAN = [
+  '--blink-settings=imagesEnabled=false',
+  '--js-flags=--optimize-for-size',
+  // Keeping a tab's frame between pages saves a sixth of the time. This replaces Playwright's list, so that is repeated.
+  '--enable-features=RenderDocument:level/crashed-frame,CDPScreenshotNewSurface,SkipListAccountsWithoutGaiaCookies',
+];
+
 /** Names are resolved by the proxy alone, and WebRTC may not go round it. */
 const NOTHING_DIRECT = [
   '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
@@ -41,11 +48,7 @@ export async function launchBrowser({ headed, slowMoMs, isProxied }: LaunchOptio
       chromiumSandbox,
       headless: !headed,
       slowMo: slowMoMs,
-      args: [
-        ...QUIET,
-        ...(isProxied ? NOTHING_DIRECT : []),
-        ...(headed ? [] : ['--blink-settings=imagesEnabled=false']),
-      ],
+      args: [...QUIET, ...(isProxied ? NOTHING_DIRECT : []), ...(headed ? [] : LEAN)],
       // Pages are strangers' code, and the environment holds secrets.
       env: Object.fromEntries(Object.entries(process.env).filter(([name]) => BROWSER_VARIABLES.test(name))),
       handleSIGINT: false,

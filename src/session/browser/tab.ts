@@ -14,7 +14,7 @@ import { perform, type Effect, type Gesture } from './page-actions.js';
 import type { Activity, Watch } from './page-watch.js';
 
 /** A page grows by megabytes with each navigation, so it is replaced after this many. */
-const NAVIGATIONS_A_PAGE = 60;
+const NAVIGATIONS_A_PAGE = 40;
 const POPUP_WITHIN_MS = 3000;
 const LOOK_EVERY_MS = 40;
 /** How long a page with nothing under way is given to show that it was not done after all. */
