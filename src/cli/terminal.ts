@@ -14,6 +14,8 @@ import {
 
 const PLAIN_LINE_EVERY_S = 15;
 const PACE_OVER_S = 10;
+/** Of a table's columns, in characters. */
+const [NARROWEST, WIDEST] = [12, 60];
 
 const isLive = (): boolean => process.stderr.isTTY && !process.env.CI && process.env.TERM !== 'dumb';
 let drawn = false;
@@ -101,27 +103,27 @@ function fitted(text: string, width: number): string {
   return cut + ' '.repeat(width - widthOf(cut));
 }
 
-/** Records as aligned columns, cut to the width of the terminal. */
+function cellOf(value: Fields[string] | undefined): string {
+  return printable(typeof value === 'object' && value ? JSON.stringify(value) : String(value ?? '')).replace(
+    /\s+/g,
+    ' ',
+  );
+}
+
+/** Records as aligned columns. The widest are cut to fit the terminal, and those that still do not fit are only named. */
 export function recordTable(records: Fields[]): string {
   const names = Object.keys(records[0] ?? {});
-  const cell = (value: Fields[string] | undefined): string =>
-    printable(typeof value === 'string' ? value : JSON.stringify(value ?? '').replace(/^""$/, '')).replace(/\s+/g, ' ');
-  const rows = [names, ...records.map((record) => names.map((name) => cell(record[name])))];
-  const widths = names.map((_, at) => Math.min(60, Math.max(...rows.map((row) => widthOf(row[at]!)))));
-  const room = (process.stdout.columns || 120) - 2 * names.length;
-  while (widths.reduce((sum, width) => sum + width, 0) > room && Math.max(...widths) > 6)
-    widths[widths.indexOf(Math.max(...widths))]!--;
-  rows.splice(
-    1,
-    0,
-    widths.map((width) => '─'.repeat(width)),
+  const room = process.stdout.columns || 120;
+  const rows = records.map((record) => names.map((name) => cellOf(record[name])));
+  const widths = names.map((name, at) =>
+    Math.min(WIDEST, Math.max(widthOf(name), ...rows.map((row) => widthOf(row[at]!)))),
   );
-  return rows
-    .map((row) =>
-      row
-        .map((text, at) => fitted(text, widths[at]!))
-        .join('  ')
-        .trimEnd(),
-    )
-    .join('\n');
+  const overflows = (): boolean => widths.reduce((sum, width) => sum + width + 2, -2) > room;
+  while (overflows() && Math.max(...widths) > NARROWEST) widths[widths.indexOf(Math.max(...widths))]!--;
+  while (overflows() && widths.length > 1) widths.pop();
+
+  const line = (cells: string[]): string => widths.map((width, at) => fitted(cells[at]!, width)).join('  ');
+  const lines = [names, widths.map((width) => '─'.repeat(width)), ...rows].map((cells) => line(cells).trimEnd());
+  if (widths.length < names.length) lines.push(`Further fields: ${names.slice(widths.length).join(', ')}`);
+  return lines.join('\n');
 }

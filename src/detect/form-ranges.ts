@@ -25,7 +25,10 @@ function isRange(from: FormControl, to: FormControl): boolean {
   const isJoined = JOINER.test(plain(between.text)) && !between.apart;
   // A dash also stands between the parts of one date or telephone number.
   const areParts = /^[-–]$/.test(between.text) && (!(isOrdered(from) || isOrdered(to)) || from.kind === 'select');
-  return (LOWER.test(wordsOf(from)) && UPPER.test(wordsOf(to))) || (isJoined && !areParts);
+  // "First year" and "Last year" make a range, as "First name" and "Last name" do not.
+  const areEnds =
+    isOrdered(from) && to.domain === from.domain && /\bfirst\b/.test(wordsOf(from)) && /\blast\b/.test(wordsOf(to));
+  return (LOWER.test(wordsOf(from)) && UPPER.test(wordsOf(to))) || areEnds || (isJoined && !areParts);
 }
 
 /** Neighbouring fields that are the two ends of one range. What either end tells of its domain holds for both. */

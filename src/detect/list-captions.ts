@@ -3,7 +3,7 @@ import { nextElementSibling } from 'domutils';
 import { byCaption } from '../extract/caption.js';
 import { cellsOf } from '../extract/table.js';
 import { fold, isHidden, textOf, tidy } from '../extract/text.js';
-import { childElements, contains, descendants } from '../extract/tree.js';
+import { childElements, closest, contains, descendants } from '../extract/tree.js';
 import { hasOwnText } from './list-groups.js';
 import { isAroundContent } from './list-rank.js';
 import { grouped, type Sample, type Slot } from './list-spec.js';
@@ -65,6 +65,11 @@ export function captionSlots(
     const values = samples.map(({ node }) => byCaption(node, label));
     const all = values.flat();
     if (!all.some((value) => textOf(value)) || (!('name' in samples[0]!.node) && all.some(isAroundContent))) continue;
+    // A record's own header differs from page to page. The site's banner does not.
+    const isBanner = all.every(
+      (value) => closest(value, ({ name }) => name === 'header') && textOf(value) === textOf(all[0]!),
+    );
+    if (isBanner && !('name' in samples[0]!.node)) continue;
     const many = all.every(({ name }) => name === 'dd') && values.some(({ length }) => length > 1);
     slots.push({ hint: label, spec: many ? { label, many } : { label } });
     for (const value of all) {

@@ -52,15 +52,6 @@ export function nameOf(page: Snapshot, control: Control, others: Control[]): str
 export const isShown = ({ kind, visible }: Control): boolean =>
   kind !== 'hidden' && kind !== 'file' && (visible || kind === 'select');
 
-/** "First year" and "Last year" make a range, as "First name" and "Last name" do not. */
-function firstAndLast(controls: Named[]): Range[] {
-  return controls.flatMap((from, at) => {
-    const to = controls[at + 1];
-    const areOrdered = (from.domain === 'date' || from.domain === 'number') && to?.domain === from.domain;
-    return areOrdered && /first/i.test(from.name) && /last/i.test(to.name) ? { from, to } : [];
-  });
-}
-
 export function readForm(page: Snapshot, detected: DetectedForm): SearchForm {
   const isAlone = findForms(page).length === 1;
   const others = isAlone ? findControls(page) : detected.fields;
@@ -68,13 +59,9 @@ export function readForm(page: Snapshot, detected: DetectedForm): SearchForm {
     detected.fields.filter(isShown).map((field) => [field, { ...field, name: nameOf(page, field, others) }]),
   );
   const controls = [...named.values()];
-  const paired = detected.ranges.flatMap(([from, to]) =>
+  const ranges = detected.ranges.flatMap(([from, to]) =>
     named.has(from) && named.has(to) ? { from: named.get(from)!, to: named.get(to)! } : [],
   );
-  const ranges = [
-    ...paired,
-    ...firstAndLast(controls.filter((control) => !paired.some(({ from, to }) => control === from || control === to))),
-  ];
   // A bare "From" and "To" most often take dates, and no range is written before a trial has borne it out.
   for (const end of ranges.flatMap(({ from, to }) => [from, to])) if (end.domain === 'text') end.domain = 'date';
   const free = controls.filter(
