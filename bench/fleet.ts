@@ -27,7 +27,7 @@ async function fleetOf(
 ): Promise<{ workers: number; seconds: number; 'most requests to a host in 5 s': number; allowed: number }> {
   const workers = Array.from({ length: count }, () => startMeasured([CLI, 'worker', '--queue', queue]));
   const sites = await Promise.all(
-    [1, 2].map((last) => startSite({ offices: 8, each: 9, pageSize: 9, latencyMs: 1500, host: `127.0.0.${last}` })),
+    [1, 2].map((last) => startSite({ offices: 16, each: 8, pageSize: 8, latencyMs: 1500, host: `127.0.0.${last}` })),
   );
   const files = sites.map(
     (site, at) => runArgs(`host${at}-${count}`, site.template({ rate: `${RATE}/s`, concurrency: 1 }))[2]!,

@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from 'node:v8';
 import yargs from 'yargs';
 import { EXIT_CODES, Halt, UsageError, VERSION, messageOf } from '../index.js';
 import check from './check.js';
@@ -38,7 +39,9 @@ for (const [signal, code] of Object.entries(SIGNAL_CODES)) {
   process.on(signal, () => (stopping.signal.aborted ? process.exit(code) : stopping.abort(code)));
 }
 // A reader such as `head` may leave early.
-process.stdout.on('error', () => undefined);
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
+// Left alone, V8 lets garbage grow to several times the live data on a machine with memory to spare.
+setFlagsFromString('--heap-growing-percent=30');
 
 async function main(): Promise<number> {
   let code = 0;

@@ -14,10 +14,17 @@ export function isClickable(element: Element): boolean {
   return isNativeButton(element) || hasHandler(element) || attribs.role === 'button' || attribs.role === 'link';
 }
 
-function saysDisabled({ attribs }: Element): boolean {
-  if ('disabled' in attribs || attribs['aria-disabled'] === 'true') return true;
+function saysDisabled(element: Element): boolean {
+  const { attribs } = element;
+  // Some frameworks write disabled="false" on a link, which only a true control would obey.
+  const isOff = 'disabled' in attribs && (attribs.disabled !== 'false' || isNativeButton(element));
+  if (isOff || attribs['aria-disabled'] === 'true') return true;
   // A utility class such as `disabled:opacity-50` is there in either state.
-  const classes = (attribs.class ?? '').split(/\s+/).filter((name) => !name.includes(':'));
+  const classes = (attribs.class ?? '')
+    .split(/\s+/)
+    .filter((name) => !name.includes(':'))
+    // Among page numbers, the inactive ones are all but the current one.
+    .filter((name) => !/inactive|(^|[-_])off$/i.test(name) || !/^\d+$/.test(shortText(element)));
   return classes.some((name) => DISABLED_CLASS.test(name)) || /pointer-events\s*:\s*none/.test(attribs.style ?? '');
 }
 

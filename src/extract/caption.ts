@@ -55,22 +55,31 @@ function gather(parent: AnyNode | null, nodes: ChildNode[]): Element {
   return Object.assign(new Element('span', {}, nodes), { parent });
 }
 
+const OPENS_WITH_CAPTION = /^[^:：\d]{1,40}(:\s|：)/;
+
+/** Whether a node after a caption is where the next caption begins. `taken` is what has come between. */
+function beginsAnother(node: ChildNode, caption: ChildNode, taken: ChildNode[]): boolean {
+  const text = textOf(node);
+  if (!isTag(node)) return taken.some((each) => isTag(each) && each.name === 'br') && OPENS_WITH_CAPTION.test(text);
+  if (/[:：]$/.test(text)) return true;
+  if (!isTag(caption) || node.name !== caption.name || node.attribs.class !== caption.attribs.class) return false;
+  // A plain twin straight after a caption is its value, as in a pair of spans.
+  const isMarked = Boolean(caption.attribs.class) || /^(b|strong|label|h\d)$/.test(node.name);
+  return (
+    isMarked || OPENS_WITH_CAPTION.test(text) || taken.some((each) => isTag(each) || textOf(each).replace(/^[:：]/, ''))
+  );
+}
+
 /** What follows a caption on its line, up to the next caption. */
 function following(caption: ChildNode): ChildNode[] {
   const nodes: ChildNode[] = [];
   let hasText = false;
-  for (let next = caption.next; next; next = next.next) {
-    const text = textOf(next);
-    if (isTag(next) && (/[:：]$/.test(text) || (hasText && /^(br|hr|p|div|h\d|table|ul)$/.test(next.name)))) break;
-    const repeats = isTag(next) && isTag(caption) && next.name === caption.name && /^(b|strong|h\d)$/.test(next.name);
-    if (
-      repeats ||
-      (isText(next) && nodes.some((node) => isTag(node) && node.name === 'br') && /^\S[^:]*:\s/.test(text))
-    )
-      break;
+  for (let next = caption.next; next && !beginsAnother(next, caption, nodes); next = next.next) {
+    const name = isTag(next) ? next.name : '';
+    if (hasText && /^(br|hr|p|div|h\d|table|ul)$/.test(name)) break;
     nodes.push(isText(next) && !hasText ? new Text(next.data.replace(/^\s*[:：]/, '')) : next);
-    hasText ||= text.replace(/^[:：]/, '') !== '';
-    if (hasText && isTag(next) && /^(p|div|table|ul|ol)$/.test(next.name)) break;
+    hasText ||= textOf(next).replace(/^[:：]/, '') !== '';
+    if (hasText && /^(p|div|table|ul|ol)$/.test(name)) break;
   }
   return nodes;
 }
@@ -100,7 +109,11 @@ export function byCaption(scope: Element | Document, caption: string): Element[]
   const { whole, leading } = indexOf(scope);
   const matches = whole.get(fold(caption)) ?? [];
   const boxes = matches.filter((box) => isCaptionBox(box) && !descendants(box).some(isCaptionBox));
-  if (boxes.length > 0) return visibleFirst(boxes).flatMap((box) => beside(box, scope));
+  // A value may read the same as a caption. Captions are headings, or stand first in a pair of cells.
+  const leads = boxes.filter(
+    (box) => box.name !== 'td' || (nextElementSibling(box) && cellsOf(box.parent as Element).indexOf(box) % 2 === 0),
+  );
+  if (boxes.length > 0) return visibleFirst(leads.length > 0 ? leads : boxes).flatMap((box) => beside(box, scope));
 
   // A bare word in a menu is a caption only if nothing better is there.
   const isLink = (element: Element): boolean => [element, ...descendants(element)].some(({ name }) => name === 'a');

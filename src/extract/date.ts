@@ -3,6 +3,7 @@ import { tz } from '@date-fns/tz';
 import type { Locale } from 'date-fns';
 import { format as formatDate } from 'date-fns/format';
 import { parse } from 'date-fns/parse';
+import { parseISO } from 'date-fns/parseISO';
 
 export interface Region {
   locale: string;
@@ -10,8 +11,8 @@ export interface Region {
 }
 
 const require = createRequire(import.meta.url);
-const ISO_FORMATS = ['yyyy-MM-dd', "yyyy-MM-dd'T'HH:mm:ssXXX", "yyyy-MM-dd'T'HH:mm:ss.SSSXXX", "yyyy-MM-dd'T'HH:mm:ss"];
-const PLAIN_FORMATS = ['yyyy-MM-dd HH:mm:ss', 'yyyy-MM-dd HH:mm', 'yyyy年M月d日', 'yyyy/M/d', 'P', 'PP', 'PPP'];
+const ISO_MOMENT = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d([.,]\d+)?)?(Z|[+-]\d\d(:?\d\d)?)?$/;
+const PLAIN_FORMATS = ['yyyy-MM-dd', 'yyyy年M月d日', 'yyyy/M/d', 'P', 'PP', 'PPP'];
 const CHINESE_DIGITS = '〇一二三四五六七八九';
 const locales = new Map<string, Locale>();
 
@@ -62,7 +63,9 @@ function parseAs(text: string, format: string, { locale, timezone }: Region): st
 /** Reads a date strictly, by `format` or else as ISO or the locale's own way, and gives ISO text. */
 export function parseDate(text: string, format: string | undefined, region: Region): string | undefined {
   const plain = westernDigits(text.normalize('NFKC').trim());
-  for (const each of format ? [format] : [...ISO_FORMATS, ...PLAIN_FORMATS]) {
+  const moment = !format && ISO_MOMENT.test(plain) ? parseISO(plain, { in: tz(region.timezone) }) : undefined;
+  if (moment) return Number.isNaN(moment.getTime()) ? undefined : isoMoment(moment, region.timezone);
+  for (const each of format ? [format] : PLAIN_FORMATS) {
     const date = parseAs(plain, each, region);
     if (date) return date;
   }

@@ -10,7 +10,15 @@ export interface Row extends Reading {
   item: Item;
 }
 
-const PAGER_TEXT = /^(?:[\d\s.…<>«»‹›|[\]]|next|prev(?:ious)?|first|last|page|of|[上下]一页|[首尾末]页)*$/i;
+const PAGER_WORDS =
+  /\b(next|prev(ious)?|first|last|pages?|of|to|go|showing|items|records|results|rows|entries|total|weiter|zurück|seite|von|suivant|précédent|sur|siguiente|anterior|página|de)\b|[上下]一页|[首尾末]页|[第共页条]|记录/giu;
+
+/** A row of spanning cells that says nothing but what a pager says. */
+function isPager(row: Element): boolean {
+  const spans = isBanner(row) || cellsOf(row).some(({ attribs }) => Number(attribs.colspan) > 1);
+  const text = spans ? textOf(row) : 'no';
+  return !/\p{L}/u.test(text.replace(PAGER_WORDS, '')) && (isBanner(row) || /\p{L}/u.test(text));
+}
 
 /** A header written in plain cells, or repeated down the table. */
 function repeatsHeaders(row: Element, headers: string[]): boolean {
@@ -29,7 +37,7 @@ export function readRows(results: Results, context: ReadContext): Row[] {
   const fromSite = fields.filter(([, field]) => isFromSite(field)).map(([name]) => name);
   const matches = locateVisible(page, results.rows);
 
-  const isFiller = (row: Element): boolean => isBanner(row) && (headers.length > 0 || PAGER_TEXT.test(textOf(row)));
+  const isFiller = (row: Element): boolean => (isBanner(row) && headers.length > 0) || isPager(row);
   const fillers = new Set(matches.filter(isFiller));
   const rows = matches
     .filter((row) => !isHeaderRow(row) && !repeatsHeaders(row, headers))
@@ -42,6 +50,7 @@ export function readRows(results: Results, context: ReadContext): Row[] {
   const [only] = records;
   if (records.length !== 1 || !only || !results.empty) return records;
   const isNotice = (sign: Element): boolean =>
-    contains(sign, only.item.node) || (contains(only.item.node, sign) && textOf(sign) === textOf(only.item.node));
+    contains(sign, only.item.node) ||
+    (contains(only.item.node, sign) && (isBanner(only.item.node) || textOf(sign) === textOf(only.item.node)));
   return locateVisible(page, results.empty).some(isNotice) ? [] : records;
 }

@@ -1,4 +1,6 @@
 import type { Element } from 'domhandler';
+import { findOne } from 'domutils';
+import { HIDDEN } from '../model/snapshot.js';
 import { fold, textOf } from './text.js';
 import { childElements, closest, descendants } from './tree.js';
 
@@ -35,7 +37,15 @@ export function isHeaderRow(row: Element): boolean {
   if (row.parent && 'name' in row.parent && row.parent.name === 'thead') return true;
   const cells = cellsOf(row);
   const isColumnHeading = (cell: Element): boolean => isHeading(cell) && cell.attribs.scope !== 'row';
-  return cells.some(isColumnHeading) && cells.every((cell) => isColumnHeading(cell) || textOf(cell) === '');
+  if (!cells.some(isColumnHeading) || !cells.every((cell) => isColumnHeading(cell) || textOf(cell) === ''))
+    return false;
+  // A record may be a heading cell and blanks, or a lone heading with a link. Only its place tells it from a header.
+  const first = findOne(
+    (element) => isRow(element) && cellsOf(element).some(isHeading),
+    closest(row, isTable)?.children ?? [],
+  );
+  if (!first || first === row || textOf(first) === textOf(row)) return true;
+  return cells.every(isColumnHeading) && (cells.length > 1 || !findOne(({ name }) => name === 'a', row.children));
 }
 
 function spanOf(cell: Element, name: string, most: number): number {
@@ -123,7 +133,12 @@ export function cellsUnder(row: Element, header: string): Element[] | undefined 
   const tableRow = closest(row, isRow);
   const grid = tableRow && gridOf(tableRow);
   const columns = grid && headerColumns(tableRow, grid).get(fold(header));
-  return columns && [...new Set(columns.flatMap((column) => grid.slots.get(tableRow)![column] ?? []))];
+  if (!columns) return undefined;
+  const slots = grid.slots.get(tableRow)!;
+  // A hidden cell may have no header at all, and would push the others along.
+  const visible = slots.filter(({ attribs }) => !(HIDDEN in attribs));
+  const width = grid.slots.get(grid.headers.get(tableRow)!.rows[0]!)?.length;
+  return [...new Set(columns.flatMap((column) => (visible.length === width ? visible : slots)[column] ?? []))];
 }
 
 /** The headers above `row`, as a person reads them. */

@@ -5,6 +5,7 @@ import { numbersIn, parseNumber } from './number.js';
 
 const ABOUT =
   /(\b(about|approx\w*|around|roughly|estimated|circa|ca|etwa|ungefähr|environ|unos|cerca de|ongeveer)\.?|[~≈约約])\s*$/i;
+const ESTIMATED = /estimat|approx|geschätzt|estimé|估计/i;
 const OVER = /(\b(more than|over|mehr als|plus de|más de|mais de|oltre|più di|meer dan)|über|>|超过|超過)\s*$/i;
 const AT_LEAST = /(\b(at least|mindestens|au moins|al menos)|≥|至少)\s*$/i;
 
@@ -28,7 +29,15 @@ export function readTotal(field: Field, root: Item, context: ReadContext): Total
     if (AT_LEAST.test(before) || /^\s*(or more|[件条]?以上)/i.test(after))
       return { count: count - 1, precision: 'over' };
     if (OVER.test(before) || /^\s*[+余多]/.test(after)) return { count, precision: 'over' };
-    return { count, precision: ABOUT.test(before) || /^\s?([万亿]|[kKM]\b)/.test(after) ? 'about' : 'exact' };
+    return {
+      count,
+      precision:
+        ABOUT.test(before) ||
+        ESTIMATED.test(before.slice(-30) + after.slice(0, 25)) ||
+        /^\s?([万亿]|[kKM]\b)/.test(after)
+          ? 'about'
+          : 'exact',
+    };
   }
   return null;
 }

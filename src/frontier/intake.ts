@@ -50,6 +50,7 @@ export class Intake {
     const { bounds, queue } = this.#parts;
     if (!bounds.hasHost(url) || !bounds.hasPath(url)) return false;
     if (bounds.isOthers(url)) {
+      queue.leaveToOthers(url.href);
       queue.warn(`Links to ${url.hostname} were not followed: another shard crawls that host from its own start.`);
       return false;
     }

@@ -154,6 +154,10 @@ export class Queue {
     this.#sql('INSERT OR IGNORE INTO crawl_warnings VALUES ($run, ?)').run(message);
   }
 
+  leaveToOthers(url: string): void {
+    this.#sql('INSERT OR IGNORE INTO crawl_elsewhere VALUES ($run, ?)').run(url);
+  }
+
   warnings(): string[] {
     const select = this.#sql<{ message: string }>('SELECT message FROM crawl_warnings WHERE run = $run');
     return select.all().map(({ message }) => message);
@@ -162,6 +166,7 @@ export class Queue {
   drop(): void {
     this.#sql('DELETE FROM crawl_links WHERE source IN (SELECT id FROM crawl_queue WHERE run = $run)').run();
     this.#sql('DELETE FROM crawl_queue WHERE run = $run').run();
+    this.#sql('DELETE FROM crawl_elsewhere WHERE run = $run').run();
     this.#sql('DELETE FROM crawl_warnings WHERE run = $run').run();
   }
 

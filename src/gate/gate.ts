@@ -3,6 +3,7 @@ import { Halt, messageOf } from '../model/halt.js';
 import type { Traffic } from '../model/summary.js';
 import { VERSION } from '../model/version.js';
 import { parseProxies } from '../template/proxy-list.js';
+import type { Secrets } from '../template/secrets.js';
 import type { Template } from '../template/template.js';
 import { DeadEnd, OffLimits, ProxyFault, Setback, backOff, backOffMs } from './faults.js';
 import type { HostBook } from './host-book.js';
@@ -46,6 +47,7 @@ export class Gate {
   readonly routes: Routes;
   readonly userAgent: string;
   readonly #template: Template;
+  readonly #secrets: Secrets;
   readonly #book: HostBook;
   readonly #transport: Transport;
   readonly #startHosts: Set<string>;
@@ -54,8 +56,9 @@ export class Gate {
   readonly #closing = new AbortController();
   #requests = 0;
 
-  /** `template` has its secrets in place. */
-  constructor(template: Template, book: HostBook) {
+  constructor(secrets: Secrets, book: HostBook) {
+    const { template } = secrets;
+    this.#secrets = secrets;
     this.#template = template;
     this.#book = book;
     this.#transport = new Transport(template.pace.timeoutMs, template.ca);
@@ -111,7 +114,7 @@ export class Gate {
 
   /** Stops all requests to a host that has refused, and gives the error to throw. */
   async block(url: string, reason: string): Promise<Halt> {
-    await this.#book.block(new URL(url).hostname, reason);
+    await this.#book.block(new URL(url).hostname, this.#secrets.redact(reason));
     return new Halt('blocked', reason);
   }
 

@@ -11,7 +11,6 @@ interface Rule {
 interface Group {
   agents: string[];
   rules: Rule[];
-  delaySeconds: number;
 }
 
 export interface Robots {
@@ -54,20 +53,26 @@ export function parseRobots(bytes: Uint8Array, agent = 'deepcrawl'): Robots {
     .replace(/^\xEF\xBB?\xBF?/, '');
   const groups: Group[] = [];
   const sitemaps: string[] = [];
-  let inRules = true;
+  // Crawl-delay ends no group of rules, yet it is meant only for the agents named just before it.
+  const delays = new Map<string, number>();
+  let [inRules, lastKey, heading] = [true, '', [] as string[]];
   for (const raw of text.split(/\r\n?|\n/)) {
     const line = raw.replace(/#.*/s, '').replace(/^[ \t]+|(?<![ \t])[ \t]+$/g, '');
     const [, name = '', value = ''] =
       /^([a-z -]+?)[ \t]*:[ \t]*(.*)$/is.exec(line) ?? /^([a-z-]+)[ \t]+(\S+)$/i.exec(line) ?? [];
     const key = name.toLowerCase().replace(/[ -]/g, '');
     if (key === 'useragent') {
-      if (inRules) groups.push({ agents: [], rules: [], delaySeconds: 0 });
-      groups.at(-1)!.agents.push(/^\*(?!\S)|^[a-z_-]*/.exec(value.toLowerCase())![0]);
+      if (inRules) groups.push({ agents: [], rules: [] });
+      const agentName = /^\*(?!\S)|^[a-z_-]*/.exec(value.toLowerCase())![0];
+      groups.at(-1)!.agents.push(agentName);
+      heading = lastKey === key ? [...heading, agentName] : [agentName];
       inRules = false;
     }
     const group = groups.at(-1);
     if (key === 'sitemap' && value) sitemaps.push(Buffer.from(value, 'latin1').toString());
-    if (key === 'crawldelay' && group) group.delaySeconds = Number.parseFloat(value) || 0;
+    if (key === 'crawldelay')
+      for (const name of heading) delays.set(name, Math.max(delays.get(name) ?? 0, Number.parseFloat(value) || 0));
+    lastKey = key || lastKey;
     if ((key === 'allow' || key === 'disallow') && group) {
       inRules = true;
       if (value)
@@ -86,7 +91,7 @@ export function parseRobots(bytes: Uint8Array, agent = 'deepcrawl'): Robots {
     .sort((a, b) => b.pattern.length - a.pattern.length || Number(b.allows) - Number(a.allows));
   return {
     sitemaps,
-    crawlDelayMs: ours.reduce((most, { delaySeconds }) => Math.max(most, delaySeconds), 0) * 1000,
+    crawlDelayMs: (delays.get(named.length > 0 ? agent.toLowerCase() : '*') ?? 0) * 1000,
     ruleAgainst(url) {
       const query = url.search || (url.href.endsWith('?') ? '?' : '');
       const path = canonical(url.pathname + query)

@@ -5,6 +5,7 @@ import type { Server } from 'proxy-chain';
 import { Halt } from '../model/halt.js';
 import type { ProxyTally } from '../model/summary.js';
 
+const CHECKS_AT_ONCE = 16;
 const PROBE_MS = 10_000;
 const COOL_DOWN_MS = 30_000;
 const LONGEST_COOL_DOWN_MS = 600_000;
@@ -78,6 +79,9 @@ export class Routes {
       if (proxy.restsUntil > performance.now()) continue;
       if (proxy.restsUntil > 0 || !proxy.trouble) this.#check(proxy, this.#site);
       if (!(await proxy.trouble)) return proxy;
+      // Where one is dead others often are, and each may take the whole time of a check.
+      for (const other of this.#proxies.filter(({ trouble }) => !trouble).slice(0, CHECKS_AT_ONCE))
+        this.#check(other, this.#site);
     }
     for (const proxy of this.#proxies) this.#check(proxy, this.#site);
     const troubles = await Promise.all(this.#proxies.map(async ({ trouble }) => trouble));

@@ -132,14 +132,27 @@ export class Assembly {
         reader.arrive(await session.visit({ url, referer: holder.page.url, careful }, reader)),
       );
     }
-    if (link && own)
-      return retrying(this.#job, async () =>
-        reader.arrive(await this.#clickInList((now) => inRow(now, rowIn(now)), 'page')),
-      );
+    if (link && own) return retrying(this.#job, () => this.#clickForDetail(reader, (now) => inRow(now, rowIn(now))));
     if (link) return reader.arrive(await session.click(onPage, holder, 'page'));
     const missing = reader.missingLink();
     if (missing) throw missing;
     return undefined;
+  }
+
+  /** A panel or an expanded row may still show the last record. If the click does not change that, it is made on a clean list. */
+  async #clickForDetail(reader: DetailReader, find: Finder): Promise<View> {
+    await this.comeBack();
+    const before = this.#list!.page.view;
+    let view = await this.#clickInList(find, 'page');
+    while (reader.stillShows(before, view)) {
+      const later = await this.#job.session.linger(view, 'brief');
+      if (!later) break;
+      view = later;
+    }
+    if (!reader.stillShows(before, view)) return reader.arrive(view);
+    await this.#list!.restore(true);
+    this.#hasLeft = false;
+    return reader.arrive(await this.#clickInList(find, 'page'));
   }
 
   async #clickInList(find: Finder, expects: 'page' | 'file'): Promise<View> {

@@ -2,7 +2,7 @@ import { suggestDetailRepairs } from '../detect/repair.js';
 import { addressOf } from '../extract/address.js';
 import { isBlank, isFromSite, readFields, type Reading } from '../extract/fields.js';
 import { DeadEnd, Setback } from '../gate/faults.js';
-import type { Fields } from '../model/record.js';
+import { BARE_DETAIL, type Fields } from '../model/record.js';
 import type { Setting } from '../model/task.js';
 import { asksForPassword } from '../session/browser/entry.js';
 import { checkFound } from '../session/refusal.js';
@@ -67,6 +67,15 @@ export class DetailReader implements Reader {
     };
   }
 
+  /** Whether a page that was not replaced gives every value that it gave before a click. */
+  stillShows(before: View, after: View): boolean {
+    if (after.exchanges.some(({ kind }) => kind === 'page') || this.#isBare(before)) return false;
+    const [old, now] = [this.read(before).fields, this.read(after).fields];
+    return Object.keys(old).every(
+      (name) => isBlank(old[name]) || JSON.stringify(old[name]) === JSON.stringify(now[name]),
+    );
+  }
+
   /** Waits until a detail page can be believed. */
   async arrive(first: View): Promise<View> {
     const { session, doubts, pending, template } = this.#job;
@@ -95,12 +104,13 @@ export class DetailReader implements Reader {
     notePage(this.#job, this.#level + 1, view);
     if (!isLacking()) {
       doubts.fittingDetails.add(this.#level);
-    } else if (doubts.fittingDetails.has(this.#level) && this.#blanks(view).length > 1) {
-      throw new Setback(`${view.page.url} has none of the detail's fields`);
-    } else if (!doubts.fittingDetails.has(this.#level)) {
-      pending.warnings.push(...suggestDetailRepairs(view.page, this.detail.fields));
+      return view;
     }
-    return view;
+    const hasFitted = doubts.fittingDetails.has(this.#level);
+    if (!hasFitted) pending.warnings.push(...suggestDetailRepairs(view.page, this.detail.fields));
+    if (this.#blanks(view).length < 2) return view;
+    // Until some page has fitted, the template is the likelier fault, and only the first few pages are tried again.
+    throw new (hasFitted || ++doubts.bareDetails <= 3 ? Setback : DeadEnd)(`${view.page.url} ${BARE_DETAIL}`);
   }
 
   missingLink(): DeadEnd | undefined {

@@ -13,6 +13,8 @@ export class Doubts {
   hasFitted = false;
   /** The entries of `detail` whose fields some page has had, after which a page with none is a passing fault too. */
   readonly fittingDetails = new Set<number>();
+  /** How many detail pages had none of their fields before any had fitted. */
+  bareDetails = 0;
   readonly #worked = new Set<string>();
   readonly #suspects = new Set<string>();
   readonly #harmless = new Set<string>();

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { DeadEnd, OffLimits, ProxyFault, Setback } from '../gate/faults.js';
 import { Gate } from '../gate/gate.js';
 import type { HostBook } from '../gate/host-book.js';
@@ -9,7 +10,7 @@ import { Chromium } from '../session/browser/chromium.js';
 import type { SessionEnvironment } from '../session/environment.js';
 import { Proofs, reasonAgainst } from '../session/http/proofs.js';
 import type { Hooks } from '../template/hooks.js';
-import type { Secrets } from '../template/secrets.js';
+import { REDACTED, type Secrets } from '../template/secrets.js';
 import type { HarvestSettings, TaskContext, TaskRunner } from './contract.js';
 import { Doubts } from './doubts.js';
 import { deliver, type Job } from './job.js';
@@ -34,7 +35,7 @@ export interface HarvesterOptions {
 
 export function environmentOf({ secrets, hooks, settings, book, notify }: HarvesterOptions): SessionEnvironment {
   const { template } = secrets;
-  const gate = new Gate(template, book);
+  const gate = new Gate(secrets, book);
   const chromium = new Chromium(template, gate, settings);
   return {
     ...settings,
@@ -50,8 +51,14 @@ export function environmentOf({ secrets, hooks, settings, book, notify }: Harves
 
 function work(job: Job, task: Task): Promise<Finding> {
   if (task.kind === 'query') return new Query(job, task).read();
+  if ('url' in task && task.url.includes(REDACTED)) {
+    return Promise.resolve({
+      kind: 'failed',
+      reason: 'the address holds a value from ${env.*}, and a crawl stores its addresses, so it was not followed',
+    });
+  }
   if (task.kind === 'page') return harvestPage(job, task).then((finding) => job.secrets.redact(finding));
-  if (task.kind === 'sitemap') return harvestSitemap(job, task);
+  if (task.kind === 'sitemap') return harvestSitemap(job, task).then((finding) => job.secrets.redact(finding));
   const { start, settings } = job.secrets.reveal(task);
   return persist(job, async () => {
     const options = await job.session.options({ start, settings, careful: true }, task.field);
@@ -80,7 +87,14 @@ export class Harvester implements TaskRunner {
     return this.#environment.template.pace.concurrency;
   }
 
+  /** It gives way to the signal at once, whatever it is waiting for. `close` then ends that. */
   async harvest(task: Task, context: TaskContext): Promise<Finding | HaltFinding> {
+    const over = new AbortController();
+    const aborted = once(context.signal, 'abort', over).then(() => Promise.reject(context.signal.reason as Error));
+    return Promise.race([this.#attempt(task, context), aborted]).finally(() => over.abort(null));
+  }
+
+  async #attempt(task: Task, context: TaskContext): Promise<Finding | HaltFinding> {
     const { template, gate } = this.#environment;
     for (let proxyFaults = 0; ; proxyFaults++) {
       let seat: Seat | undefined;

@@ -11,7 +11,7 @@ import { Lapse, type Digest, type Finder, type Patience, type Reader, type View 
 import { detailLink } from './links.js';
 import { notePage, type Job } from './job.js';
 import { elementOf, readResults, type ResultPage } from './outcome.js';
-import { findTurn, leavesSearch } from './pager.js';
+import { dropsQuery, findTurn, leavesSearch } from './pager.js';
 import { Retries } from './retry.js';
 
 /** The results of one search in a session: the page that is showing, and the way to the next. */
@@ -84,15 +84,16 @@ export class ResultList implements Reader {
 
   async open(careful: boolean): Promise<ResultPage> {
     [this.number, this.hasGrown, this.#face, this.#link] = [0, false, undefined, undefined];
-    const { view, before, isReused } = await this.#job.session.search(
-      { start: this.#start, settings: this.#settings, careful },
-      this,
-    );
+    const {
+      view,
+      before = [],
+      isReused,
+    } = await this.#job.session.search({ start: this.#start, settings: this.#settings, careful }, this);
     this.#job.doubts.hasFitted = true;
-    const old = before && this.signature(this.read(before));
+    const old = before.map((each) => this.signature(this.read(each)));
     const page = await this.#arrive(view, old);
     // With no request and no change, these may be the last query's rows. A form opened anew has none to leave behind.
-    if (isReused && page.view.exchanges.length === 0 && this.signature(page) === old)
+    if (isReused && page.view.exchanges.length === 0 && this.signature(page) === old[0])
       throw new Lapse('the submit changed nothing');
     return page;
   }
@@ -107,12 +108,15 @@ export class ResultList implements Reader {
       pages.kind === 'scroll' ||
       (pages.kind === 'detect' && !turn && view.mayScroll && (this.number === 1 || this.hasGrown));
     if (scrolls) return this.#scroll(pages.kind === 'scroll' ? pages.locator : undefined);
-    if (!turn && !(view.isReplayed && total)) return undefined;
+    if (!turn && !(view.isReplayed && total)) return this.#afterLateWork();
     [this.#face, this.hasGrown] = [turn?.face, Boolean(turn?.grows) && !this.#job.template.results!.response];
     const [old, { number }] = [this.signature(this.page), this];
     const find: Finder = (now) => findTurn(pages, this.read(now), number, this.#face)?.element;
     const request = turn && addressOf(view.page, turn.element) ? clickRequest(view, turn.element) : undefined;
     if (request && this.#link && leavesSearch(this.#link, request.url)) return undefined;
+    // A site that keeps its search in the cookie drops the query too, but never has more rows on page 2 than on page 1.
+    const mostRows =
+      request && !this.#link && dropsQuery(view.page.url, request.url) ? this.page.rows.length : Infinity;
     this.#link = request?.url;
 
     const retries = new Retries(this.#job);
@@ -122,7 +126,8 @@ export class ResultList implements Reader {
       go = () => this.#job.session.reopen(request!.url)
     ) {
       try {
-        return await this.#arrive(await go(), old);
+        const page = await this.#arrive(await go(), [old]);
+        return page.rows.length > mostRows ? undefined : page;
       } catch (error) {
         // A link may be asked for again if the site turned it away unread, or if a total would show a skipped page.
         const mayRepeat =
@@ -136,18 +141,18 @@ export class ResultList implements Reader {
   }
 
   /** After a click has led away: makes this same page show again, by searching and turning to it if need be. */
-  async restore(): Promise<void> {
+  async restore(anew = false): Promise<void> {
     const [{ number }, wanted] = [this, this.signature(this.page)];
     const now = await this.#job.session.backToResults().then(
       (view) => this.read(view),
       () => undefined,
     );
     const isIntact = (page: ResultPage): boolean => this.signature(page) === wanted;
-    if (now && isIntact(now)) {
+    if (now && isIntact(now) && !anew) {
       this.page = now;
       return;
     }
-    await this.open(false);
+    await this.open(anew);
     while (this.number < number) if (!(await this.turn())) break;
     if (!isIntact(this.page)) throw new Lapse(`page ${number} of the results has changed`);
   }
@@ -166,7 +171,9 @@ export class ResultList implements Reader {
     const isNew = (view: View): boolean => this.read(view).rows.length > 0 && this.signature(this.read(view)) !== old;
     // A page that grows without bringing rows, as one with endless advertising does, has to end somewhere.
     for (let [view, steps] = [this.page.view, 0]; steps < 200; steps++) {
-      const moved = (await session.scroll(last, box)) ?? (await session.linger(view, 'brief'));
+      // What the last scroll set off is waited for first, since another would make it background.
+      const late = steps > 0 ? await session.linger(view, 'brief') : undefined;
+      const moved = late ?? (await session.scroll(last, box)) ?? (await session.linger(view, 'brief'));
       if (!moved) break;
       view = moved;
       this.#job.doubts.check(view, false);
@@ -177,11 +184,34 @@ export class ResultList implements Reader {
     return undefined;
   }
 
+  /** Old rows that stay up, or none, are no answer if the request for new ones was turned down. Some sites say "none" by 404. */
+  #checkAnswered({ exchanges }: View, showsEmpty: boolean): void {
+    const last = exchanges.findLast(({ request }) => this.#job.gate.inScope(request.url));
+    const { status = 0, request } = last ?? {};
+    if (!request || status < 400 || exchanges.some(({ kind }) => kind === 'page') || (status === 404 && showsEmpty))
+      return;
+    if (status === 401 && this.#job.template.login) throw new Lapse('the site has signed the session out');
+    throw new Setback(`${request.url} answered ${status}`, request.url, status);
+  }
+
+  /** A pager, or more rows, may be drawn a moment after the first rows. */
+  async #afterLateWork(): Promise<ResultPage | undefined> {
+    const later = await this.#job.session.linger(this.page.view, 'brief');
+    const page = later && this.read(later);
+    if (!page || page.rows.length === 0) return undefined;
+    if (this.signature(page) === this.signature(this.page)) {
+      this.page = page;
+      return this.turn();
+    }
+    this.hasGrown = true;
+    return this.#arrive(later);
+  }
+
   /** Waits until a view has an outcome that can be believed. `old` is what showed before the action. */
-  async #arrive(first: View, old?: string): Promise<ResultPage> {
+  async #arrive(first: View, old: string[] = []): Promise<ResultPage> {
     const { session, doubts, pending, template } = this.#job;
     let page = this.read(first);
-    const isStale = (): boolean => this.signature(page) === old;
+    const isStale = (): boolean => old.includes(this.signature(page));
     const patience = (): Patience | undefined => {
       const {
         outcome: { kind },
@@ -190,8 +220,7 @@ export class ResultList implements Reader {
         rows,
         total,
       } = page;
-      const isSilent =
-        template.results!.response !== undefined && kind === 'unknown' && old !== undefined && this.number > 0;
+      const isSilent = template.results!.response !== undefined && kind === 'unknown' && this.number > 0;
       if (kind === 'signed out') return asksForPassword(view.page) ? undefined : 'long';
       if (
         (kind === 'unknown' && !isSilent && !view.trouble && view.status < 400 && !session.showsObstacle(view)) ||
@@ -216,7 +245,9 @@ export class ResultList implements Reader {
       throw new Lapse('the site has signed the session out');
     if (outcome.kind === 'unknown' && session.showsObstacle(view))
       throw new Lapse('the target of a `before` step has come back');
-    const warning = doubts.check(view, rows.length > 0 && !isStale());
+    const isUnchanged = old[0] === this.signature(page);
+    if (isUnchanged || rows.length === 0) this.#checkAnswered(view, outcome.kind === 'empty' && !isUnchanged);
+    const warning = doubts.check(view, rows.length > 0 && !isUnchanged);
     if (warning) pending.warnings.push(warning);
     if (!isReady) throw new Setback(`\`ready\` (${template.results!.ready}) never showed`);
     if (outcome.kind === 'rejected') throw new DeadEnd(`the site rejected the query: ${outcome.message.slice(0, 300)}`);

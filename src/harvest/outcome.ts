@@ -10,7 +10,7 @@ import type { Total } from '../model/finding.js';
 import { Halt } from '../model/halt.js';
 import type { Setting } from '../model/task.js';
 import { asksForPassword, isSignedIn } from '../session/browser/entry.js';
-import { showsSign } from '../session/refusal.js';
+import { saysSomething, showsSign } from '../session/refusal.js';
 import type { View } from '../session/session.js';
 import type { Locator } from '../template/template.js';
 import { readContext, type Job } from './job.js';
@@ -63,7 +63,11 @@ export function readResults(job: Job, view: View, settings: Setting[]): ResultPa
   const results = job.template.results!;
   const { page, json } = view;
   const context = readContext(job, page, settings);
-  const listed = results.response && json !== undefined ? jsonRows(json, results.rows) : undefined;
+  const last = results.response && json !== undefined ? jsonRows(json, results.rows) : undefined;
+  const listed = last && [
+    ...(view.earlierJson ?? []).flatMap((earlier) => jsonRows(earlier, results.rows) ?? []),
+    ...last,
+  ];
   const rows = results.response
     ? (listed ?? []).map((row) => ({ item: { json: row }, ...readFields(results.fields, { json: row }, context) }))
     : readRows(results, context);
@@ -79,7 +83,8 @@ export function readResults(job: Job, view: View, settings: Setting[]): ResultPa
     const shown = locateVisible(page, sign).filter(
       (each) => !rows.some((row) => 'node' in row.item && contains(row.item.node, each)),
     );
-    return dialogShowing(page, sign) ?? (shown[0] && textOf(shown[0]));
+    const [first] = shown.filter(saysSomething);
+    return dialogShowing(page, sign) ?? (first && (textOf(first) || sign));
   };
   const isEmpty =
     showsSign(page, results.empty) || (total?.precision === 'exact' && total.count === 0) || listed?.length === 0;
@@ -87,8 +92,7 @@ export function readResults(job: Job, view: View, settings: Setting[]): ResultPa
   function classify(): Outcome {
     if (view.file) return { kind: 'download' };
     if (isSignedOut(job, view)) return { kind: 'signed out' };
-    if (signText(results.capped) !== undefined) return { kind: 'capped' };
-    // A form's error box is often there all the time, and empty.
+    if (signText(results.capped)) return { kind: 'capped' };
     const message = signText(results.rejected);
     if (message) return { kind: 'rejected', message };
     if (rows.length > 0) return { kind: 'rows' };
@@ -99,6 +103,9 @@ export function readResults(job: Job, view: View, settings: Setting[]): ResultPa
 
   const outcome = classify();
   const isReady =
-    outcome.kind !== 'rows' || !results.ready || Boolean(view.isReplayed) || showsSign(page, results.ready);
+    outcome.kind !== 'rows' ||
+    !results.ready ||
+    Boolean(view.isReplayed) ||
+    locateVisible(page, results.ready).length > 0;
   return { view, outcome, rows, total, isReady };
 }

@@ -80,3 +80,10 @@ export function leavesSearch(earlierLink: string, link: string): boolean {
   const onlyRestarts = changed.every(([name, value]) => /^[01]$/.test(value) && Number(had.get(name)) > Number(value));
   return earlier.pathname === next.pathname && onlyRestarts && lost.length > 0 && lost.length + changed.length > 1;
 }
+
+/** Whether the Next link of a first page leaves out values of that page's address, and names no page beyond the first. */
+export function dropsQuery(pageUrl: string, link: string): boolean {
+  const [had, has] = [new URL(pageUrl).searchParams, new URL(link).searchParams];
+  const isLost = [...had].some(([name, value]) => value !== '' && !has.get(name));
+  return isLost && [...has].every(([name, value]) => had.get(name) === value || /^[01]?$/.test(value));
+}

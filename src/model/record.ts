@@ -10,6 +10,9 @@ export interface Download {
   base64: string;
 }
 
+/** Ends the flaw of a record whose detail page gave nothing. If that is so of all, the template is at fault, and it is no gap. */
+export const BARE_DETAIL = "has none of the detail's fields";
+
 export interface Harvested {
   /** The record's identity, from `recordKey`. */
   key: string;

@@ -41,9 +41,11 @@ async function upsert(client: pg.Client, target: string, table: Table): Promise<
   await client.query(
     `CREATE TABLE IF NOT EXISTS ${target} (${[...columns, ...(key.length > 0 ? [`UNIQUE (${key.join(', ')})`] : [])].join(', ')})`,
   );
-  await client.query(
-    `ALTER TABLE ${target} ${columns.map((column) => `ADD COLUMN IF NOT EXISTS ${column}`).join(', ')}`,
-  );
+  // Altering a table waits for all its readers, so it is done only when a column is missing.
+  const { fields } = await client.query(`SELECT * FROM ${target} LIMIT 0`);
+  for (const column of columns.filter((each) => !fields.some(({ name }) => each.startsWith(`${quoted(name)} `)))) {
+    await client.query(`ALTER TABLE ${target} ADD COLUMN IF NOT EXISTS ${column}`);
+  }
   // Rows with no key cannot be matched, so they are replaced.
   await client.query(`DELETE FROM ${target} WHERE ${key.map((name) => `${name} IS NULL`).join(' OR ') || 'true'}`);
   const given = `jsonb_populate_recordset(NULL::${target}, $1)`;
@@ -74,7 +76,7 @@ export async function writePostgres(table: Table, address: string): Promise<void
     // A lost connection also fails the query that is under way, which reports it.
     client.on('error', () => undefined);
     await client.connect();
-    await client.query('BEGIN');
+    await client.query("BEGIN; SET LOCAL lock_timeout = '30s'");
     await upsert(client, target, table);
     await client.query('COMMIT');
   } catch (error) {

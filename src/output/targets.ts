@@ -18,7 +18,7 @@ const FORMATS: Record<string, () => Promise<Format>> = {
 
 export const STDOUT = '-';
 
-const isDatabase = (target: string): boolean => /^postgres(ql)?:\/\//i.test(target);
+export const isDatabase = (target: string): boolean => /^postgres(ql)?:\/\//i.test(target);
 export const isFile = (target: string): boolean => target !== STDOUT && !isDatabase(target);
 const endingOf = (path: string): string => Object.keys(FORMATS).find((ending) => path.toLowerCase().endsWith(ending))!;
 const stemOf = (path: string): string => path.slice(0, -endingOf(path).length);

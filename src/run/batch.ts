@@ -1,11 +1,14 @@
+import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import PQueue from 'p-queue';
 import { MemoryHostBook } from '../gate/host-book.js';
 import { UsageError } from '../model/halt.js';
 import type { Summary } from '../model/summary.js';
-import { isFile } from '../output/targets.js';
+import { isDatabase, isFile } from '../output/targets.js';
+import { scopeOf } from '../store/scope.js';
 import { readTable } from '../template/inputs.js';
 import { variablesOf } from '../template/load.js';
+import { keyOf } from '../template/template.js';
 import { execute, runnerFor } from './execute.js';
 import type { Observer, RunOptions, TemplateInput } from './options.js';
 import { prepare, type Prepared } from './prepare.js';
@@ -59,16 +62,26 @@ function checkNumbers({ limit, shard }: RunOptions): void {
   }
 }
 
-function checkApart(runs: Prepared[]): void {
+/** Refuses runs that would overwrite each other's records or history, and outputs that cannot be written. */
+function checkApart(runs: Prepared[], { out, shard }: RunOptions): void {
   const taken = new Set<string>();
-  for (const { targets } of runs) {
-    for (const path of new Set(targets.filter(isFile))) {
-      if (taken.has(resolve(path))) {
-        throw new UsageError(
-          `two runs would write ${path}. Put \${name} or a variable in the output's name, as in 'out/\${name}.csv'`,
-        );
-      }
-      taken.add(resolve(path));
+  const claim = (what: string, refusal: string): void => {
+    if (taken.size === taken.add(what).size) throw new UsageError(refusal);
+  };
+  for (const { template, targets } of runs) {
+    const { name } = template;
+    claim(
+      `state ${name} ${scopeOf(template)}`,
+      `two templates are called ${name}, and would share one history. Give one another \`name\``,
+    );
+    for (const target of new Set(shard && !out ? [] : targets)) {
+      const advice = "Put ${name} or a variable in the output's name, as in 'out/${name}.csv'";
+      if (isFile(target)) claim(resolve(target), `two runs would write ${target}. ${advice}`);
+      if (isFile(target) && existsSync(target) && statSync(target).isDirectory())
+        throw new UsageError(`the output ${target} is a folder`);
+      // Rows with no key are replaced, and not merged.
+      if (isDatabase(target) && keyOf(template).length === 0)
+        claim(`${target} ${name}`, `two runs would replace the same table, since ${name} has no \`key\``);
     }
   }
 }
@@ -85,10 +98,10 @@ export async function runAll(inputs: TemplateInput[], options: BatchOptions, obs
     inputs.length > 1 &&
     Object.keys(options.vars ?? {}).find((name) => runs.every(({ template }) => !(name in template.vars)));
   if (unused) throw new UsageError(`none of the templates has a variable called "${unused}"`);
-  checkApart(runs);
+  checkApart(runs, options);
   const starters = await Promise.all(runs.map((prepared) => runnerFor(prepared, options)));
 
-  const book = new MemoryHostBook();
+  const common = { book: new MemoryHostBook(), askedHosts: new Set<string>() };
   const queue = new PQueue({
     concurrency: options.headed || options.out?.includes('-') ? 1 : RUNS_AT_ONCE[options.queue ? 'queued' : 'local'],
   });
@@ -98,7 +111,7 @@ export async function runAll(inputs: TemplateInput[], options: BatchOptions, obs
       const { name, start } = prepared.template;
       const shared = [`state ${name}`, ...start.map((url) => `host ${URL.parse(url)?.hostname ?? url}`)];
       const before = Promise.all(shared.map(async (each) => lastWith.get(each)));
-      const summary = before.then(() => queue.add(() => execute(prepared, starters[at]!, options, observer, book)));
+      const summary = before.then(() => queue.add(() => execute(prepared, starters[at]!, options, observer, common)));
       for (const each of shared) lastWith.set(each, summary);
       return summary;
     }),

@@ -16,7 +16,13 @@ import { takeSeat, type Sitting } from './sitting.js';
 
 export const SIGN_IN_FILE = 'sign-in.json';
 
-export type StartRunner = (sitting: Sitting, book: HostBook, observer: Observer) => Promise<TaskRunner>;
+/** What the runs of one command share. */
+export interface Shared {
+  book: HostBook;
+  askedHosts: Set<string>;
+}
+
+export type StartRunner = (sitting: Sitting, shared: Shared, observer: Observer) => Promise<TaskRunner>;
 
 /** Checks that a run can have its runner, which needs no request, and gives what starts it. */
 export async function runnerFor(prepared: Prepared, options: RunOptions): Promise<StartRunner> {
@@ -41,10 +47,11 @@ export async function runnerFor(prepared: Prepared, options: RunOptions): Promis
   if (queue) {
     const { QueueRunner, checkForQueue } = await import('./queue-runner.js');
     checkForQueue(template, options);
-    return (sitting, _book, observer) => QueueRunner.start(queue, template, settingsFor(sitting), sitting, observer);
+    return (sitting, { askedHosts }, observer) =>
+      QueueRunner.start(queue, template, settingsFor(sitting), sitting, observer, askedHosts);
   }
   const secrets = new Secrets(template, options.env ?? process.env);
-  return async (sitting, book, observer) =>
+  return async (sitting, { book }, observer) =>
     new Harvester({
       secrets,
       hooks,
@@ -60,7 +67,7 @@ export async function execute(
   startRunner: StartRunner,
   options: RunOptions,
   observer: Observer,
-  book: HostBook,
+  shared: Shared,
 ): Promise<Summary> {
   const startedAt = Date.now();
   const folder = stateFolder(prepared.template, options.state);
@@ -71,7 +78,7 @@ export async function execute(
     for (let browserOnly: string | undefined; ;) {
       sitting = takeSeat(state.db, prepared, options, (message) => observer.notice(message), browserOnly);
       observer.storing?.(folder, sitting.run.id);
-      const runner = await startRunner(sitting, book, observer);
+      const runner = await startRunner(sitting, shared, observer);
       const stop = await new Coordinator(sitting, prepared, runner, options, observer).work();
       const closed = runner.close();
       try {

@@ -1,4 +1,5 @@
 import { rm } from 'node:fs/promises';
+import { BARE_DETAIL } from '../model/record.js';
 import type { Account } from '../model/source.js';
 import { EXIT_CODES, type ReportedGap, type Summary } from '../model/summary.js';
 import { describeTask } from '../model/task.js';
@@ -6,11 +7,11 @@ import { tableOf, type Table } from '../output/table.js';
 import { STDOUT, isFile, partialOf, shown, writeTargets } from '../output/targets.js';
 import { inWindow } from '../plan/window.js';
 import { History } from '../store/history.js';
-import { endRun } from '../store/runs.js';
+import { endRun, moveRun } from '../store/runs.js';
 import type { Stop } from './coordinator.js';
 import type { RunOptions } from './options.js';
 import type { Prepared } from './prepare.js';
-import type { Books } from './sitting.js';
+import { LIMITED, type Books } from './sitting.js';
 import { blankFields, leavesUnfinished, statusOf, unmetExpectations } from './verdict.js';
 
 /** What the work came to. */
@@ -68,8 +69,14 @@ function gapsOf({ ledger, gathered }: Books, { account, stop }: Outcome): Report
 }
 
 /** Where the records go: the outputs on exit 0, files beside them on exit 3, 4 and 5, and stdout always. */
-function destinations({ status }: Summary, isCut: boolean, { targets }: Prepared, { out }: RunOptions): string[] {
-  const wanted = isCut && !out ? [STDOUT] : targets;
+function destinations(
+  { status }: Summary,
+  isCut: boolean,
+  { targets }: Prepared,
+  { out, shard }: RunOptions,
+): string[] {
+  // A part of the records must not replace the whole.
+  const wanted = out ? targets : isCut ? [STDOUT] : shard ? [] : targets;
   if (EXIT_CODES[status] === 0) return wanted;
   const keepsPartial = status !== 'failed' && status !== 'interrupted';
   return [
@@ -89,6 +96,8 @@ export async function finish(
   const { template } = prepared;
   const { stop, account } = outcome;
   const [isCut, isOpen] = [stop?.status === 'limited', leavesUnfinished(stop)];
+  // A limit that was not reached has made no difference, so the run is judged and kept like any other.
+  if (options.limit && !isCut && !isOpen) moveRun(db, run, run.scope.replace(` ${LIMITED}`, ''));
   const history = new History(db, run);
   const window = inWindow(template, run.today);
 
@@ -103,7 +112,8 @@ export async function finish(
   const unmet = isJudged
     ? [...blankFields(template, counts), ...(isCut ? [] : unmetExpectations(template, counts))]
     : [];
-  const gaps = gapsOf(books, outcome);
+  const isMisfit = isJudged && blankFields(template, counts).length > 0;
+  const gaps = gapsOf(books, outcome).filter(({ reason }) => !isMisfit || !reason.endsWith(BARE_DETAIL));
   const status = statusOf(template, stop, { ...account, gaps }, unmet);
   const isGood = EXIT_CODES[status] === 0 && !isCut;
   const blank = blankSummary(prepared, run.startedAt);

@@ -8,6 +8,9 @@ import type { Template } from '../template/template.js';
 /** The hash in which each coordinator describes its run, by id. */
 export const RUNS = 'deepcrawl:runs';
 
+/** The name of a worker's own connection, by which a busy fleet is told from none. */
+export const WORKER = 'deepcrawl-worker';
+
 export const PREFIX = 'deepcrawl';
 export const tasksQueue = (run: string): string => `tasks-${run}`;
 export const resultsQueue = (run: string): string => `results-${run}`;
@@ -29,7 +32,7 @@ export type Message = { job: string; attempt: string; traffic: Traffic } & (
   | { finding: Finding | HaltFinding; sent: number; shortCuts: Record<string, string> }
 );
 
-export const shownAddress = (url: string): string => url.replace(/\/\/.*@/, '//');
+export const shownAddress = (url: string): string => url.replace(/\/\/.*@/, '//').replace(/\?.*/, '');
 
 export function checkAddress(url: string): void {
   if (!/^rediss?:$/.test(URL.parse(url)?.protocol ?? ''))
@@ -37,8 +40,13 @@ export function checkAddress(url: string): void {
 }
 
 /** Connects to Redis, which must answer now. Later it is waited for, and `notice` tells of its going and coming. */
-export async function connect(url: string, notice: (message: string) => void): Promise<Redis> {
-  const redis = new Redis(url, { lazyConnect: true, maxRetriesPerRequest: null, retryStrategy: () => 500 });
+export async function connect(url: string, notice: (message: string) => void, connectionName?: string): Promise<Redis> {
+  const redis = new Redis(url, {
+    connectionName,
+    lazyConnect: true,
+    maxRetriesPerRequest: null,
+    retryStrategy: () => 500,
+  });
   let cause: unknown;
   redis.on('error', (error) => (cause = error));
   try {

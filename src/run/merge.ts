@@ -1,12 +1,13 @@
 import type { Database } from 'better-sqlite3';
-import { UsageError } from '../model/halt.js';
+import { UsageError, messageOf } from '../model/halt.js';
 import type { Account, Gap } from '../model/source.js';
 import type { Summary } from '../model/summary.js';
+import { hasComeAcross, linksLeftToOthers } from '../store/crawl-facts.js';
 import { openForRun, openStored } from '../store/database.js';
 import { beginRun, findRuns, type RunRow } from '../store/runs.js';
 import { scopeOf, stateFolder } from '../store/scope.js';
 import type { Template } from '../template/template.js';
-import { finish } from './finish.js';
+import { blankSummary, finish } from './finish.js';
 import { addTraffic } from './keeping.js';
 import type { OutputOptions, TemplateInput } from './options.js';
 import { prepare, templateDigest } from './prepare.js';
@@ -65,6 +66,14 @@ function missingGaps(parts: Part[], template: Template): Gap[] {
       reason: `they began on different days (${days.join(', ')}), so their date ranges do not fit together`,
     });
   return gaps;
+}
+
+/** In a link crawl, a page that only another shard's host links to was fetched by nobody. */
+function strandedLinks(parts: Part[]): Gap[] {
+  const knows = parts.map(({ db, run }) => hasComeAcross(db, run.id));
+  const left = new Set(parts.flatMap(({ db, run }) => linksLeftToOthers(db, run.id)));
+  const reason = "only another shard's pages link to it; add it to `start`, or crawl these hosts without --shard";
+  return [...left].filter((url) => !knows.some((has) => has(url))).map((query) => ({ query, reason }));
 }
 
 function takeIn(into: Books, { db, run }: Part): void {
@@ -147,10 +156,13 @@ export async function merge(input: TemplateInput, states: string[], options: Out
         : prepared;
     return await finish(books, judged, options, {
       stop: undefined,
-      account: accountOf(summaries, missing, staleWarnings(parts)),
+      account: accountOf(summaries, missing.length > 0 ? missing : strandedLinks(parts), staleWarnings(parts)),
       shortCuts,
       isResumed: false,
     });
+  } catch (error) {
+    if (error instanceof UsageError) throw error;
+    return { ...blankSummary(prepared, Date.now()), reason: messageOf(error) };
   } finally {
     for (const each of opened) each.close();
   }

@@ -17,6 +17,7 @@ import type { Template } from '../template/template.js';
 import {
   PREFIX,
   RUNS,
+  WORKER,
   checkAddress,
   connect,
   heldKey,
@@ -94,12 +95,14 @@ export class QueueRunner implements TaskRunner {
     this.#results = quiet(new Queue(resultsQueue(id), { connection: redis, prefix: PREFIX }));
   }
 
+  /** `askedHosts` are those of the command's earlier runs, whose blocks still hold. */
   static async start(
     url: string,
     template: Template,
     settings: HarvestSettings,
     { db, run, gathered }: Sitting,
     observer: Observer,
+    askedHosts: Set<string>,
   ): Promise<QueueRunner> {
     const redis = await connect(url, (message) => observer.notice(message));
     // The same for the same state, so that a coordinator clears up after one that was killed.
@@ -112,7 +115,8 @@ export class QueueRunner implements TaskRunner {
     );
     await runner.#clear();
     const hosts = [...template.start.flatMap((start) => URL.parse(start)?.hostname ?? []), ...template.hosts];
-    for (const host of hosts) await new RedisHostBook(redis).unblock(host);
+    for (const host of hosts.filter((each) => !askedHosts.has(each))) await new RedisHostBook(redis).unblock(host);
+    for (const host of hosts) askedHosts.add(host);
     const held = template.results ? gathered.allHeld() : [];
     while (held.length > 0) await redis.hset(heldKey(id), new Map(held.splice(-1000)));
     runner.#listener = quiet(
@@ -188,8 +192,8 @@ export class QueueRunner implements TaskRunner {
     else this.#post({ ...open, received: new Map() });
   }
 
-  /** Keeps the run posted and the fleet counted, and posts again whatever a restart of Redis has lost. */
-  async #review(): Promise<number> {
+  /** Keeps the run posted and the fleet counted, and posts again whatever a restart of Redis has lost. Gives whether any worker is alive. */
+  async #review(): Promise<boolean> {
     await this.#redis.hsetnx(RUNS, this.#id, JSON.stringify(this.#posting));
     const workers = (await this.#tasks.getWorkers()).length;
     this.capacity = Math.max(workers, 1) * this.#posting.template.pace.concurrency;
@@ -203,14 +207,17 @@ export class QueueRunner implements TaskRunner {
           reason: `every worker that took it was lost: ${(await this.#tasks.getJob(job))?.failedReason}`,
         });
     }
-    return workers;
+    return workers > 0 || String(await this.#redis.client('LIST')).includes(`name=${WORKER} `);
   }
 
   async #keepReviewing(): Promise<void> {
     const { signal } = this.#closing;
     for (let [servedAt, hasTold, reviews] = [Date.now(), false, 0]; !signal.aborted; reviews++) {
-      const workers = await Promise.race([this.#review().catch(() => 0), sleep(ALONE_NOTICE_MS, 0, { ref: false })]);
-      const aloneMs = Date.now() - (servedAt = workers > 0 ? Date.now() : servedAt);
+      const isServed = await Promise.race([
+        this.#review().catch(() => false),
+        sleep(ALONE_NOTICE_MS, false, { ref: false }),
+      ]);
+      const aloneMs = Date.now() - (servedAt = isServed ? Date.now() : servedAt);
       if (aloneMs > ALONE_NOTICE_MS && !hasTold)
         this.#observer.notice(
           'No worker is serving this run. Start one with `deepcrawl worker --queue ...`; it waits 10 minutes.',

@@ -5,10 +5,13 @@ import type { Task } from '../model/task.js';
 import { Planner } from '../plan/planner.js';
 import { Gathered } from '../store/gathered.js';
 import { Ledger } from '../store/ledger.js';
-import { beginRun, dropRun, lastRun, type RunRow } from '../store/runs.js';
+import { beginRun, dropRun, findRuns, lastRun, type RunRow } from '../store/runs.js';
 import { scopeOf } from '../store/scope.js';
 import type { RunOptions } from './options.js';
 import { fingerprintOf, todayIn, windowOf, type Prepared } from './prepare.js';
+
+/** Ends the scope of a run under `--limit`. */
+export const LIMITED = 'limit';
 
 const STALE_AFTER_MS = 24 * 3_600_000;
 
@@ -73,8 +76,10 @@ function sit(
 }
 
 function reasonToStartAnew(open: RunRow, fingerprint: string, { fresh }: RunOptions): string | undefined {
+  const sameTemplate = open.fingerprint.split(' ')[0] === fingerprint.split(' ')[0];
   if (fresh) return '--fresh was given';
-  if (open.fingerprint !== fingerprint) return 'the template or an input file has changed';
+  if (open.fingerprint !== fingerprint)
+    return sameTemplate ? 'its downloads or WARC file go elsewhere now' : 'the template or an input file has changed';
   return Date.now() - open.progressAt > STALE_AFTER_MS ? 'it has made no progress for a day' : undefined;
 }
 
@@ -89,7 +94,7 @@ export function takeSeat(
   const { template } = prepared;
   const shard = options.shard ? `${options.shard.index}/${options.shard.count}` : null;
   // A taste of the site must not disturb a real run, nor its history.
-  const scope = [scopeOf(template), shard, options.limit && 'limit'].filter(Boolean).join(' ');
+  const scope = [scopeOf(template), shard, options.limit && LIMITED].filter(Boolean).join(' ');
   const fingerprint = fingerprintOf(prepared);
   const open = lastRun(db, scope, 'open');
   if (open) {
@@ -103,6 +108,15 @@ export function takeSeat(
     if (!options.limit)
       notice(`Starting a new run in place of the unfinished one: ${reason ?? 'this version plans it otherwise'}.`);
     dropRun(db, open.id);
+  } else if (!options.limit && !('varsFile' in options && options.varsFile)) {
+    const [other] = findRuns(
+      db,
+      "state = 'open' AND scope NOT LIKE '% %' AND scope != ? AND progress_at > ?",
+      scopeOf(template),
+      Date.now() - STALE_AFTER_MS,
+    );
+    if (other)
+      notice('Starting a new run: the unfinished one has other variables, and is kept for when they are used again.');
   }
   const today = (browserOnly && open?.today) || todayIn(template);
   const run = beginRun(db, {

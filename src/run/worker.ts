@@ -16,6 +16,7 @@ import type { Environment } from '../template/variables.js';
 import {
   PREFIX,
   RUNS,
+  WORKER,
   checkAddress,
   connect,
   heldKey,
@@ -146,7 +147,7 @@ async function liveRuns(redis: Redis, queues: Map<string, Queue>): Promise<strin
 export async function work(options: WorkerOptions): Promise<void> {
   const { queue, templates = 8, signal, notice = () => undefined } = options;
   checkAddress(queue);
-  const redis = await connect(queue, notice);
+  const redis = await connect(queue, notice, WORKER);
   const [shifts, queues] = [new Map<string, Shift>(), new Map<string, Queue>()];
   notice(`Serving ${shownAddress(queue)}.`);
 

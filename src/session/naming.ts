@@ -178,19 +178,21 @@ export function valueOf({ element, backing }: Control): string {
   return (backing ?? element).attribs.value ?? (element.name === 'textarea' ? textOf(element) : '');
 }
 
-/** Whether a control holds its value. A site may change the case of text, or put separators into it. */
-export function holds(control: Control, input: Input, field: string): boolean {
+/** Whether a control holds its value. Once that `wasTyped`, the site may have changed its case, padded it or masked it. */
+export function holds(control: Control, input: Input, field: string, wasTyped: boolean): boolean {
   if (control.kind === 'checkbox') return 'checked' in control.element.attribs === readFlag(input, field);
   if (control.kind === 'select' || control.kind === 'radio') {
     const wanted = new Set([input].flat().map((each) => optionNamed(control, each, field).value));
     const chosen = new Set(control.options.filter(({ selected }) => selected).map(({ value }) => value));
     return wanted.size === chosen.size && [...wanted].every((value) => chosen.has(value));
   }
-  const [shown, typed] = [valueOf(control), String(input)].map((text) => text.toLowerCase()) as [string, string];
-  const bare = (text: string): string => text.replace(/(?!^-)[\s()/,_-]/g, '');
-  return (
-    shown === typed ||
-    (typed.trim() !== '' &&
-      (bare(shown) === bare(typed) || (shown !== '' && Number(shown) === Number(typed) && !/^0\d/.test(typed))))
-  );
+  if (!wasTyped) return valueOf(control) === String(input);
+  const [shown, typed] = [valueOf(control), String(input)].map((text) => text.trim().toLowerCase()) as [string, string];
+  const parts = (text: string): string[] => text.split(/(?!^-)[\s()/,_.-]+/).filter(Boolean);
+  const unpadded = (text: string): string =>
+    parts(text)
+      .map((part, _, all) => (all.length > 2 ? part.replace(/^0/, '') : part))
+      .join(' ');
+  const isSameNumber = shown !== '' && /^-?[1-9]/.test(typed) && Number(shown.replaceAll(',', '')) === Number(typed);
+  return shown === typed || parts(shown).join('') === typed || unpadded(shown) === unpadded(typed) || isSameNumber;
 }

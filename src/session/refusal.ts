@@ -20,8 +20,18 @@ const CHALLENGE_WORDS =
 /** A challenge has little else to say. */
 const LONGEST_CHALLENGE = 1500;
 
+/** A box for messages is often there all the time, and empty. */
+export function saysSomething(element: Element): boolean {
+  return (
+    textOf(element) !== '' ||
+    [element, ...descendants(element)].some(({ name }) => /^(img|svg|input|iframe|canvas)$/.test(name))
+  );
+}
+
 export function showsSign(page: Snapshot, sign: Locator | undefined): boolean {
-  return sign !== undefined && (locateVisible(page, sign).length > 0 || dialogShowing(page, sign) !== undefined);
+  return (
+    sign !== undefined && (locateVisible(page, sign).some(saysSomething) || dialogShowing(page, sign) !== undefined)
+  );
 }
 
 const isCaptcha = (element: Element): boolean =>

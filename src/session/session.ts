@@ -25,6 +25,8 @@ export interface View {
   headers: HeaderMap;
   /** The last `results.response` that the action brought. */
   json?: Value;
+  /** Earlier pages of it that the same action brought, as when an app fetches the next page ahead. */
+  earlierJson?: Value[];
   /** A file that came in place of a page. Its body is empty unless a download was asked for. */
   file?: Reply;
   /** Polling aside. */
@@ -67,8 +69,8 @@ export interface Search {
 
 export interface Searched {
   view: View;
-  /** What was there before the form was filled, if the results may have replaced it in place. */
-  before?: View;
+  /** What was there before the form was filled and on the way, if the results may have replaced it in place. */
+  before?: View[];
   /** The form was not opened anew, so `before` shows another query's results. */
   isReused?: boolean;
 }

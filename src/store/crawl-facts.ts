@@ -50,3 +50,13 @@ export function crawlFacts(db: Database, runId: number): CrawlFacts {
     searchForms: rows(SEARCH_FORMS),
   };
 }
+
+/** The links that a shard left to the others. */
+export function linksLeftToOthers(db: Database, run: number): string[] {
+  return db.prepare<[number], string>('SELECT url FROM crawl_elsewhere WHERE run = ?').pluck().all(run);
+}
+
+export function hasComeAcross(db: Database, run: number): (url: string) => boolean {
+  const find = db.prepare("SELECT 1 FROM crawl_queue WHERE run = ? AND kind = 'page' AND url = ?");
+  return (url) => find.get(run, url) !== undefined;
+}

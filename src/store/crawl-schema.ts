@@ -38,6 +38,13 @@ CREATE TABLE crawl_runs (
   spent INTEGER NOT NULL
 );
 
+-- Addresses on another shard's hosts. A merge checks that that shard came to them too.
+CREATE TABLE crawl_elsewhere (
+  run INTEGER NOT NULL,
+  url TEXT NOT NULL,
+  PRIMARY KEY (run, url)
+) WITHOUT ROWID;
+
 CREATE TABLE crawl_warnings (
   run INTEGER NOT NULL,
   message TEXT NOT NULL,

@@ -81,6 +81,7 @@ export function dropRun(db: Database, run: number): void {
 export function endRun(db: Database, run: RunRow, state: RunRow['state'], summary: Summary): void {
   db.prepare('UPDATE runs SET state = ?, summary = ? WHERE id = ?').run(state, JSON.stringify(summary), run.id);
   if (state === 'open') return;
+  db.prepare("UPDATE runs SET state = 'dropped' WHERE scope = ? AND id < ? AND state = 'open'").run(run.scope, run.id);
   for (const { id } of findRuns(
     db,
     'scope = ? AND id < ? AND EXISTS (SELECT 1 FROM tasks WHERE run = runs.id)',
@@ -88,4 +89,9 @@ export function endRun(db: Database, run: RunRow, state: RunRow['state'], summar
     run.id,
   ))
     clearWork(db, id);
+}
+
+export function moveRun(db: Database, run: RunRow, scope: string): void {
+  db.prepare('UPDATE runs SET scope = ? WHERE id = ?').run(scope, run.id);
+  run.scope = scope;
 }

@@ -2,14 +2,21 @@ import { UsageError } from '../model/halt.js';
 
 const SELLER_LINE = /^(?:(\w+):\/\/)?([^:@/\s]+):(\d+):([^:\s]+):(.+)$/;
 
+function isDecodable(address: string): boolean {
+  try {
+    return decodeURIComponent(address) !== '';
+  } catch {
+    return false;
+  }
+}
+
 function readProxy(line: string): URL | undefined {
   const [, scheme = 'http', host, port, user, password] = SELLER_LINE.exec(line) ?? [];
   const address = host
     ? `${scheme}://${encodeURIComponent(user!)}:${encodeURIComponent(password!)}@${host}:${port}`
     : line.replace(/^(?!\w+:\/\/)/, 'http://');
   const url = URL.parse(address);
-  const isPlain =
-    url?.hostname && /^\/?$/.test(url.pathname + url.search + url.hash) && !/%(?![\da-f]{2})/i.test(address);
+  const isPlain = url?.hostname && /^\/?$/.test(url.pathname + url.search + url.hash) && isDecodable(address);
   return isPlain && /^(https?|socks5h?):$/.test(url.protocol) && /:\d+\/?$/.test(address) ? url : undefined;
 }
 

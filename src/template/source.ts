@@ -36,6 +36,8 @@ export function yamlSource(yaml: string, file: string): Source {
   // The failsafe schema keeps 01234, no and 1.10 as they were typed.
   const document = parseDocument(text, { schema: 'failsafe', merge: true, lineCounter, prettyErrors: false });
   const [error] = document.errors;
+  if (error?.code === 'RESOURCE_EXHAUSTION')
+    throw new UsageError(`${file}  the template nests deeper than ${MOST_DEPTH} levels`);
   if (error) {
     const line = text.slice(text.lastIndexOf('\n', error.pos[0] - 1) + 1).split('\n', 1)[0]!;
     const hint = /[{[,].*\s#\S|[{[].*\$\{|: .*: |: [*@`%]|[{[].*\w\[/.test(line)

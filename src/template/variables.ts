@@ -37,6 +37,7 @@ export function expandVariables(data: unknown, given: Record<string, string>, en
     const isSetting = SETTINGS.has(keys.at(-1) ?? '') && !USER_NAMED.has(keys.at(-2));
     const filled = text.replace(REFERENCE, (whole, name: string) => {
       if (name.startsWith('env.') || (name === 'value' && keys.includes('steps'))) return whole;
+      if (name === 'name' && keys[0] === 'output' && !Object.hasOwn(vars, name)) return whole;
       names.add(name);
       if (Object.hasOwn(vars, name)) return vars[name]!;
       const hint = didYouMean(name, Object.keys(vars)) || ` Set it under \`vars\`, or with --var ${name}=VALUE.`;

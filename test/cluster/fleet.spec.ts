@@ -117,3 +117,19 @@ test('shards merge into one run, and a missing or foreign one does not', async (
   desk.write('site.yaml', JSON.stringify(site.template({ pages: 'none' })));
   expect(await merge('s1', 's2')).toMatchObject({ code: 2, stderr: expect.stringContaining('another template') });
 });
+
+test("a page that only another shard's host links to is a gap of the merge", async ({ desk }) => {
+  const second = await desk.site(({ path }) => (path === '/robots.txt' ? undefined : '<p>A page.'), {
+    host: '127.0.0.2',
+  });
+  const first = await desk.site(({ path }) =>
+    path === '/' ? `<a href="${second.url}/">Home</a> <a href="${second.url}/annex">Annex</a>` : undefined,
+  );
+  const template = { start: [`${first.url}/`, `${second.url}/`], crawl: {}, pace: { rate: 'unlimited' } };
+  for (const index of [1, 2]) await desk.run(template, { args: ['--shard', `${index}/2`, '--state', `s${index}`] });
+  await desk.cli(['merge', 'site.yaml', 's1', 's2', '--summary', 'summary.json']);
+  expect(JSON.parse(desk.read('summary.json'))).toMatchObject({
+    status: 'incomplete',
+    gaps: [{ query: `${second.url}/annex` }],
+  });
+});

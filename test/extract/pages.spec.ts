@@ -66,6 +66,23 @@ test('headers may be plain cells, or stand in a table of their own', async () =>
   ).toEqual([{ b: '2' }]);
 });
 
+test('a heading cell among blanks is a record, and pagers, notices and hidden cells are not read', async () => {
+  const fields = { name: { column: 'Name' }, city: { column: 'City', optional: true } };
+  const head = '<table><thead><tr><th>Name<th>City<th>Note<th>Fee<tbody>';
+  const body =
+    '<tr><th><a href=1>Acme</a><td><td><td><tr><td hidden>7<td>Bolt<td>Rome<td><td><tr><td colspan=2>Page 1 of 2<td colspan=2><a href=2>Next</a>';
+  expect(await rowsOf(head + body, { fields })).toEqual([
+    { name: 'Acme', city: null },
+    { name: 'Bolt', city: 'Rome' },
+  ]);
+  expect(
+    await rowsOf(`${head}<tr><td colspan=4><h4>No results</h4>Try again.`, {
+      fields: { id: 'td' },
+      empty: 'text=No results',
+    }),
+  ).toEqual([]);
+});
+
 test('a "nothing found" row is no record, and a record that says so is one', async () => {
   const results = { rows: 'li', empty: 'text=No results', fields: { all: {} } };
   expect(await rowsOf('<li>No results.', results)).toEqual([]);
@@ -77,6 +94,11 @@ for (const [layout, html] of Object.entries({
   cells: '<table><tr><th>Note<td><td>Fee *<td>12<tr><th>Owner<td>Acme</table>',
   columns: '<table><tr><th>Note<th>Fee<th>Owner<tr><td><td>12<td>Acme</table>',
   bold: '<a href=/>Fee</a><p><b>Note:</b> <b>Fee:</b> 12<br><b>Owner</b>: Acme</p>',
+  paragraphs: '<p><b>Note:</b> </p><p><b>Fee:</b> 12</p><p><b>Owner:</b> Acme</p>',
+  siblings:
+    '<div class=l>Note</div><div class=v></div><div class=l>Fee</div><div class=v>12</div><label>Owner</label> <i>Acme</i> <label>Zone</label> <i>R1</i>',
+  'cells whose values read like captions':
+    '<table><tr><td>Role<td>Owner<tr><td>Note<td><tr><td>Fee<td>12<tr><td>Owner<td>Acme</table>',
   lines: '<p>Note:<br>Fee: 12<br>Owner: Acme</p>',
   boxes:
     '<div><div><span>Note</span></div><div></div></div><div><div><span>Fee</span></div><div>12</div></div><div><span>Owner</span><span>Acme</span></div>',
@@ -126,6 +148,7 @@ test('a total knows how exact it is', async () => {
   };
   expect(await total('1,204 found.')).toEqual({ count: 1204, precision: 'exact' });
   expect(await total('1-10 of about 900', String.raw`(\d+)$`)).toEqual({ count: 900, precision: 'about' });
+  expect(await total('Estimated results: 10')).toEqual({ count: 10, precision: 'about' });
   expect(await total('1,000+ hits')).toEqual({ count: 1000, precision: 'over' });
   expect(await total('1-10 of 57')).toHaveProperty('problem');
 });

@@ -40,6 +40,7 @@ test('dates are read strictly, by format, locale and time zone', () => {
   expect(read('5. März 2024', 'd. MMMM yyyy', 'de-DE')).toBe('2024-03-05');
   expect(read('二〇二四年十二月二十五日', 'yyyy年M月d日', 'zh-CN')).toBe('2024-12-25');
   expect(read('2024-07-01 09:30', 'yyyy-MM-dd HH:mm', 'en-US', 'America/Chicago')).toBe('2024-07-01T09:30:00-05:00');
+  expect(read('2024-01-05T10:00:00.123456+01:00')).toBe('2024-01-05T09:00:00.123Z');
   expect(read('86400000', 'epoch-ms')).toBe('1970-01-02T00:00:00Z');
   for (const text of ['31.02.2019', '1.2.19', '01.02.2019 and more']) expect(read(text, 'dd.MM.yyyy')).toBeUndefined();
 });

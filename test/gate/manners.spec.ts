@@ -123,7 +123,7 @@ test('one forbidden record is a gap, and a lasting 403 stops the host', async ({
 
 test('a page cannot steer the tab to another host, nor send anything round the gate', async ({ desk }) => {
   const other = await desk.site(() => '<li><a>Stray</a>', { host: '127.0.0.2' });
-  const tricks = `<link rel="prefetch" href="/closed/link"><object data="/closed/object"></object><iframe src="/closed/frame"></iframe>
+  const tricks = `<link rel="prefetch" href="/closed/link"><object data="/closed/object"></object><iframe src="/closed/frame"></iframe><script src="/closed/data?callback=f"></script>
     <script type="speculationrules">{ "prefetch": [{ "urls": ["/closed/rules"] }], "prerender": [{ "urls": ["/closed/prerender"] }] }</script>
     <script>navigator.sendBeacon('/closed/beacon'); new EventSource('/closed/events'); open('/closed/window'); setTimeout(() => {}, 900);
     new Worker(URL.createObjectURL(new Blob(['fetch(location.origin + "/closed/worker")'])))</script>`;

@@ -40,6 +40,14 @@ test('Crawl-delay and sitemaps are read', () => {
   expect(robots).toMatchObject({ crawlDelayMs: 2500, sitemaps: ['http://127.0.0.1/s.xml'] });
 });
 
+test('a Crawl-delay is for the agents named just before it', () => {
+  const delay = (text) =>
+    parseRobots(Buffer.from(text.replaceAll('A ', 'User-agent: ').replaceAll('D ', 'Crawl-delay: '))).crawlDelayMs;
+  expect(
+    ['A deepcrawl\nD 5\nA *\nD 1', 'A *\nD 10\nA other\nD 1', 'A other\nD 600\nA *\nDisallow: /x'].map(delay),
+  ).toEqual([5000, 10_000, 0]);
+});
+
 test("Retry-After is seconds, or a date by the site's clock", () => {
   expect(retryAfterMs({ headers: { 'retry-after': '7' } })).toBe(7000);
   expect(

@@ -122,3 +122,28 @@ test('a record that two queries show gets the first query in the template, which
   });
   expect(records).toEqual([{ id: 'one', word: 'slow' }]);
 });
+
+test('a limit that is not reached leaves the run under `expect`, and a shard leaves the outputs alone', async ({
+  desk,
+}) => {
+  const site = await startRegister(desk);
+  desk.write('site.yaml', JSON.stringify(plain(site, { expect: { records: { maxDrop: '20%' } } })));
+  await desk.cli(['run', 'site.yaml']);
+  site.firms.length = 2;
+  expect((await desk.cli(['run', 'site.yaml', '--limit', '5'])).code).toBe(5);
+  expect((await desk.cli(['run', 'site.yaml', '--shard', '1/2'])).code).toBe(0);
+  expect(desk.lines('out/site.jsonl')).toHaveLength(8);
+
+  desk.write('other/site.yaml', JSON.stringify(plain(site, { output: 'other.csv' })));
+  expect((await desk.cli(['run', 'site.yaml', 'other/site.yaml'])).stderr).toContain('would share one history');
+});
+
+test('a refused password is not tried again by the next row of --vars', async ({ desk }) => {
+  const form = '<form method="post"><input type="password" name="p"><button>Sign in</button></form>';
+  const site = await startRegister(desk, { intercept: ({ path }) => (path === '/in' ? form : undefined) });
+  const login = { url: '/in', fields: { p: 'wrong' }, signedIn: '#out' };
+  desk.write('site.yaml', JSON.stringify(plain(site, { login, form: { fields: { District: '${d}' } } })));
+  desk.write('rows.csv', 'd\nD1\nD2');
+  expect((await desk.cli(['run', 'site.yaml', '--vars', 'rows.csv'])).code).toBe(4);
+  expect(site.requests.filter(({ method }) => method === 'POST')).toHaveLength(1);
+});

@@ -8,6 +8,8 @@ const WAYS = {
   'a job that is polled': `let turns = 0; (async function poll() { await fetch('/quick'); if (++turns < 4) setTimeout(poll, 300); else show(q) })()`,
   JSONP: `window.done = () => show(q); document.head.append(Object.assign(document.createElement('script'), { src: '/slow?script=1' }))`,
   'rows that trickle in': `list.innerHTML = ''; let at = 0; (function add() { list.innerHTML += '<li>' + q + ++at; if (at < 3) setTimeout(add, 150) })()`,
+  'a debounce made of an interval': `const id = setInterval(() => { clearInterval(id); fetch('/slow').then(() => show(q)) }, 300)`,
+  'a chain of requests through one timer': `const later = (f) => setTimeout(() => f()); later(() => fetch('/quick').then(() => later(() => fetch('/slow').then(() => later(() => show(q))))))`,
   'a worker': `new Worker(URL.createObjectURL(new Blob(['setTimeout(() => postMessage(1), 700)']))).onmessage = () => show(q)`,
 };
 
@@ -15,6 +17,7 @@ async function harvest(desk, onSearch, onLoad = '', pace = {}) {
   const site = await desk.site(async ({ path, query }) => {
     if (path === '/never') return false;
     if (path === '/broken') return { status: 500 };
+    if (path === '/refused') return { status: 400 };
     if (path === '/slow') await sleep(700);
     if (path !== '/')
       return path === '/robots.txt'
@@ -51,7 +54,9 @@ test('a request that never ends, a page that polls faster than the pace, and a b
   expect([records, summary.warnings]).toEqual([RIGHT, [expect.stringContaining('/broken')]]);
 });
 
-test('old rows are not taken for the answer when the request fails', async ({ desk }) => {
-  const { summary } = await harvest(desk, `fetch('/broken').then((reply) => reply.ok && show(q))`);
-  expect(summary).toMatchObject({ status: 'incomplete', records: 0 });
-});
+for (const path of ['/broken', '/refused']) {
+  test(`old rows are not taken for the answer when the request is ${path.slice(1)}`, async ({ desk }) => {
+    const { summary } = await harvest(desk, `fetch('${path}').then((reply) => reply.ok && show(q))`);
+    expect(summary).toMatchObject({ status: 'incomplete', records: 0 });
+  });
+}

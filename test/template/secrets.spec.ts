@@ -30,6 +30,13 @@ test('a secret is found however it is escaped', async () => {
   );
 });
 
+test('a long list of proxies is sought by its passwords, and a long key in pieces', async () => {
+  const PROXIES = Array.from({ length: 2000 }, (_, at) => `127.0.0.1:${at + 1000}:ann:Plover${at}x`).join('\n');
+  const KEY = Array.from({ length: 500 }, (_, at) => `k${at}/+`).join('');
+  const secrets = new Secrets({ ...(await sealed()), proxies: ['${env.PROXIES}'] }, { PROXIES, KEY });
+  expect(secrets.redact(`Plover1999x ${encodeURIComponent(KEY)}`)).toMatch(/^\[secret\] (\[secret\])+$/);
+});
+
 test('a short secret is not cut out of longer words', async () => {
   expect(new Secrets(await sealed(), { KEY: 'ada' }).redact('ada of Canada')).toBe('[secret] of Canada');
 });

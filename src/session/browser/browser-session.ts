@@ -114,10 +114,18 @@ export class BrowserSession implements Session {
         each === before ? [] : each.exchanges,
       ),
     };
-    if (view.json === undefined && view.exchanges.length === 0 && !isReused) view.json = before.json;
+    if (view.json === undefined && view.exchanges.length === 0 && !isReused)
+      Object.assign(view, { json: before.json, earlierJson: before.earlierJson });
     this.#windowsOfResults = this.#main.windows;
     this.#reuse.searched(search, view.page);
-    return { view, before: this.#loaded === formView ? before : undefined, isReused };
+    return {
+      view,
+      before:
+        this.#loaded === formView
+          ? [before, driver.beforeLast ?? before, filled].filter((each) => each.page !== view.page)
+          : [],
+      isReused,
+    };
   }
 
   async options({ start, settings }: Search, field: string): Promise<string[]> {

@@ -4,7 +4,8 @@ import type { Template } from '../../template/template.js';
 import { Interceptor, type Owner } from './interceptor.js';
 import { launchBrowser } from './launch.js';
 import { dropSpeculation } from './page-guard.js';
-import { POLL_MARK, watchPage } from './page-watch.js';
+import { POLL_MARK, tapPage } from './page-taps.js';
+import { watchPage } from './page-watch.js';
 import { RequestRules } from './request-rules.js';
 
 /** A browser context's side of the interceptor. */
@@ -52,7 +53,9 @@ export class Chromium {
     context.setDefaultTimeout(0);
     this.#tenants.add(tenant);
     context.on('close', () => this.#tenants.delete(tenant));
-    await context.addInitScript(`(${String(dropSpeculation)})(); (${String(watchPage)})('${POLL_MARK}')`);
+    await context.addInitScript(
+      `(${String(dropSpeculation)})(); (${String(tapPage)})((${String(watchPage)})(), '${POLL_MARK}')`,
+    );
     return context;
   }
 

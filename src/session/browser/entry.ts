@@ -99,7 +99,8 @@ export class Entry {
       if (!isWelcome && answer?.trouble && answer.trouble.status !== 403) throw answer.trouble;
       if (!isTurnedAway && (await isIn())) return;
       const reason = `the sign-in was refused, or \`signedIn\` (${login.signedIn}) is not on the page that follows. The password is not tried again`;
-      throw (signIns.refusal = new Halt('blocked', `${template.places.login}  ${reason}`));
+      // Stopping the host keeps further runs of this command, and other workers, from trying it too.
+      throw (signIns.refusal = await this.#environment.gate.block(start, `${template.places.login}  ${reason}`));
     });
     signIns.last = attempt.catch(() => undefined);
     await attempt;

@@ -21,10 +21,14 @@ import { WAYS, type Hands } from './hands.js';
 export class FormDriver {
   /** Whether setting a value made the page ask the site for something. */
   hasAsked = false;
+  /** The page just before the last value was set. */
+  beforeLast: View | undefined;
   readonly #hands: Hands;
   readonly #form: Form;
   /** What each autocomplete read once its suggestion was picked. */
   readonly #picked = new Map<string, string>();
+
+  readonly #typed = new Set<string>();
 
   constructor(hands: Hands, form: Form) {
     this.#hands = hands;
@@ -108,13 +112,17 @@ export class FormDriver {
       return true;
     }
     const isRight = (control: Control): boolean =>
-      widget.kind === 'suggest' ? this.#picked.get(name) === valueOf(control) : holds(control, input, name);
+      widget.kind === 'suggest'
+        ? this.#picked.get(name) === valueOf(control)
+        : holds(control, input, name, this.#typed.has(name));
     const wrong = await this.#hands.find((page) => {
       const control = controlNamed(page, name, this.#form.within, controlNames(this.#form));
       return isRight(control) ? undefined : control;
     });
     if (!wrong) return false;
     if (way === WAYS) throw new DeadEnd(`${name} does not keep the value "${value}"; it holds "${valueOf(wrong)}"`);
+    this.#typed.add(name);
+    this.beforeLast = this.#hands.view;
     if (widget.kind === 'control') await this.#hands.set(wrong, input, name, way);
     else {
       await this.#hands.pick(wrong, value, name, widget.pick);

@@ -112,7 +112,7 @@ export class Hands {
       for (const [name, input] of fields) {
         const wrong = await this.find((page) => {
           const control = controlNamed(page, name, within, names);
-          return holds(control, input, name) ? undefined : control;
+          return holds(control, input, name, way > 0) ? undefined : control;
         }, patience);
         if (!wrong) continue;
         if (way === WAYS) throw new DeadEnd(`${name} does not keep the value "${String(input)}"`);

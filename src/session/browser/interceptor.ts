@@ -17,7 +17,7 @@ import { conditionalHeaders, isPage } from '../replies.js';
 import type { Exchange } from '../session.js';
 import { takenBody, wholeBody } from './bodies.js';
 import type { Operation } from './operation.js';
-import { POLL_MARK } from './page-watch.js';
+import { POLL_MARK } from './page-taps.js';
 import { fromEntries, requestOf, toEntries, type Paused } from './protocol.js';
 import type { RequestRules } from './request-rules.js';
 
@@ -41,6 +41,8 @@ interface Flight {
 
 /** `Other` covers what a page fetches ahead of need, and its downloads. */
 const PACED = ['Document', 'XHR', 'Fetch', 'Other'] as const;
+/** A script that names a callback is a data request. */
+const JSONP = ['allback=', 'jsonp'];
 const REPORTS = ['Ping', 'CSPViolationReport'] as const;
 const UNSEEN = ['Image', 'Media', 'Font'] as const;
 /** Another host's pause may hold a page up for this long at most. */
@@ -81,8 +83,10 @@ export class Interceptor {
       // The page may be gone by now, and then there is nothing left to answer.
       (isReply ? this.#onReply(paused) : this.#onRequest(paused)).catch(() => undefined);
     });
+    const types = [...PACED, ...dropped].map((resourceType) => ({ resourceType }));
+    const scripts = JSONP.map((mark) => ({ resourceType: 'Script' as const, urlPattern: `*${mark}*` }));
     await this.#cdp.send('Fetch.enable', {
-      patterns: seesAll ? [{}] : [...PACED, ...dropped].map((resourceType) => ({ resourceType })),
+      patterns: seesAll ? [{}] : [...types, ...scripts],
     });
   }
 
@@ -103,7 +107,8 @@ export class Interceptor {
     if (!owner || !/^https?:$/.test(url.protocol) || isNeedless || (kind !== 'page' && this.#rules.isSkipped(url)))
       return this.#refuse(requestId);
 
-    const isPaced = [...PACED, 'EventSource'].includes(resourceType);
+    const isJsonp = resourceType === 'Script' && JSONP.some((mark) => url.search.includes(mark));
+    const isPaced = isJsonp || [...PACED, 'EventSource'].includes(resourceType);
     const operation = isPaced && paused.request.urlFragment !== POLL_MARK ? owner.operation : undefined;
     const earlier = operation?.exchanges.filter((each) => each.kind === 'page') ?? [];
     const { answer, validators } = (kind === 'page' && earlier.length === 0 && operation?.intent) || {};

@@ -22,8 +22,8 @@ export function perform([at, gesture]: [number, Gesture]): Effect {
   const elements = (Reflect.get(window, Symbol.for('deepcrawl.elements')) ?? []) as HTMLElement[];
   const element = elements[at];
   const DONE = { kind: 'done' } as const;
-  if (gesture.kind !== 'typed' && !('others' in gesture))
-    (Reflect.get(window, Symbol.for('deepcrawl.watch')) as Watch | undefined)?.begin();
+  const watch = Reflect.get(window, Symbol.for('deepcrawl.watch')) as Watch | undefined;
+  if (gesture.kind !== 'typed' && gesture.kind !== 'scroll' && !('others' in gesture)) watch?.begin();
   if (gesture.kind === 'begin') return DONE;
   if (!element?.isConnected) return gesture.kind === 'typed' ? DONE : { kind: 'gone' };
   const announce = (...types: string[]): void => {
@@ -76,7 +76,10 @@ export function perform([at, gesture]: [number, Gesture]): Effect {
       top: Math.max(last.getBoundingClientRect().bottom - top - height, height * 0.8),
       behavior: 'instant',
     });
-    return scroller.scrollTop > from ? DONE : { kind: 'at-end' };
+    // A scroll that cannot move is no new action, so what the last one set off is still waited for.
+    if (scroller.scrollTop <= from) return { kind: 'at-end' };
+    watch?.begin();
+    return DONE;
   }
 
   switch (gesture.kind) {

@@ -1,11 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Element } from 'domhandler';
 import type { Page } from 'playwright';
-import { parseJson } from '../../extract/json.js';
-import { decodeHtml } from '../../extract/parse.js';
 import { DeadEnd, Setback, connectionFault } from '../../gate/faults.js';
-import { header, type Reply } from '../../gate/transport.js';
+import type { Reply } from '../../gate/transport.js';
 import { messageOf } from '../../model/halt.js';
+import { readResponses } from '../responses.js';
 import type { Patience, View } from '../session.js';
 import { capture, type Capture } from './capture.js';
 import type { Context, Window } from './context.js';
@@ -32,7 +31,7 @@ export class Tab {
   #capture: Capture | undefined;
   #operation: Operation | undefined;
   /** What the actions since `forget` have brought, since one step of a search may take several. */
-  #story: Pick<View, 'json' | 'trouble' | 'offLimits'> & { dialogs: string[] } = { dialogs: [] };
+  #story: Pick<View, 'json' | 'earlierJson' | 'trouble' | 'offLimits'> & { dialogs: string[] } = { dialogs: [] };
 
   constructor(context: Context) {
     this.#context = context;
@@ -237,23 +236,15 @@ export class Tab {
     page.dialogs = [...story.dialogs];
     if (document && (file || !/^https?:/.test(page.url))) page.url = document.request.url;
 
-    const wanted = exchanges.findLast(({ request, body }) => body && this.#context.isWanted(request.url));
-    if (wanted) {
-      try {
-        if (wanted.status! >= 400) throw new Error(`status ${wanted.status}`);
-        story.json = parseJson(decodeHtml(wanted.body!, header({ headers: wanted.headers! }, 'content-type')));
-      } catch (error) {
-        story.json = undefined;
-        story.trouble ??= new Setback(
-          `${wanted.request.url} gave no JSON (${messageOf(error)})`,
-          wanted.request.url,
-          wanted.status,
-        );
-      }
+    const wanted = exchanges.filter(({ request, body }) => body && this.#context.isWanted(request.url));
+    if (wanted.length > 0) {
+      const { trouble, ...replies } = readResponses(wanted);
+      Object.assign(story, replies);
+      story.trouble ??= trouble;
     }
     const isPopup = this.#top !== this.#windows[0];
-    const { json, trouble, offLimits } = story;
+    const { dialogs: _, ...told } = story;
     const [status, headers] = [document?.status ?? 200, document?.headers ?? {}];
-    return { page, status, headers, json, trouble, offLimits, file, exchanges: [...exchanges], isPopup, mayScroll };
+    return { page, status, headers, ...told, file, exchanges: [...exchanges], isPopup, mayScroll };
   }
 }

@@ -104,6 +104,9 @@ export class Likeness {
       const value = element.attribs[name]!;
       if (name === 'class' || (name === 'id' && this.#heedsIds)) markup += ` ${name}=${value.replace(/\d{3,}/g, '0')}`;
       else if (name === 'href') markup += /\?.*[^ -~]/.test(value) ? ' href?' : ' href';
+      // A style sheet or a script may go by a state such as data-state="closed".
+      else if (/^(data-|aria-(?!label)|role$)/.test(name) && /^([a-z]{1,12}|[01])$/.test(value))
+        markup += ` ${name}=${value}`;
       else if (!IGNORED.has(name)) markup += ` ${name}`;
     }
     return markup;

@@ -1,0 +1,35 @@
+import { parseJson } from '../extract/json.js';
+import { decodeHtml } from '../extract/parse.js';
+import { Setback } from '../gate/faults.js';
+import { header } from '../gate/transport.js';
+import { messageOf } from '../model/halt.js';
+import type { Value } from '../model/record.js';
+import { changedSlots, slotsOf } from './http/slots.js';
+import type { Exchange, View } from './session.js';
+
+const PAGING = /page(?!.?(size|len|count))|offset|start|from|skip|cursor|after|\bp\b/i;
+
+function jsonOf({ status = 0, headers = {}, body }: Exchange): Value {
+  if (status >= 400) throw new Error(`status ${status}`);
+  return parseJson(decodeHtml(body!, header({ headers }, 'content-type')));
+}
+
+function isOtherPage(one: Exchange, other: Exchange): boolean {
+  const changed = changedSlots(slotsOf(one.request), slotsOf(other.request));
+  return changed.length === 1 && PAGING.test(changed[0]!);
+}
+
+/** Reads the replies to `results.response` that one action brought. The last counts, with any that are its earlier pages. */
+export function readResponses(wanted: Exchange[]): Pick<View, 'json' | 'earlierJson' | 'trouble'> {
+  const last = wanted.at(-1)!;
+  try {
+    return { json: jsonOf(last), earlierJson: wanted.filter((each) => isOtherPage(each, last)).map(jsonOf) };
+  } catch (error) {
+    const { url } = last.request;
+    return {
+      json: undefined,
+      earlierJson: [],
+      trouble: new Setback(`${url} gave no JSON (${messageOf(error)})`, url, last.status),
+    };
+  }
+}
