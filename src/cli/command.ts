@@ -57,7 +57,7 @@ export const STATE_OPTIONS = {
 
 export const WINDOW_OPTIONS = {
   headed: { type: 'boolean', describe: 'Show the browser, outline what is used, and pause at a failure' },
-  'slow-mo': { ...single('Milliseconds to wait after each action'), coerce: wholeNumber('slow-mo', 0) },
+  'slow-mo': { ...single('Milliseconds to pause at each step'), coerce: wholeNumber('slow-mo', 0) },
 } as const;
 
 export const TEMPLATE = { type: 'string', demandOption: true, describe: 'A YAML template' } as const;

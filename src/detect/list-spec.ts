@@ -70,10 +70,6 @@ export function toField(spec: FieldSpec): Field {
   return { source: sourceOf(map), attr, regex, type, format, many, optional, download: false };
 }
 
-export function toFields(specs: Record<string, FieldSpec>): Record<string, Field> {
-  return Object.fromEntries(Object.entries(specs).map(([name, spec]) => [name, toField(spec)]));
-}
-
 /** What a run would read with this field. Every guess is tested through it. */
 export function readSpec(spec: FieldSpec, item: Item, page: Snapshot): Value {
   return readFields({ value: toField(spec) }, item, { ...DEFAULT_REGION, page, settings: [] }).fields.value ?? null;

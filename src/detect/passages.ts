@@ -27,7 +27,7 @@ const IDEOGRAPHS = /[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]/g;
 /** An ideograph says about as much as this many letters. */
 const IDEOGRAPH_LENGTH = 2.5;
 
-export function lengthOf(text: string): number {
+function lengthOf(text: string): number {
   return text.length + (IDEOGRAPH_LENGTH - 1) * (text.match(IDEOGRAPHS)?.length ?? 0);
 }
 

@@ -16,7 +16,7 @@ interface TextIndex {
 
 const indexes = new WeakMap<Element | Document, TextIndex>();
 
-export function isButtonInput({ name, attribs }: Element): boolean {
+function isButtonInput({ name, attribs }: Element): boolean {
   return name === 'input' && /^(submit|button|reset|image)$/i.test(attribs.type ?? '');
 }
 

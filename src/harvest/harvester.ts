@@ -36,7 +36,7 @@ export interface HarvesterOptions {
 export function environmentOf({ secrets, hooks, settings, book, notify }: HarvesterOptions): SessionEnvironment {
   const { template } = secrets;
   const gate = new Gate(secrets, book);
-  const chromium = new Chromium(template, gate, settings);
+  const chromium = new Chromium(template, gate, settings.headed);
   return {
     ...settings,
     template,

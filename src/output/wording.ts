@@ -1,11 +1,7 @@
+import { counted, figure } from '../model/figures.js';
 import type { Summary } from '../model/summary.js';
 
 const MOST_LISTED = 5;
-
-export const figure = (count: number): string => count.toLocaleString('en-US');
-
-export const counted = (count: number, one: string, many = `${one}s`): string =>
-  `${figure(count)} ${count === 1 ? one : many}`;
 
 export function duration(seconds: number): string {
   if (seconds < 100) return `${seconds < 10 ? seconds.toFixed(1) : Math.round(seconds)} s`;

@@ -1,6 +1,6 @@
 import type { QueryFinding } from '../model/finding.js';
 import { exactTotal } from './cap.js';
-import { figure } from './splits/splitter.js';
+import { figure } from '../model/figures.js';
 import type { Tally } from './tally.js';
 
 /** Why a query cannot be called complete, and by how many rows if that is known. */

@@ -1,3 +1,4 @@
+import { figure } from '../model/figures.js';
 import type { Account } from '../model/source.js';
 import type { Status } from '../model/summary.js';
 import { fieldsOf, type Template } from '../template/template.js';
@@ -12,7 +13,6 @@ export interface Counts {
   baseline: number | undefined;
 }
 
-const figure = (count: number): string => count.toLocaleString('en-US');
 const percent = (share: number): string => `${Number((share * 100).toFixed(1))}%`;
 
 export function blankFields(template: Template, { records, filled }: Counts): string[] {

@@ -14,6 +14,7 @@ export interface SessionEnvironment {
   gate: Gate;
   chromium: Chromium;
   headed: boolean;
+  slowMoMs: number;
   /** Whether the raw bodies of pages and JSON responses are always kept. */
   capture: boolean;
   traceDir?: string;

@@ -1,6 +1,6 @@
 import { expect, test } from '@playwright/test';
 import fc from 'fast-check';
-import { toFields } from '../../src/detect/list-spec.js';
+import { toFields } from './specs.js';
 import { findLists } from '../../src/detect/lists.js';
 import { parseHtml } from '../../src/extract/parse.js';
 import { readRows } from '../../src/extract/rows.js';

@@ -1,5 +1,6 @@
 import { expect, test } from '@playwright/test';
-import { toField, toFields } from '../../src/detect/list-spec.js';
+import { toField } from '../../src/detect/list-spec.js';
+import { toFields } from './specs.js';
 import { suggestDetailRepairs, suggestRepairs } from '../../src/detect/repair.js';
 import { parseHtml } from '../../src/extract/parse.js';
 

@@ -71,7 +71,7 @@ for (const engine of ['auto', 'browser']) {
       ['/list?d=D1', (_, usual) => `${usual}<script>setTimeout(() => { for (;;); })</script>`],
       ['/list?d=D1&from=2', () => ({ status: 500 })],
       ['/firm/F1000', cut],
-      ['/firm/F1001', () => void processesIn(desk.path('tmp')).forEach((pid) => process.kill(pid, 'SIGKILL'))],
+      ['/firm/F1001', () => processesIn(desk.path('tmp')).forEach((pid) => process.kill(pid, 'SIGKILL'))],
       ['/firm/F1005', ({ res }) => res.socket.resetAndDestroy() && false],
       ['/firm/F1007', cut],
     ]);

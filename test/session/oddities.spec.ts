@@ -80,11 +80,9 @@ for (const [name, [answer, template, expected]] of Object.entries(SITES)) {
     const site = await desk.site((request) =>
       request.path === '/robots.txt' ? undefined : answer(request, site.asked(request.path).length),
     );
-    const { records, summary } = await desk.run({
-      start: `${site.url}/`,
-      pace: { rate: 'unlimited', concurrency: 1 },
-      ...template,
-    });
+    const { records, summary } = await desk.run(
+      Object.assign({ start: `${site.url}/`, pace: { rate: 'unlimited', concurrency: 1 } }, template),
+    );
     expect([summary.status, records.map((record) => Object.values(record).join(' ')).join(', ')]).toEqual([
       'complete',
       expected,

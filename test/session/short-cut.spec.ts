@@ -79,18 +79,18 @@ test('a POST form with a one-time token, and its postbacks, are taken over', asy
   expect(summary.shortCuts).toEqual({ searches: TAKEN, 'next pages': TAKEN });
 });
 
-for (const [kind, signature, verdict] of [
-  ['plain', () => 'v1', TAKEN],
-  [
-    'signed',
-    (q) => `${q.length * 7}-${q.charCodeAt(0)}`,
-    expect.stringContaining('works out part of its request itself'),
-  ],
+for (const { kind, signature, verdict } of [
+  { kind: 'plain', signature: () => 'v1', verdict: TAKEN },
+  {
+    kind: 'signed',
+    signature: (q) => `${q.length * 7}-${q.charCodeAt(0)}`,
+    verdict: expect.stringContaining('works out part of its request itself'),
+  },
 ]) {
   test(`${kind} JSON requests give the browser's records`, async ({ desk }) => {
     const app = `<input id="q"><button onclick="load(1)">Search</button><button id="next">Next</button><script>
       async function load(page) {
-        await (await fetch('/api', { method: 'POST', body: JSON.stringify({ q: q.value, page, sign: (${signature})(q.value) }) })).json();
+        await (await fetch('/api', { method: 'POST', body: JSON.stringify({ q: q.value, page, sign: (${String(signature)})(q.value) }) })).json();
         next.onclick = () => load(page + 1);
       }</script>`;
     const site = await desk.site(({ path, body }) => {

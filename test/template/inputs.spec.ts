@@ -31,7 +31,7 @@ for (const [content, message] of [
   ['name,code,Name\nA,1,B', /two columns are called "name"/],
   ['name,code\n"A,1\nB,2', /not valid CSV/],
 ]) {
-  test(`an ambiguous table is refused with ${message}`, ({ desk }) => {
+  test(`an ambiguous table is refused with ${String(message)}`, ({ desk }) => {
     desk.write('in.csv', content);
     expect(() => readTable(desk.path('in.csv'), ['name', 'code'])).toThrow(message);
   });

@@ -2,7 +2,7 @@ import type { Fields } from '../../model/record.js';
 import type { Changes } from '../../model/summary.js';
 import { findRuns } from '../../store/runs.js';
 import { keyOf } from '../../template/template.js';
-import { figure } from '../wording.js';
+import { figure } from '../../model/figures.js';
 import { clipped, html, type Content } from './html.js';
 import { moment, more, section, shownValue, table, textOf } from './parts.js';
 import type { Subject } from './subject.js';

@@ -1,5 +1,5 @@
 import type { Split } from '../../template/template.js';
-import { figure } from '../wording.js';
+import { figure } from '../../model/figures.js';
 import { legend } from './chart.js';
 import { html, type Content } from './html.js';
 import { SHORT, outline } from './outline.js';

@@ -1,6 +1,6 @@
 import { parsed } from '../../store/gathered.js';
 import { fieldsOf, keyOf, type Field } from '../../template/template.js';
-import { counted, figure } from '../wording.js';
+import { counted, figure } from '../../model/figures.js';
 import { bar } from './chart.js';
 import { MOST_COUNTED, profileFields, type FieldProfile } from './field-profile.js';
 import { html, type Content, type Markup } from './html.js';

@@ -2,7 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ReportedGap } from '../../model/summary.js';
 import { evidenceFolder } from '../../store/runs.js';
-import { counted } from '../wording.js';
+import { counted } from '../../model/figures.js';
 import { clipped, html, link, type Content, type Markup } from './html.js';
 import { more, section } from './parts.js';
 import type { Subject } from './subject.js';

@@ -1,5 +1,5 @@
 import { crawlFacts, type DeadLink } from '../../store/crawl-facts.js';
-import { counted, figure } from '../wording.js';
+import { counted, figure } from '../../model/figures.js';
 import { bar } from './chart.js';
 import { html, link, type Content } from './html.js';
 import { listing, more, section } from './parts.js';
@@ -8,7 +8,7 @@ import type { Subject } from './subject.js';
 const [MOST_HOLDERS, DEEPEST] = [5, 12];
 
 /** One word for a POSIX shell, whatever it holds. */
-export const shellQuoted = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
+const shellQuoted = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;
 
 function holders({ heldBy }: DeadLink): Content {
   const some = heldBy.slice(0, MOST_HOLDERS).map((url) => html`<div>${link(url)}</div>`);

@@ -1,4 +1,4 @@
-import { figure } from '../wording.js';
+import { figure } from '../../model/figures.js';
 import { clipped, html, link, type Content } from './html.js';
 import { listing, more, section } from './parts.js';
 import type { Subject } from './subject.js';

@@ -1,4 +1,4 @@
-import { counted, figure } from '../wording.js';
+import { counted, figure } from '../../model/figures.js';
 import { bar } from './chart.js';
 import { html, type Content, type Markup } from './html.js';
 import { OUTCOMES, statedTotal, type Query } from './queries.js';

@@ -1,5 +1,5 @@
 import type { Value } from '../../model/record.js';
-import { figure } from '../wording.js';
+import { figure } from '../../model/figures.js';
 import { html, link, type Content, type Markup } from './html.js';
 
 const MOST_LISTED = 200;

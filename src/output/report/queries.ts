@@ -1,7 +1,7 @@
 import type { Finding, Sighting, Total } from '../../model/finding.js';
 import { describeTask, type Setting } from '../../model/task.js';
 import type { Split } from '../../template/template.js';
-import { counted, figure } from '../wording.js';
+import { counted, figure } from '../../model/figures.js';
 import { clipped } from './html.js';
 import { placeOf } from './range-axis.js';
 import type { Subject } from './subject.js';

@@ -1,4 +1,4 @@
-import { counted } from '../wording.js';
+import { counted } from '../../model/figures.js';
 import { box, chart, scaleUp, type Mark } from './chart.js';
 import type { Content } from './html.js';
 import { placeOf, stepOf, type Range } from './range-axis.js';

@@ -1,4 +1,4 @@
-import { counted } from '../wording.js';
+import { counted } from '../../model/figures.js';
 import { across, box, chart } from './chart.js';
 import { html, type Content, type Markup } from './html.js';
 import { graver, tipOf, type Outcome, type Query } from './queries.js';

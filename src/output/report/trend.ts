@@ -1,4 +1,5 @@
-import { counted, duration, figure } from '../wording.js';
+import { counted, figure } from '../../model/figures.js';
+import { duration } from '../wording.js';
 import { box, chart, scaleUp, type Mark } from './chart.js';
 import { html, type Content } from './html.js';
 import { moment, section, table } from './parts.js';

@@ -1,5 +1,6 @@
 import { EXIT_CODES, type Status } from '../../model/summary.js';
-import { counted, duration, figure, verdictLine } from '../wording.js';
+import { counted, figure } from '../../model/figures.js';
+import { duration, verdictLine } from '../wording.js';
 import { clipped, html, link, type Markup } from './html.js';
 import { moment } from './parts.js';
 import type { Subject } from './subject.js';

@@ -1,4 +1,4 @@
-import { counted, figure } from '../wording.js';
+import { counted, figure } from '../../model/figures.js';
 import { box, chart, roundValues, scaleUp, type Mark } from './chart.js';
 import type { Markup } from './html.js';
 import { graver, tipOf, type Query } from './queries.js';

@@ -3,7 +3,7 @@ import { exactTotal } from '../cap.js';
 import type { Plan, Supply } from '../job.js';
 import { meets, narrowed, widthOf } from '../scope.js';
 import type { Span } from '../scope.js';
-import { figure } from '../splits/splitter.js';
+import { figure } from '../../model/figures.js';
 import type { Answer, SplitContext, Whole } from '../splits/splitter.js';
 import { Echoes } from './echoes.js';
 import { SCOUTED } from './forecast.js';

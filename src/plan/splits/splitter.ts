@@ -61,5 +61,3 @@ export interface SplitContext {
   /** Set on the one split that shards divide between them. */
   shard?: Shard;
 }
-
-export const figure = (count: number): string => count.toLocaleString('en-US');

@@ -24,23 +24,23 @@ export class Chromium {
   readonly rules: RequestRules;
   readonly #template: Template;
   readonly #gate: Gate;
-  readonly #window: { headed: boolean; slowMoMs: number };
+  readonly #headed: boolean;
   readonly #tenants = new Set<Tenant>();
   #running?: Promise<Browser>;
   #isClosed = false;
 
-  constructor(template: Template, gate: Gate, window: { headed: boolean; slowMoMs: number }) {
+  constructor(template: Template, gate: Gate, headed: boolean) {
     this.#template = template;
     this.#gate = gate;
     this.rules = new RequestRules(gate, template);
-    this.#window = window;
+    this.#headed = headed;
   }
 
   async newContext(tenant: Tenant, options: BrowserContextOptions): Promise<BrowserContext> {
     if (this.#isClosed) throw new Error('the browser is closed');
     const browser = await (this.#running ??= this.#launch());
     const { locale, timezone: timezoneId } = this.#template;
-    const viewport = this.#window.headed ? null : { width: 1280, height: 900 };
+    const viewport = this.#headed ? null : { width: 1280, height: 900 };
     const context = await browser.newContext({
       ...options,
       locale,
@@ -66,11 +66,11 @@ export class Chromium {
   }
 
   async #launch(): Promise<Browser> {
-    const browser = await launchBrowser({ ...this.#window, isProxied: this.#gate.routes.areProxied });
+    const browser = await launchBrowser({ headed: this.#headed, isProxied: this.#gate.routes.areProxied });
     browser.on('disconnected', () => (this.#running = undefined));
     const cdp = await browser.newBrowserCDPSession();
     const interceptor = new Interceptor(cdp, this.#gate, this.rules, (frameId) => this.#ownerOf(cdp, frameId));
-    await interceptor.start(this.#template, this.#window.headed);
+    await interceptor.start(this.#template, this.#headed);
     return browser;
   }
 

@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { existsSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { BrowserContext, Download, Page, Request } from 'playwright';
 import { DeadEnd, OffLimits, ProxyFault, Setback, connectionFault } from '../../gate/faults.js';
 import type { Route } from '../../gate/routes.js';
@@ -41,6 +42,7 @@ export class Context implements Tenant {
   readonly #documents = new Map<string, AbortController>();
   #opened?: Promise<BrowserContext>;
   #operation?: Operation;
+  #inFront?: Page;
   #isOpeningWindow = false;
 
   constructor(environment: SessionEnvironment, route: Route) {
@@ -50,6 +52,18 @@ export class Context implements Tenant {
 
   get isHeaded(): boolean {
     return this.#environment.headed;
+  }
+
+  /** Brings a tab to the front when the work moves to it, and not at each step, which would keep taking the focus. */
+  async show(page: Page | undefined): Promise<void> {
+    if (this.isHeaded && page !== this.#inFront) await page?.bringToFront();
+    this.#inFront = page;
+  }
+
+  /** Gives a person who is watching the time to see a step. */
+  async slowDown(): Promise<void> {
+    const { slowMoMs } = this.#environment;
+    if (slowMoMs > 0) await this.#operation?.offTheClock(sleep(slowMoMs, undefined, { signal: this.signal }));
   }
 
   get standing(): Set<string> {

@@ -4,7 +4,6 @@ import { chromium, findBrowser } from './executable.js';
 
 export interface LaunchOptions {
   headed: boolean;
-  slowMoMs: number;
   isProxied: boolean;
 }
 
@@ -30,7 +29,7 @@ const NOTHING_DIRECT = [
   '--webrtc-ip-handling-policy=disable_non_proxied_udp',
 ];
 
-export async function launchBrowser({ headed, slowMoMs, isProxied }: LaunchOptions): Promise<Browser> {
+export async function launchBrowser({ headed, isProxied }: LaunchOptions): Promise<Browser> {
   const found = await findBrowser(headed);
   if (!found) {
     const command = `deepcrawl setup${headed ? ' --headed' : ''}`;
@@ -47,7 +46,6 @@ export async function launchBrowser({ headed, slowMoMs, isProxied }: LaunchOptio
       ...found,
       chromiumSandbox,
       headless: !headed,
-      slowMo: slowMoMs,
       args: [...QUIET, ...(isProxied ? NOTHING_DIRECT : []), ...(headed ? [] : LEAN)],
       // Pages are strangers' code, and the environment holds secrets.
       env: Object.fromEntries(Object.entries(process.env).filter(([name]) => BROWSER_VARIABLES.test(name))),

@@ -111,6 +111,7 @@ export class Tab {
 
   async highlight([first, ...others]: Element[]): Promise<void> {
     if (first && this.#context.isHeaded) await this.gesture(first, { kind: 'outline', others: this.numbersOf(others) });
+    await this.#context.slowDown();
   }
 
   /** Does something, waits for what that set off, and gives the view. */
@@ -118,10 +119,12 @@ export class Tab {
     const operation = (this.#operation = await this.#context.begin(description, intent));
     this.#isBusy = true;
     const view = await this.#context.guard(operation, async () => {
+      await this.#context.show(this.page);
       await action(operation);
       return this.#settle(operation);
     });
     this.#isBusy = false;
+    if (intent.opens) await this.#context.slowDown();
     return view;
   }
 

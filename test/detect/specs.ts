@@ -1,0 +1,4 @@
+import { toField } from '../../src/detect/list-spec.js';
+
+export const toFields = (specs) =>
+  Object.fromEntries(Object.entries(specs).map(([name, spec]) => [name, toField(spec)]));
