@@ -41,7 +41,7 @@ for (const [signal, code] of Object.entries(SIGNAL_CODES)) {
 // A reader such as `head` may leave early.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
 // Left alone, V8 lets garbage grow to several times the live data on a machine with memory to spare.
-setFlagsFromString('--heap-growing-percent=30');
+setFlagsFromString('--heap-growing-percent=20');
 
 async function main(): Promise<number> {
   let code = 0;

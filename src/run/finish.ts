@@ -8,6 +8,7 @@ import { STDOUT, isFile, partialOf, shown, writeTargets } from '../output/target
 import { inWindow } from '../plan/window.js';
 import { History } from '../store/history.js';
 import { endRun, moveRun } from '../store/runs.js';
+import { fieldsOf } from '../template/template.js';
 import type { Stop } from './coordinator.js';
 import type { RunOptions } from './options.js';
 import type { Prepared } from './prepare.js';
@@ -106,7 +107,7 @@ export async function finish(
   const needsBaseline = isJudged && template.expect.records.maxDrop !== undefined && !options.accept;
   const counts = {
     records: gathered.count,
-    filled: isJudged ? gathered.filled() : new Map(),
+    filled: isJudged ? gathered.filled(Object.keys(fieldsOf(template))) : new Map(),
     baseline: needsBaseline ? history.baseline(window) : undefined,
   };
   const unmet = isJudged

@@ -17,7 +17,7 @@ const percent = (share: number): string => `${Number((share * 100).toFixed(1))}%
 
 export function blankFields(template: Template, { records, filled }: Counts): string[] {
   const blank = Object.entries(fieldsOf(template)).filter(
-    ([name, { optional }]) => records > 0 && !optional && !filled.has(name),
+    ([name, { optional }]) => records > 0 && !optional && !filled.get(name),
   );
   return blank.map(
     ([name]) =>

@@ -35,6 +35,8 @@ function migrate(db: Database): void {
   db.pragma('journal_mode = WAL');
   // In WAL mode a kill then loses nothing, and a power cut only the last moments.
   db.pragma('synchronous = NORMAL');
+  // This also bounds the memory of a sort. The system's own cache does the rest.
+  db.pragma('cache_size = -4000');
   for (let format = db.pragma('user_version', { simple: true }) as number; format < MIGRATIONS.length; format++) {
     db.transaction(() =>
       db.exec(`${MIGRATIONS[format]}; PRAGMA user_version = ${format + 1}; PRAGMA application_id = ${APPLICATION_ID}`),

@@ -132,18 +132,12 @@ export class Gathered {
     return rows.map((row) => ({ id: row.id, fields: JSON.parse(row.fields) as Fields }));
   }
 
-  /** How many records have a value in each field. */
-  filled(): Map<string, number> {
-    const counts = new Map<string, number>();
-    for (const fields of parsed(
-      this.#db.prepare<[number], string>('SELECT fields FROM gathered WHERE +run = ?').pluck().iterate(this.#run),
-    )) {
-      for (const [name, value] of Object.entries(fields)) {
-        if (value !== null && !(Array.isArray(value) && value.length === 0))
-          counts.set(name, (counts.get(name) ?? 0) + 1);
-      }
-    }
-    return counts;
+  /** How many records have a value in each of these fields. */
+  filled(names: string[]): Map<string, number> {
+    const counts = names.map(() => "total(coalesce(fields -> ?, 'null') NOT IN ('null', '[]'))");
+    const select = this.#db.prepare<unknown[], number[]>(`SELECT ${counts.join(', ')} FROM gathered WHERE +run = ?`);
+    const row = select.raw().get(...names.map((name) => `$.${JSON.stringify(name)}`), this.#run)!;
+    return new Map(names.map((name, at) => [name, row[at]!]));
   }
 
   /** Every record with its origin, for another run to take in. */
