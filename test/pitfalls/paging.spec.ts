@@ -52,6 +52,10 @@ underBothEngines(() => {
       sections.map((section) => expect.stringContaining(section)),
     );
     expect(noticesOf(sections)).toEqual(expect.arrayContaining(records));
+    for (const section of sections) {
+      const held = noticesOf([section]).filter(({ notice }) => records.some((record) => record.notice === notice));
+      expect(held.length, `the records of ${section} that the site did show are kept`).toBeGreaterThan(0);
+    }
   });
 
   test('a refused range and shuffled ties are both beaten by splitting', async ({ portals }) => {

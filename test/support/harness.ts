@@ -15,7 +15,7 @@ export const CLI = resolve(process.env.DEEPCRAWL_BIN ?? 'dist/src/cli/main.js');
  * Starts a site on loopback. `handle(request)` gives a page's body as text, or `{ status, headers, body }`, or `{ json }`,
  * or nothing for a 404, or `false` if it deals with `request.res` itself.
  */
-export async function startSite(handle, { host = '127.0.0.1', create = createServer, scheme = 'http' } = {}) {
+export async function startSite(handle, { host = '127.0.0.1', port = 0, create = createServer, scheme = 'http' } = {}) {
   const requests = [];
   const server = create(async (req, res) => {
     const at = performance.now();
@@ -45,7 +45,7 @@ export async function startSite(handle, { host = '127.0.0.1', create = createSer
     res.writeHead(reply.status ?? 200, { 'content-type': type, ...reply.headers });
     res.end(reply.json ? JSON.stringify(reply.json) : reply.body);
   });
-  await once(server.listen(0, host), 'listening');
+  await once(server.listen(port, host), 'listening');
   return {
     url: `${scheme}://${host}:${server.address().port}`,
     requests,
@@ -106,7 +106,7 @@ export class Desk {
     return this.start(args, options).done;
   }
 
-  /** Starts `run` on a template, given as YAML or as an object. `done` also gives the `summary` and the `records`, partial or not. */
+  /** Starts `run` on a template, given as YAML or as an object. `done` also gives the `summary`, and the `records`, partial or not, if a file of them was written. */
   startRun(template, { args = [], ...options } = {}) {
     this.write('site.yaml', typeof template === 'string' ? template : JSON.stringify(template, null, 2));
     for (const name of ['summary.json', 'out.partial.jsonl']) rmSync(this.path(name), { force: true });
@@ -117,7 +117,7 @@ export class Desk {
     const done = started.done.then((ended) => ({
       ...ended,
       summary: JSON.parse(this.read('summary.json') ?? '{}'),
-      records: this.lines(ended.code === 0 ? 'out.jsonl' : 'out.partial.jsonl') ?? [],
+      records: this.lines(ended.code === 0 ? 'out.jsonl' : 'out.partial.jsonl'),
     }));
     return { ...started, done };
   }

@@ -1,7 +1,7 @@
+import { expect, test } from '@playwright/test';
 import fc from 'fast-check';
 import { loadTemplate } from '../../src/template/load.js';
 import { Secrets } from '../../src/template/secrets.js';
-import { expect, test } from '../support/harness.js';
 
 const sealed = () =>
   loadTemplate({

@@ -173,6 +173,7 @@ test('a failed task is a gap, and the run still ends', () => {
 });
 
 test('shards ask different queries, and are all complete only when together they hold every record', () => {
+  let checked = 0;
   fc.assert(
     fc.property(worlds.filter(provable), fc.integer({ min: 2, max: 5 }), (world, count) => {
       const { site, template, wanted, options } = build(world);
@@ -183,8 +184,12 @@ test('shards ask different queries, and are all complete only when together they
         ...new Set(tasks.flatMap((task) => (task.kind === 'query' ? JSON.stringify(task.settings) : []))),
       ]);
       expect(new Set(asked).size).toBe(asked.length);
-      if (shards.every(isComplete)) expect(new Set(shards.flatMap(({ held }) => [...held])).size).toBe(wanted.length);
+      if (!shards.every(isComplete)) return;
+      if (wanted.length > 0) checked++;
+      expect(new Set(shards.flatMap(({ held }) => [...held])).size).toBe(wanted.length);
     }),
     { ...SETTINGS, numRuns: Math.ceil(SETTINGS.numRuns / 3) },
   );
+  // Shards that never said `complete` would pass the check above.
+  expect(checked).toBeGreaterThan(20);
 });
