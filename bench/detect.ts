@@ -1,9 +1,9 @@
 // Times each detector on generated pages of two sizes. Time that grows in step with the page shows as a ratio near 4.
-import { findControls } from '../src/detect/controls.js';
-import { findForms } from '../src/detect/forms.js';
-import { mainText } from '../src/detect/main-text.js';
-import { findPager } from '../src/detect/pager.js';
-import { parseHtml } from '../src/extract/parse.js';
+import { findControls } from '../src/detect/forms/controls.js';
+import { findForms } from '../src/detect/forms/forms.js';
+import { mainText } from '../src/detect/article/main-text.js';
+import { findPager } from '../src/detect/pagers/pager.js';
+import { parseHtml } from '../src/dom/parse.js';
 import type { Snapshot } from '../src/model/snapshot.js';
 
 const SIZES = [500_000, 2_000_000] as const;

@@ -5,7 +5,7 @@ import { createServer, type AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Queue, Worker } from 'bullmq';
 import { Redis } from 'ioredis';
-import { PREFIX, RUNS, quiet, resultsQueue, tasksQueue, type Message } from '../src/run/fleet.js';
+import { PREFIX, RUNS, quiet, resultsQueue, tasksQueue, type Message } from '../src/fleet/protocol.js';
 import { CLI, SCRATCH, harvest, rounded, runArgs, startMeasured } from './whole/process.js';
 import { startSite } from './whole/site.js';
 

@@ -4,20 +4,21 @@ import type { Draft, InitOptions } from './draft/init.js';
 import type { Inspection, InspectOptions } from './draft/inspect.js';
 import type { Summary } from './model/summary.js';
 import type { BatchOptions } from './run/batch.js';
-import type { Trial } from './run/check-live.js';
-import type { Demo, DemoSite } from './run/demo.js';
-import type { ExportOptions } from './run/export.js';
-import type { LoginOptions } from './run/login.js';
+import type { Trial } from './commands/check-live.js';
+import type { Demo, DemoSite } from './commands/demo.js';
+import type { ExportOptions } from './commands/export.js';
+import type { LoginOptions } from './commands/login.js';
 import type { Observer, OutputOptions, RunOptions, TemplateInput } from './run/options.js';
-import type { ReportOptions } from './run/report.js';
+import type { ReportOptions } from './commands/report.js';
 import { Run } from './run/run.js';
-import type { SetupOptions } from './run/setup.js';
-import type { WorkerOptions } from './run/worker.js';
+import type { SetupOptions } from './commands/setup.js';
+import type { WorkerOptions } from './fleet/worker.js';
 import type { SearchOptions, SearchResult } from './store/search.js';
 import type { LoadOptions } from './template/load.js';
 
 export type { Draft, InitOptions } from './draft/init.js';
 export type { FieldReport, FormReport, Inspection, PageReport } from './draft/inspect.js';
+export { describeError } from './model/errors.js';
 export { Halt, UsageError, messageOf } from './model/halt.js';
 export type { Fields, Value } from './model/record.js';
 export type { Shard } from './model/source.js';
@@ -51,12 +52,12 @@ export async function runAll(
 
 /** Rejects with a UsageError if a template is wrong, and else gives its warnings. It requests nothing. */
 export async function check(template: TemplateInput, options: LoadOptions = {}): Promise<string[]> {
-  return (await import('./run/check.js')).check(template, options);
+  return (await import('./commands/check.js')).check(template, options);
 }
 
 /** Runs one query, and tells what each locator matched. */
 export async function checkLive(template: TemplateInput, options: RunOptions = {}): Promise<Trial> {
-  return (await import('./run/check-live.js')).checkLive(template, options);
+  return (await import('./commands/check-live.js')).checkLive(template, options);
 }
 
 /** Tells the forms, lists, pager and main text of each address or saved file. It submits nothing. */
@@ -66,12 +67,12 @@ export async function* inspect(inputs: string[], options: InspectOptions = {}): 
 
 /** Writes records, changes or the ledger from the store. */
 export async function exportStored(template: TemplateInput, options: ExportOptions): Promise<Summary | null> {
-  return (await import('./run/export.js')).exportStored(template, options);
+  return (await import('./commands/export.js')).exportStored(template, options);
 }
 
 /** Writes an HTML page about the latest run, and gives its path. */
 export async function report(template: TemplateInput, options: ReportOptions = {}): Promise<string> {
-  return (await import('./run/report.js')).report(template, options);
+  return (await import('./commands/report.js')).report(template, options);
 }
 
 /** Searches the stored records, best first. */
@@ -85,22 +86,22 @@ export async function search(
 
 /** Joins the states of shards into one run. */
 export async function merge(template: TemplateInput, states: string[], options: OutputOptions = {}): Promise<Summary> {
-  return (await import('./run/merge.js')).merge(template, states, options);
+  return (await import('./fleet/merge.js')).merge(template, states, options);
 }
 
 /** Serves a shared queue until the signal aborts. */
 export async function work(options: WorkerOptions): Promise<void> {
-  return (await import('./run/worker.js')).work(options);
+  return (await import('./fleet/worker.js')).work(options);
 }
 
 /** Opens a window for a person to sign in, and saves the sign-in for later runs. */
 export async function login(template: TemplateInput, options: LoginOptions = {}): Promise<string> {
-  return (await import('./run/login.js')).login(template, options);
+  return (await import('./commands/login.js')).login(template, options);
 }
 
 /** Installs a browser if there is none, and names the one that runs will use. */
 export async function setup(options: SetupOptions = {}): Promise<string> {
-  return (await import('./run/setup.js')).setup(options);
+  return (await import('./commands/setup.js')).setup(options);
 }
 
 /** The JSON Schema of templates, for editors. */
@@ -110,10 +111,10 @@ export async function templateSchema(): Promise<object> {
 
 /** Starts the bundled site on a free port, and harvests it. */
 export async function demo(observer?: Observer, signal?: AbortSignal): Promise<Demo> {
-  return (await import('./run/demo.js')).demo(observer, signal);
+  return (await import('./commands/demo.js')).demo(observer, signal);
 }
 
 /** Starts the bundled site on loopback, by default at the port that the templates in `forms/` name. */
 export async function serveDemo(port?: number): Promise<DemoSite> {
-  return (await import('./run/demo.js')).serveDemo(port);
+  return (await import('./commands/demo.js')).serveDemo(port);
 }

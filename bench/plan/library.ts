@@ -4,7 +4,7 @@ import type { Row, Site } from './site.js';
 /** A rank from 0, where rank r comes up about 1 / (r + 1) times as often as the first. */
 const zipf = (size: number, random: () => number): number => Math.floor((size + 1) ** random()) - 1;
 
-/** Books whose titles mix common words with those of their author's subject, most read first. */
+/** RunTables whose titles mix common words with those of their author's subject, most read first. */
 export function books(count: number, random: () => number): Row[] {
   return Array.from({ length: count }, (_, at) => {
     const author = zipf(count / 3, random) + Math.floor(random() * 20);

@@ -1,7 +1,8 @@
 #!/usr/bin/env node
+import { inspect as inspectValue } from 'node:util';
 import { setFlagsFromString } from 'node:v8';
 import yargs from 'yargs';
-import { EXIT_CODES, Halt, UsageError, VERSION, messageOf } from '../index.js';
+import { EXIT_CODES, Halt, UsageError, VERSION, describeError, messageOf } from '../index.js';
 import check from './check.js';
 import type { Command } from './command.js';
 import demo from './demo.js';
@@ -76,7 +77,7 @@ async function main(): Promise<number> {
 
 function report(error: unknown): number {
   if (stopping.signal.aborted) return EXIT_CODES.interrupted;
-  say(process.env.DEEPCRAWL_DEBUG && error instanceof Error ? error.stack! : messageOf(error));
+  say(process.env.DEEPCRAWL_DEBUG ? inspectValue(error) : describeError(error));
   annotate('error', 'deepcrawl', messageOf(error));
   if (error instanceof UsageError) return 2;
   return error instanceof Halt && error.status !== 'disproved' ? EXIT_CODES[error.status] : EXIT_CODES.failed;

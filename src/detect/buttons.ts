@@ -1,5 +1,5 @@
 import type { Element } from 'domhandler';
-import type { Outline } from './outline.js';
+import type { Outline } from '../dom/outline.js';
 import { identifierWords, markupWords, plain, shortText } from './wording.js';
 
 const HANDLER =

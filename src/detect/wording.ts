@@ -1,5 +1,6 @@
-import { isTag, isText, type AnyNode, type Element } from 'domhandler';
-import { hidesItself } from './outline.js';
+import type { Element } from 'domhandler';
+import { hidesItself } from '../dom/outline.js';
+import { walk } from '../dom/tree.js';
 
 export const BLOCKS = new Set(
   `address article aside blockquote body br caption center dd details dialog dir div dl dt fieldset figcaption figure
@@ -50,16 +51,20 @@ export function wordPattern(...lists: string[]): RegExp {
 export function shortText(element: Element, skip: (inner: Element) => boolean = hidesItself): string {
   let text = '';
   let budget = MOST_NODES;
-  function read(parent: Element): void {
-    for (let node: AnyNode | null = parent.firstChild; node && budget-- > 0; node = node.next) {
-      if (isText(node)) text += node.data.slice(0, MOST_CHARACTERS);
-      if (!isTag(node)) continue;
-      const apart = BLOCKS.has(node.name) || NO_CAPTION.has(node.name) || node.name === 'input' ? ' ' : '';
-      text += apart;
-      if (!NO_CAPTION.has(node.name) && !skip(node)) read(node);
-      text += apart;
-    }
-  }
-  read(element);
+  const spaceAt = ({ name }: Element): string =>
+    BLOCKS.has(name) || NO_CAPTION.has(name) || name === 'input' ? ' ' : '';
+  walk(element, {
+    text({ data }) {
+      if (budget-- <= 0) return 'stop';
+      text += data.slice(0, MOST_CHARACTERS);
+      return undefined;
+    },
+    enter(inner) {
+      if (budget-- <= 0) return 'stop';
+      text += spaceAt(inner);
+      return NO_CAPTION.has(inner.name) || skip(inner) ? 'skip' : undefined;
+    },
+    leave: (inner) => (text += spaceAt(inner)),
+  });
   return squeeze(text);
 }

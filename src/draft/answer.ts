@@ -1,6 +1,6 @@
 import type { Element } from 'domhandler';
-import { isHeaded } from '../detect/list-locator.js';
-import { isAroundContent, rankRows } from '../detect/list-rank.js';
+import { isHeaded } from '../detect/lists/locator.js';
+import { isAroundContent, rankRows } from '../detect/lists/rank.js';
 import {
   findBareTable,
   findCap,
@@ -8,16 +8,16 @@ import {
   findEmptySign,
   findRejectedSign,
   messagesOf,
-} from '../detect/list-signs.js';
-import { regionOf, shareOf } from '../detect/list-spec.js';
-import { findTotal, totalBy } from '../detect/list-total.js';
-import { findPager } from '../detect/pager.js';
-import { textOf } from '../extract/text.js';
+} from '../detect/lists/signs.js';
+import { regionOf, shareOf } from '../detect/lists/spec.js';
+import { findTotal, totalBy } from '../detect/lists/total.js';
+import { findPager } from '../detect/pagers/pager.js';
+import { textOf } from '../dom/text.js';
 import type { Snapshot } from '../model/snapshot.js';
 import type { View } from './visitor.js';
 
 /** What a page says of the query that it answers. */
-export interface Answer {
+export interface ProbeAnswer {
   outcome: 'rows' | 'empty' | 'rejected' | 'tooWide' | 'unknown';
   rows: Element[];
   /** What the page says that it did not say before. */
@@ -60,7 +60,7 @@ export function readAnswer(
   before: Snapshot[],
   blanks: Snapshot[],
   typed: string[],
-): Answer {
+): ProbeAnswer {
   if (problem) return { outcome: 'unknown', rows: [], news: [problem], hasMore: false, isCounted: false };
   // A record may hold any words, but a lone row of one line may be the notice itself.
   const mayBeNotice = listed.length === 1 && messagesOf(page).includes(textOf(listed[0]!));

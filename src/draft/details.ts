@@ -1,9 +1,9 @@
-import { findDetailFields, type DetailFields } from '../detect/list-detail.js';
-import type { Reader } from '../detect/list-fields.js';
-import { inFull, inShort, readSpec, textsIn, type FieldSpec, type Sample } from '../detect/list-spec.js';
-import { addressOf } from '../extract/address.js';
-import { locateVisible } from '../extract/locate.js';
-import { textOf } from '../extract/text.js';
+import { findDetailFields, type DetailFields } from '../detect/lists/detail.js';
+import type { ReadingHints } from '../detect/lists/fields.js';
+import { inFull, inShort, readSpec, textsIn, type FieldSpec, type Sample } from '../detect/lists/spec.js';
+import { addressOf } from '../dom/address.js';
+import { locateVisible } from '../dom/locate.js';
+import { textOf } from '../dom/text.js';
 import type { Snapshot } from '../model/snapshot.js';
 import { fieldEntries, type Entry } from './plan.js';
 import type { Probe, Prober } from './prober.js';
@@ -75,7 +75,7 @@ export function detailFields(
   { pages }: Details,
   { fields }: PageRecords,
   taken: string[],
-  reader: Reader,
+  reader: ReadingHints,
 ): DetailFields {
   if (pages.length === 0) return { added: {}, repeated: {} };
   const untyped = (spec: FieldSpec): FieldSpec => ({ ...inFull(spec), type: undefined, format: undefined });

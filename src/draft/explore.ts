@@ -1,5 +1,5 @@
-import type { Reader } from '../detect/list-fields.js';
-import { present, regionOf } from '../detect/list-spec.js';
+import type { ReadingHints } from '../detect/lists/fields.js';
+import { present, regionOf } from '../detect/lists/spec.js';
 import type { Value } from '../model/record.js';
 import { addressPattern, detailFields, jumpEntries, visitDetails, type DetailPage, type Details } from './details.js';
 import { formSection } from './form-section.js';
@@ -69,7 +69,7 @@ export async function explore(prober: Prober, opening: Opening): Promise<Explora
   const nothing = form && (await findNothing(prober, form, { moves, hit }));
 
   const pagesSeen = (): Probe[] => [hit, ...paging.later, ...prober.hits.filter((other) => other !== hit)];
-  const reader: Reader = {
+  const reader: ReadingHints = {
     region: regionOf(hit.page),
     dateOrder: present(form?.controls.map(({ dateFormat }) => dateFormat) ?? [])[0],
     queries: typedIn(hit.settings).map((text) => text.toLowerCase()),

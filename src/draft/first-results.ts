@@ -1,7 +1,7 @@
-import { isHeaded } from '../detect/list-locator.js';
-import { isAroundContent, rankRows } from '../detect/list-rank.js';
-import { findEmptySign, findRejectedSign } from '../detect/list-signs.js';
-import { fold } from '../extract/text.js';
+import { isHeaded } from '../detect/lists/locator.js';
+import { isAroundContent, rankRows } from '../detect/lists/rank.js';
+import { findEmptySign, findRejectedSign } from '../detect/lists/signs.js';
+import { fold } from '../dom/text.js';
 import { findResults } from './answer.js';
 import { fixed, joined, sets, withMove, type Move } from './plan.js';
 import { textsOf, typedIn, type Opening, type Probe, type Prober } from './prober.js';

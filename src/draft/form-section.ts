@@ -1,4 +1,4 @@
-import { realOptions } from '../detect/controls.js';
+import { realOptions } from '../detect/forms/controls.js';
 import { sets, type Entry } from './plan.js';
 import { valueOf, type Named, type SearchForm } from './search-form.js';
 import type { Coverage } from './splits.js';

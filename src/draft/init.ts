@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { textOf } from '../extract/text.js';
+import { textOf } from '../dom/text.js';
 import { UsageError } from '../model/halt.js';
 import type { Fields } from '../model/record.js';
 import type { Snapshot } from '../model/snapshot.js';

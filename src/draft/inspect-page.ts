@@ -1,9 +1,9 @@
 import { faceOf } from '../detect/buttons.js';
-import { realOptions } from '../detect/controls.js';
-import { findForms, type DetectedForm, type FormControl } from '../detect/forms.js';
-import { findLists, type RecordList } from '../detect/lists.js';
-import { mainText, type MainText } from '../detect/main-text.js';
-import { findPager, type Pager } from '../detect/pager.js';
+import { realOptions } from '../detect/forms/controls.js';
+import { findForms, type DetectedForm, type FormControl } from '../detect/forms/forms.js';
+import { findLists, type RecordList } from '../detect/lists/lists.js';
+import { mainText, type MainText } from '../detect/article/main-text.js';
+import { findPager, type Pager } from '../detect/pagers/pager.js';
 import type { Snapshot } from '../model/snapshot.js';
 
 export interface FieldReport extends Pick<FormControl, 'label' | 'role' | 'domain' | 'dateFormat' | 'purpose'> {

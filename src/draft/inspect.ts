@@ -1,7 +1,7 @@
 import { readFile, stat } from 'node:fs/promises';
 import { pathToFileURL } from 'node:url';
 import { getSystemErrorMap } from 'node:util';
-import { decodeHtml, parseHtml } from '../extract/parse.js';
+import { decodeHtml, parseHtml } from '../dom/parse.js';
 import { Halt, messageOf, UsageError } from '../model/halt.js';
 import type { Snapshot } from '../model/snapshot.js';
 import { reportPage, type PageReport } from './inspect-page.js';

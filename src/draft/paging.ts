@@ -1,10 +1,10 @@
 import type { Element } from 'domhandler';
-import { findControls } from '../detect/controls.js';
-import { describeField } from '../detect/form-fields.js';
-import { linesOf } from '../detect/list-lines.js';
-import { rowsAt } from '../detect/list-locator.js';
-import { findPager } from '../detect/pager.js';
-import { textOf } from '../extract/text.js';
+import { findControls } from '../detect/forms/controls.js';
+import { describeField } from '../detect/forms/fields.js';
+import { linesOf } from '../detect/lists/lines.js';
+import { rowsAt } from '../detect/lists/locator.js';
+import { findPager } from '../detect/pagers/pager.js';
+import { textOf } from '../dom/text.js';
 import type { Snapshot } from '../model/snapshot.js';
 import { ITEM, type Entry } from './plan.js';
 import { textsOf, type Probe, type Prober } from './prober.js';

@@ -1,5 +1,5 @@
-import { readFields } from '../extract/fields.js';
-import { readRows } from '../extract/rows.js';
+import { readFields } from '../read/fields.js';
+import { readRows } from '../read/rows.js';
 import type { Fields } from '../model/record.js';
 import type { Template } from '../template/template.js';
 import type { Exploration } from './explore.js';

@@ -1,9 +1,9 @@
 import type { Element } from 'domhandler';
-import { isHeaded, rowsAt, rowsLocator } from '../detect/list-locator.js';
-import { textOf } from '../extract/text.js';
+import { isHeaded, rowsAt, rowsLocator } from '../detect/lists/locator.js';
+import { textOf } from '../dom/text.js';
 import type { Snapshot } from '../model/snapshot.js';
 import type { Setting } from '../model/task.js';
-import { findResults, readAnswer, type Answer } from './answer.js';
+import { findResults, readAnswer, type ProbeAnswer } from './answer.js';
 import { settingsOf, type Move } from './plan.js';
 import type { SearchForm } from './search-form.js';
 import type { View, Visitor } from './visitor.js';
@@ -14,7 +14,7 @@ const MOST_PROBES = 24;
 const MOST_WAITS = 3;
 
 /** One trial query, and what came of it. */
-export interface Probe extends View, Answer {
+export interface Probe extends View, ProbeAnswer {
   settings: Setting[];
   /** The page just before the submit. */
   form: Snapshot;

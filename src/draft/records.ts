@@ -1,12 +1,12 @@
-import { describeRows, type Reader, type RowFields } from '../detect/list-fields.js';
-import { describeJson, findJsonList, findJsonTotal } from '../detect/list-json.js';
-import { rowsAt, rowsLocator } from '../detect/list-locator.js';
-import { rankRows } from '../detect/list-rank.js';
-import { present, toField, type FieldSpec, type Sample } from '../detect/list-spec.js';
-import type { Region } from '../extract/date.js';
-import { readFields } from '../extract/fields.js';
-import { jsonRows } from '../extract/json.js';
-import { textOf } from '../extract/text.js';
+import { describeRows, type ReadingHints, type RowFields } from '../detect/lists/fields.js';
+import { describeJson, findJsonList, findJsonTotal } from '../detect/lists/json.js';
+import { rowsAt, rowsLocator } from '../detect/lists/locator.js';
+import { rankRows } from '../detect/lists/rank.js';
+import { present, toField, type FieldSpec, type Sample } from '../detect/lists/spec.js';
+import type { Region } from '../read/date.js';
+import { readFields } from '../read/fields.js';
+import { jsonRows } from '../read/json.js';
+import { textOf } from '../dom/text.js';
 import type { Value } from '../model/record.js';
 import { textsOf, type ListShape, type Probe } from './prober.js';
 
@@ -57,7 +57,12 @@ function widestLocator(list: ListShape, pages: Probe[], blanks: Probe['page'][])
 }
 
 /** The records as the pages show them. */
-export function pageRecords(list: ListShape, pages: Probe[], blanks: Probe['page'][], reader: Reader): PageRecords {
+export function pageRecords(
+  list: ListShape,
+  pages: Probe[],
+  blanks: Probe['page'][],
+  reader: ReadingHints,
+): PageRecords {
   const rows = widestLocator(list, pages, blanks);
   const seen = new Set<string>();
   const samples = pages.flatMap(({ page }) => {
@@ -75,7 +80,7 @@ export function pageRecords(list: ListShape, pages: Probe[], blanks: Probe['page
 }
 
 /** The records as JSON, if every page of results came from one kind of response and showed just what it held. */
-export function jsonRecords(pages: Probe[], nothing: Probe | undefined, reader: Reader): JsonRecords | undefined {
+export function jsonRecords(pages: Probe[], nothing: Probe | undefined, reader: ReadingHints): JsonRecords | undefined {
   const [first] = pages as [Probe];
   for (const { url, json } of first.responses) {
     const list = findJsonList(json, textsOf(first));

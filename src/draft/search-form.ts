@@ -1,12 +1,12 @@
 import type { Element } from 'domhandler';
-import { findControls, realOptions, type Control } from '../detect/controls.js';
-import { findForms, type DetectedForm, type FormControl } from '../detect/forms.js';
-import { innerLocator } from '../detect/list-locator.js';
-import { isAroundContent } from '../detect/list-rank.js';
-import { fold } from '../extract/text.js';
-import { closest, descendants } from '../extract/tree.js';
+import { findControls, realOptions, type Control } from '../detect/forms/controls.js';
+import { findForms, type DetectedForm, type FormControl } from '../detect/forms/forms.js';
+import { innerLocator } from '../detect/lists/locator.js';
+import { isAroundContent } from '../detect/lists/rank.js';
+import { fold } from '../dom/text.js';
+import { closest, descendants } from '../dom/tree.js';
 import type { Snapshot } from '../model/snapshot.js';
-import { optionNames } from '../session/naming.js';
+import { optionNames } from '../forms/naming.js';
 
 const LONGEST_NAME = 50;
 const HOW_TO_MATCH =

@@ -5,10 +5,10 @@ import {
   findOwnSign,
   findReadySign,
   findRejectedSign,
-} from '../detect/list-signs.js';
-import { present, type FieldMap } from '../detect/list-spec.js';
-import { findTotal, totalBy } from '../detect/list-total.js';
-import type { Region } from '../extract/date.js';
+} from '../detect/lists/signs.js';
+import { present, type FieldMap } from '../detect/lists/spec.js';
+import { findTotal, totalBy } from '../detect/lists/total.js';
+import type { Region } from '../read/date.js';
 import type { Entry } from './plan.js';
 import { typedIn, type Probe, type Prober } from './prober.js';
 

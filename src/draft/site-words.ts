@@ -1,6 +1,6 @@
-import { linesOf } from '../detect/list-lines.js';
-import { grouped } from '../detect/list-spec.js';
-import { textOf } from '../extract/text.js';
+import { linesOf } from '../detect/lists/lines.js';
+import { grouped } from '../detect/lists/spec.js';
+import { textOf } from '../dom/text.js';
 import type { Snapshot } from '../model/snapshot.js';
 import { words } from '../text/words.js';
 

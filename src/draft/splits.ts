@@ -1,5 +1,5 @@
-import { resemblance } from '../detect/repair-fields.js';
-import { fold } from '../extract/text.js';
+import { resemblance } from '../detect/lists/repair-fields.js';
+import { fold } from '../dom/text.js';
 import { eachOption, spread } from './first-results.js';
 import { ITEM, sets, withMove, type Entry, type Move } from './plan.js';
 import { differ, textsOf, type Opening, type Probe, type Prober } from './prober.js';

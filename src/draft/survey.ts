@@ -1,6 +1,6 @@
-import { findForms } from '../detect/forms.js';
-import { isAroundContent, rankRows } from '../detect/list-rank.js';
-import { textOf } from '../extract/text.js';
+import { findForms } from '../detect/forms/forms.js';
+import { isAroundContent, rankRows } from '../detect/lists/rank.js';
+import { textOf } from '../dom/text.js';
 import type { Snapshot } from '../model/snapshot.js';
 import { explore, type Exploration } from './explore.js';
 import { firstResults } from './first-results.js';

@@ -1,7 +1,7 @@
-import { shareOf } from '../detect/list-spec.js';
-import { resemblance } from '../detect/repair-fields.js';
-import { textOf } from '../extract/text.js';
-import { descendants } from '../extract/tree.js';
+import { shareOf } from '../detect/lists/spec.js';
+import { resemblance } from '../detect/lists/repair-fields.js';
+import { textOf } from '../dom/text.js';
+import { descendants } from '../dom/tree.js';
 import { words } from '../text/words.js';
 import { fixed, ITEM, withMove, type Entry, type Move } from './plan.js';
 import { differ, textsOf, type Opening, type Probe, type Prober } from './prober.js';

@@ -1,8 +1,8 @@
-import { SEARCH } from '../detect/form-words.js';
-import { findForms, type DetectedForm } from '../detect/forms.js';
+import { SEARCH } from '../detect/forms/words.js';
+import { findForms, type DetectedForm } from '../detect/forms/forms.js';
 import { plain } from '../detect/wording.js';
-import { addressOf } from '../extract/address.js';
-import { textOf } from '../extract/text.js';
+import { addressOf } from '../dom/address.js';
+import { textOf } from '../dom/text.js';
 import type { Snapshot } from '../model/snapshot.js';
 import { formSection } from './form-section.js';
 import { ITEM, type Entry, type Move } from './plan.js';

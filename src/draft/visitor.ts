@@ -1,7 +1,8 @@
 import type { Element } from 'domhandler';
-import { parseJson } from '../extract/json.js';
-import { decodeHtml } from '../extract/parse.js';
-import { DeadEnd, OffLimits, Setback, backOff } from '../gate/faults.js';
+import { parseJson } from '../read/json.js';
+import { decodeHtml } from '../dom/parse.js';
+import { backOff } from '../gate/back-off.js';
+import { NonRetryableError, DisallowedError, RetryableError } from '../model/errors.js';
 import { header } from '../gate/transport.js';
 import { openSite, type OpenSite } from '../harvest/site.js';
 import { Halt, messageOf } from '../model/halt.js';
@@ -9,7 +10,7 @@ import type { Value } from '../model/record.js';
 import type { Snapshot } from '../model/snapshot.js';
 import type { Setting } from '../model/task.js';
 import { FormDriver } from '../session/browser/form.js';
-import { Misfit } from '../session/naming.js';
+import { TemplateMismatchError } from '../forms/naming.js';
 import { checkFound } from '../session/refusal.js';
 import type { Exchange, View as SessionView } from '../session/session.js';
 import { loadTemplate } from '../template/load.js';
@@ -66,7 +67,9 @@ export class Visitor {
   /** The start page. If it has only moved to https or to `www.`, that is the start from now on. */
   async arrive(): Promise<Snapshot> {
     const { page } = await this.#retrying(() => this.#openStart()).catch((error: unknown) => {
-      throw error instanceof Setback || error instanceof DeadEnd ? new Halt('failed', error.message) : error;
+      throw error instanceof RetryableError || error instanceof NonRetryableError
+        ? new Halt('failed', error.message)
+        : error;
     });
     const place = (url: string): string => url.replace(/^https?:\/\/(www\.)?/, '');
     if (place(page.url) === place(this.start)) this.start = page.url;
@@ -93,7 +96,7 @@ export class Visitor {
       await driver.fill(settings);
       form = hands.view.page;
       const answer = await driver.submit();
-      if (answer.offLimits && answer.page.url === form.url) throw answer.offLimits;
+      if (answer.disallowed && answer.page.url === form.url) throw answer.disallowed;
       return answer;
     });
     return { ...view, form };
@@ -132,8 +135,8 @@ export class Visitor {
     const last = this.#last;
     const visiting = async (): Promise<SessionView> => {
       const view = await this.site.session.visit({ url, referer: last.page.url }).catch((error: unknown) => {
-        const isSealed = error instanceof OffLimits || (error instanceof Setback && error.status === 403);
-        throw isSealed ? new DeadEnd(messageOf(error)) : error;
+        const isSealed = error instanceof DisallowedError || (error instanceof RetryableError && error.status === 403);
+        throw isSealed ? new NonRetryableError(messageOf(error)) : error;
       });
       checkFound(view);
       return view;
@@ -167,9 +170,9 @@ export class Visitor {
       try {
         return await action();
       } catch (error) {
-        if (error instanceof OffLimits)
+        if (error instanceof DisallowedError)
           throw new Halt('blocked', `${error.url} may not be requested: ${error.message}`);
-        if (!(error instanceof Setback)) throw error;
+        if (!(error instanceof RetryableError)) throw error;
         const isLast = failures > retries || error.status === 500;
         if (error.status === 403 || (isLast && error.status === 429)) throw new Halt('blocked', error.message);
         if (isLast) throw error;
@@ -186,7 +189,8 @@ export class Visitor {
       ));
       return { page, responses: exchanges.flatMap(jsonOf), problem: file && 'the site answered with a file' };
     } catch (error) {
-      if (![Setback, DeadEnd, Misfit].some((kind) => error instanceof kind)) throw error;
+      if (![RetryableError, NonRetryableError, TemplateMismatchError].some((kind) => error instanceof kind))
+        throw error;
       return {
         page: this.site.session.hands.tab.view?.page ?? this.#last.page,
         responses: [],

@@ -1,8 +1,8 @@
 import { parse } from 'yaml';
 import * as z from 'zod';
-import { realOptions } from '../detect/controls.js';
-import { grouped } from '../detect/list-spec.js';
-import { resemblance } from '../detect/repair-fields.js';
+import { realOptions } from '../detect/forms/controls.js';
+import { grouped } from '../detect/lists/spec.js';
+import { resemblance } from '../detect/lists/repair-fields.js';
 import { UsageError, messageOf } from '../model/halt.js';
 import { readLines, readTable, readText } from '../template/inputs.js';
 import { words } from '../text/words.js';

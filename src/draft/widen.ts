@@ -1,4 +1,4 @@
-import { grouped } from '../detect/list-spec.js';
+import { grouped } from '../detect/lists/spec.js';
 import { eachOption } from './first-results.js';
 import { fixed, joined, sets, withMove, type Move } from './plan.js';
 import { differ, type Opening, type Probe, type Prober } from './prober.js';

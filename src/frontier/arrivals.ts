@@ -1,19 +1,19 @@
 import type { Finding, PageFinding, SitemapFinding } from '../model/finding.js';
-import type { Harvested } from '../model/record.js';
-import type { Bounds } from './bounds.js';
-import type { History, Page } from './history.js';
+import type { HarvestedRecord } from '../model/record.js';
+import type { CrawlBounds } from './bounds.js';
+import type { PageHistory, PageCopy } from './history.js';
 import { canonical } from './identity.js';
 import type { Intake } from './intake.js';
 import { pageRecord } from './page-record.js';
-import type { Entry, Queue } from './queue.js';
+import type { QueueEntry, Queue } from './queue.js';
 import type { Ranking } from './ranking.js';
 
 const MAX_SITEMAP_NESTING = 5;
 
 export interface ArrivalsParts {
-  bounds: Bounds;
+  bounds: CrawlBounds;
   queue: Queue;
-  history: History;
+  history: PageHistory;
   ranking: Ranking;
   intake: Intake;
 }
@@ -26,7 +26,7 @@ export class Arrivals {
     this.#parts = parts;
   }
 
-  take(entry: Entry, finding: Finding): Harvested | undefined {
+  take(entry: QueueEntry, finding: Finding): HarvestedRecord | undefined {
     const { queue } = this.#parts;
     if (finding.kind === 'page') return this.#takePage(entry, finding);
     if (finding.kind === 'sitemap') this.#takeSitemap(entry, finding);
@@ -37,7 +37,7 @@ export class Arrivals {
     return undefined;
   }
 
-  #takeSitemap(entry: Entry, { pages, sitemaps }: SitemapFinding): void {
+  #takeSitemap(entry: QueueEntry, { pages, sitemaps }: SitemapFinding): void {
     const { bounds, queue, ranking, intake } = this.#parts;
     const tooDeep = sitemaps.length > 0 && entry.depth >= MAX_SITEMAP_NESTING;
     const problem = `sitemap indexes are nested more than ${MAX_SITEMAP_NESTING} deep`;
@@ -51,7 +51,7 @@ export class Arrivals {
     intake.follow(entry, ranking.visit({ ...entry, depth: 0 }, { title: null, text: null, links }));
   }
 
-  #takePage(asked: Entry, finding: PageFinding): Harvested | undefined {
+  #takePage(asked: QueueEntry, finding: PageFinding): HarvestedRecord | undefined {
     const { bounds, queue, ranking, intake } = this.#parts;
     const url = canonical(finding.url) ?? new URL(asked.url);
     const entry = url.href === asked.url ? asked : this.#land(asked, url);
@@ -74,7 +74,7 @@ export class Arrivals {
   }
 
   /** The entry of the address where a redirect ended; none if it is out of bounds or already read. */
-  #land(asked: Entry, url: URL): Entry | undefined {
+  #land(asked: QueueEntry, url: URL): QueueEntry | undefined {
     const { queue, history, intake } = this.#parts;
     const landing = intake.add('page', url, asked.lane === 'known' ? 'link' : asked.lane, asked.depth, asked);
     queue.setState(asked.id, 'moved');
@@ -87,7 +87,7 @@ export class Arrivals {
   }
 
   /** Stores what was fetched, and gives the page as it now stands. */
-  #keep(entry: Entry, finding: PageFinding): Page | undefined {
+  #keep(entry: QueueEntry, finding: PageFinding): PageCopy | undefined {
     const { queue, history, ranking, intake } = this.#parts;
     if (finding.status === 304) {
       const stored = history.page(entry.url);

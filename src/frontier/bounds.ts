@@ -5,7 +5,7 @@ import type { Crawl, Template } from '../template/template.js';
 import { canonical } from './identity.js';
 
 /** Which addresses a crawl, or one shard of it, may follow. */
-export class Bounds {
+export class CrawlBounds {
   /** The addresses of `start` that this shard begins with. */
   readonly starts: URL[];
   readonly #hosts: Set<string>;

@@ -1,18 +1,18 @@
 import type { Database } from 'better-sqlite3';
 import type { Finding } from '../model/finding.js';
-import type { Harvested } from '../model/record.js';
+import type { HarvestedRecord } from '../model/record.js';
 import type { Account, Outlook, TaskSource } from '../model/source.js';
 import type { PageTask, SitemapTask, Task } from '../model/task.js';
 import type { Crawl, Template } from '../template/template.js';
 import { Arrivals } from './arrivals.js';
-import { Bounds } from './bounds.js';
+import { CrawlBounds } from './bounds.js';
 import { freshnessGain } from './freshness.js';
 import { loadGraph, pageRank } from './graph.js';
-import { History } from './history.js';
+import { PageHistory } from './history.js';
 import { canonical } from './identity.js';
 import { Intake } from './intake.js';
 import { pageRecord } from './page-record.js';
-import { LANES, Queue, type Entry, type Lane } from './queue.js';
+import { LANES, Queue, type QueueEntry, type Lane } from './queue.js';
 import { Ranking } from './ranking.js';
 import { enterRun, saveRanks, type CrawlRun } from './runs.js';
 import { settle, type Settled } from './settle.js';
@@ -21,7 +21,7 @@ import { Turns } from './turns.js';
 /** With this many more pages queued than `maxPages` allows, further sitemaps are not worth their requests. */
 const AMPLE_SURPLUS = 50_000;
 
-function taskId({ kind, url }: Entry): string {
+function taskId({ kind, url }: QueueEntry): string {
   return kind === 'page' ? url : `sitemap ${url}`;
 }
 
@@ -36,14 +36,14 @@ export class Frontier implements TaskSource {
   /** Whether stored pages stand in for those that `maxPages` leaves no room to fetch. */
   readonly #adapts: boolean;
   readonly #examples: URL[];
-  readonly #bounds: Bounds;
+  readonly #bounds: CrawlBounds;
   readonly #queue: Queue;
-  readonly #history: History;
+  readonly #history: PageHistory;
   readonly #ranking: Ranking;
   readonly #turns: Turns;
   readonly #intake: Intake;
   readonly #arrivals: Arrivals;
-  /** Page tasks handed out, less those that were skipped. */
+  /** PageCopy tasks handed out, less those that were skipped. */
   #spent = 0;
   #underWay = false;
 
@@ -59,9 +59,9 @@ export class Frontier implements TaskSource {
     this.#adapts = crawl.revisit === 'adaptive' && this.#makesRecords && crawl.maxPages !== undefined;
     this.#examples = crawl.topic?.examples.flatMap((address) => canonical(address) ?? []) ?? [];
 
-    const bounds = (this.#bounds = new Bounds(template, crawl, run.shard));
+    const bounds = (this.#bounds = new CrawlBounds(template, crawl, run.shard));
     const queue = (this.#queue = new Queue(db, run.id));
-    const history = (this.#history = new History(db, run.scope, run.startedAt));
+    const history = (this.#history = new PageHistory(db, run.scope, run.startedAt));
     const ranking = (this.#ranking = new Ranking(crawl, queue, history));
     const turns = (this.#turns = new Turns(queue, ranking.hasTopic));
     const gainOf = (url: string): number | undefined => {
@@ -93,7 +93,7 @@ export class Frontier implements TaskSource {
    * Gives the page's record. The crawl's last task also gives each record whose `depth` or `duplicateOf` has turned out
    * otherwise, to replace the earlier one, and those of the stored pages that were not fetched again.
    */
-  learn(task: Task, finding: Finding): Iterable<Harvested> {
+  learn(task: Task, finding: Finding): Iterable<HarvestedRecord> {
     if (task.kind !== 'page' && task.kind !== 'sitemap') throw new Error(`a crawl has no ${task.kind} tasks`);
     const entry = this.#queue.find(task.kind, task.url)!;
     this.#turns.release(entry);
@@ -187,7 +187,7 @@ export class Frontier implements TaskSource {
   }
 
   /** One at a time, since they may hold the text of every stored page. */
-  *#closingRecords(last: Harvested[], pages: Settled[]): Generator<Harvested> {
+  *#closingRecords(last: HarvestedRecord[], pages: Settled[]): Generator<HarvestedRecord> {
     yield* last;
     for (const settled of pages) {
       if (settled.depth === settled.recordDepth && settled.duplicateOf === null) continue;

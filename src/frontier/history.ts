@@ -5,7 +5,7 @@ import type { Validators } from '../model/task.js';
 import { simhash } from '../text/simhash.js';
 import type { Sightings } from './freshness.js';
 
-export type Page = Pick<PageFinding, 'status' | 'title' | 'text' | 'searchForms' | 'links'>;
+export type PageCopy = Pick<PageFinding, 'status' | 'title' | 'text' | 'searchForms' | 'links'>;
 
 /** What is known of a page without reading its text. */
 export interface Trace extends Sightings {
@@ -21,10 +21,10 @@ type StoredLink = [url: string, text: string, context: string, block: number];
 type Key = [scope: string, url: string];
 
 /** The latest copy of every page, over all runs with the same variables. */
-export class History {
+export class PageHistory {
   readonly #scope: string;
   readonly #now: number;
-  readonly #page: Statement<Key, Omit<Page, 'links'> & { links: string }>;
+  readonly #page: Statement<Key, Omit<PageCopy, 'links'> & { links: string }>;
   readonly #trace: Statement<Key, Omit<Trace, 'validators'> & { validators: string }>;
   readonly #save: Statement;
   readonly #confirm: Statement;
@@ -49,7 +49,7 @@ export class History {
     this.#confirm = db.prepare(`UPDATE crawl_pages SET last_at = ?, revisits = revisits + 1 ${where}`);
   }
 
-  page(url: string): Page | undefined {
+  page(url: string): PageCopy | undefined {
     const row = this.#page.get(this.#scope, url);
     if (!row) return undefined;
     const links = (JSON.parse(row.links) as StoredLink[]).map(([url, text, context, block]): Link => ({
@@ -66,7 +66,7 @@ export class History {
     return row && { ...row, validators: JSON.parse(row.validators) as Validators };
   }
 
-  save(url: string, { status, title, text, searchForms, links }: Page, validators: Validators): void {
+  save(url: string, { status, title, text, searchForms, links }: PageCopy, validators: Validators): void {
     this.#save.run({
       scope: this.#scope,
       url,

@@ -1,9 +1,9 @@
 import type { Link } from '../model/finding.js';
-import type { Bounds } from './bounds.js';
-import { REDIRECT, type History } from './history.js';
+import type { CrawlBounds } from './bounds.js';
+import { REDIRECT, type PageHistory } from './history.js';
 import { canonical } from './identity.js';
-import { UNSEEN, type Standing, type Visit } from './orders/order.js';
-import type { Entry, Lane, Queue } from './queue.js';
+import { UNSEEN, type QueuePosition, type VisitedPage } from './orders/order.js';
+import type { QueueEntry, Lane, Queue } from './queue.js';
 import type { Ranking } from './ranking.js';
 import type { Turns } from './turns.js';
 
@@ -11,9 +11,9 @@ import type { Turns } from './turns.js';
 const MAX_URL_LENGTH = 8000;
 
 export interface IntakeParts {
-  bounds: Bounds;
+  bounds: CrawlBounds;
   queue: Queue;
-  history: History;
+  history: PageHistory;
   ranking: Ranking;
   turns: Turns;
   maxDepth: number;
@@ -27,7 +27,7 @@ export class Intake {
   found = 0;
   readonly #parts: IntakeParts;
   /** Stored pages that have been queued, and whose stored links have not. */
-  #stored: Entry[] = [];
+  #stored: QueueEntry[] = [];
 
   constructor(parts: IntakeParts) {
     this.#parts = parts;
@@ -60,7 +60,7 @@ export class Intake {
   }
 
   /** Queues an address in `lane`, unless it is in the queue already. */
-  add(kind: Entry['kind'], url: URL, lane: Lane, depth: number, standing: Standing = UNSEEN): Entry {
+  add(kind: QueueEntry['kind'], url: URL, lane: Lane, depth: number, standing: QueuePosition = UNSEEN): QueueEntry {
     const known = this.#parts.queue.find(kind, url.href);
     if (!known) return this.#insert(kind, url, lane, depth, standing);
     if (kind === 'page') this.#shorten(known, depth);
@@ -68,14 +68,14 @@ export class Intake {
   }
 
   /** Queues a page in `lane`, or among the stored pages if `adaptive` is to decide about it. */
-  addPage(url: URL, lane: Lane, depth: number, standing: Standing = UNSEEN): Entry {
+  addPage(url: URL, lane: Lane, depth: number, standing: QueuePosition = UNSEEN): QueueEntry {
     const gain = this.#parts.gainOf(url.href);
     if (gain === undefined) return this.add('page', url, lane, depth, standing);
     return this.add('page', url, 'known', depth, { ...UNSEEN, priority: gain });
   }
 
   /** Queues the links of a page or a sitemap. */
-  follow(source: Entry, page: Visit): void {
+  follow(source: QueueEntry, page: VisitedPage): void {
     const { queue, ranking } = this.#parts;
     const depth = source.kind === 'sitemap' ? 1 : source.depth + 1;
     const judge = ranking.judge(page);
@@ -111,7 +111,13 @@ export class Intake {
     this.#stored = [];
   }
 
-  #insert(kind: Entry['kind'], url: URL, lane: Lane, depth: number, { priority, votes, carry }: Standing): Entry {
+  #insert(
+    kind: QueueEntry['kind'],
+    url: URL,
+    lane: Lane,
+    depth: number,
+    { priority, votes, carry }: QueuePosition,
+  ): QueueEntry {
     const state = kind === 'page' && depth > this.#parts.maxDepth ? 'far' : 'waiting';
     const entry = this.#parts.queue.add({
       kind,
@@ -128,14 +134,14 @@ export class Intake {
     return entry;
   }
 
-  #wake(entry: Entry): void {
+  #wake(entry: QueueEntry): void {
     this.#parts.turns.wake(entry);
     if (entry.kind === 'page') this.found++;
     if (entry.lane === 'known') this.#stored.push(entry);
   }
 
   /** Takes in a way to an address that may be shorter. Under `maxDepth`, that can bring pages behind it within reach. */
-  #shorten(first: Entry, firstDepth: number): void {
+  #shorten(first: QueueEntry, firstDepth: number): void {
     if (firstDepth >= first.depth) return;
     const { queue, maxDepth } = this.#parts;
     const work = [{ id: first.id, depth: firstDepth }];

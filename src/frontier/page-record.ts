@@ -1,5 +1,5 @@
-import { recordKey, type Fields, type Harvested } from '../model/record.js';
-import type { Page } from './history.js';
+import { recordKey, type Fields, type HarvestedRecord } from '../model/record.js';
+import type { PageCopy } from './history.js';
 
 /** Where a page stands among the others. */
 export interface Placing {
@@ -9,7 +9,11 @@ export interface Placing {
 }
 
 /** The record of a page, for a template without `results`. */
-export function pageRecord({ url, depth, duplicateOf }: Placing, page: Page, relevance: number | undefined): Harvested {
+export function pageRecord(
+  { url, depth, duplicateOf }: Placing,
+  page: PageCopy,
+  relevance: number | undefined,
+): HarvestedRecord {
   const { status, title, text, searchForms } = page;
   const fields: Fields = { url, status, title, text, depth, searchForms, duplicateOf };
   if (relevance !== undefined) fields.relevance = relevance;

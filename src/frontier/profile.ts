@@ -1,5 +1,5 @@
 import { addTo, dot, unit, type Vector } from '../text/terms.js';
-import type { Topic } from './topic.js';
+import type { TopicScorer } from './topic.js';
 
 /** The share of the pages read that is taken to be on topic. The worse half is taken to be off it. */
 export const LEADING_SHARE = 0.25;
@@ -21,7 +21,7 @@ export class Profile {
   #vector: Vector;
   #par = 1;
 
-  constructor(topic: Topic, pages: Vector[]) {
+  constructor(topic: TopicScorer, pages: Vector[]) {
     this.#pageCount = pages.length;
     for (const page of pages) for (const term of page.keys()) this.#pagesWith.set(term, this.#frequency(term) + 1);
 

@@ -1,5 +1,5 @@
 import type { Database, Statement } from 'better-sqlite3';
-import type { Standing } from './orders/order.js';
+import type { QueuePosition } from './orders/order.js';
 
 /** `known` holds the pages of earlier runs that `revisit: adaptive` may or may not fetch again. */
 export const LANES = ['example', 'start', 'sitemap', 'link', 'known'] as const;
@@ -11,7 +11,7 @@ export type Lane = (typeof LANES)[number];
  */
 export type State = 'far' | 'waiting' | 'open' | 'done' | 'moved' | 'skipped' | 'failed';
 
-export interface Entry extends Standing {
+export interface QueueEntry extends QueuePosition {
   id: number;
   kind: 'page' | 'sitemap';
   url: string;
@@ -30,7 +30,7 @@ export interface Ending {
   problem?: string;
 }
 
-type FullEntry = Entry & { relevance: number | null; recordDepth: number | null; targets: string | null };
+type FullEntry = QueueEntry & { relevance: number | null; recordDepth: number | null; targets: string | null };
 
 const ENTRY = 'id, kind, url, host, lane, state, depth, priority, votes, carry';
 
@@ -45,18 +45,18 @@ export class Queue {
     this.#run = run;
   }
 
-  find(kind: Entry['kind'], url: string): Entry | undefined {
-    return this.#sql<Entry>(`SELECT ${ENTRY} FROM crawl_queue WHERE run = $run AND kind = ? AND url = ?`).get(
+  find(kind: QueueEntry['kind'], url: string): QueueEntry | undefined {
+    return this.#sql<QueueEntry>(`SELECT ${ENTRY} FROM crawl_queue WHERE run = $run AND kind = ? AND url = ?`).get(
       kind,
       url,
     );
   }
 
-  get(id: number): Entry {
-    return this.#sql<Entry>(`SELECT ${ENTRY} FROM crawl_queue WHERE id = ?`).get(id)!;
+  get(id: number): QueueEntry {
+    return this.#sql<QueueEntry>(`SELECT ${ENTRY} FROM crawl_queue WHERE id = ?`).get(id)!;
   }
 
-  add(entry: Omit<Entry, 'id'>): Entry {
+  add(entry: Omit<QueueEntry, 'id'>): QueueEntry {
     const { lastInsertRowid } = this.#sql(
       `INSERT INTO crawl_queue (run, kind, url, host, lane, state, depth, priority, votes, carry)
        VALUES ($run, :kind, :url, :host, :lane, :state, :depth, :priority, :votes, :carry)`,
@@ -65,8 +65,8 @@ export class Queue {
   }
 
   /** The best waiting address of a host. Of equals, the one that was found first. */
-  head(lane: Lane, host: string): Entry | undefined {
-    return this.#sql<Entry>(
+  head(lane: Lane, host: string): QueueEntry | undefined {
+    return this.#sql<QueueEntry>(
       `SELECT ${ENTRY} FROM crawl_queue INDEXED BY crawl_waiting
        WHERE run = $run AND lane = ? AND host = ? AND state = 'waiting' ORDER BY priority DESC, id LIMIT 1`,
     ).get(lane, host);
@@ -83,7 +83,7 @@ export class Queue {
     this.#sql('UPDATE crawl_queue SET depth = ? WHERE id = ?').run(depth, id);
   }
 
-  setStanding(id: number, { priority, votes, carry }: Standing): void {
+  setStanding(id: number, { priority, votes, carry }: QueuePosition): void {
     const update = this.#sql('UPDATE crawl_queue SET priority = ?, votes = ?, carry = ? WHERE id = ?');
     update.run(priority, votes, carry, id);
   }
@@ -115,15 +115,15 @@ export class Queue {
     this.#sql(`UPDATE crawl_queue SET state = 'waiting' WHERE run = $run AND state = 'open'`).run();
   }
 
-  census(): (Pick<Entry, 'kind' | 'lane' | 'host' | 'state'> & { count: number })[] {
+  census(): (Pick<QueueEntry, 'kind' | 'lane' | 'host' | 'state'> & { count: number })[] {
     return this.#sql<ReturnType<Queue['census']>[number]>(
       'SELECT kind, lane, host, state, count(*) AS count FROM crawl_queue WHERE run = $run GROUP BY 1, 2, 3, 4',
     ).all();
   }
 
   /** The pages that have been read, up to `limit`, in the order that they were found. */
-  visited(limit: number): Entry[] {
-    return this.#sql<Entry>(
+  visited(limit: number): QueueEntry[] {
+    return this.#sql<QueueEntry>(
       `SELECT ${ENTRY} FROM crawl_queue WHERE +run = $run AND kind = 'page' AND status < 300 ORDER BY id LIMIT ?`,
     ).all(limit);
   }
@@ -144,8 +144,8 @@ export class Queue {
     ).get()!;
   }
 
-  problems(): (Entry & { problem: string })[] {
-    return this.#sql<Entry & { problem: string }>(
+  problems(): (QueueEntry & { problem: string })[] {
+    return this.#sql<QueueEntry & { problem: string }>(
       `SELECT ${ENTRY}, problem FROM crawl_queue WHERE run = $run AND problem IS NOT NULL ORDER BY url`,
     ).all();
   }

@@ -1,10 +1,10 @@
 import type { Crawl } from '../template/template.js';
 import { loadGraph } from './graph.js';
-import type { History, Page } from './history.js';
+import type { PageHistory, PageCopy } from './history.js';
 import { chooseOrder } from './orders/choose.js';
-import { UNSEEN, type Judge, type Order, type Standing, type Visit } from './orders/order.js';
-import type { Entry, Queue } from './queue.js';
-import { termsOfPage, Topic } from './topic.js';
+import { UNSEEN, type Judge, type Order, type QueuePosition, type VisitedPage } from './orders/order.js';
+import type { QueueEntry, Queue } from './queue.js';
+import { termsOfPage, TopicScorer } from './topic.js';
 
 /** An order learns from this much of a crawl. Past that it keeps what it has learned, which bounds time and memory. */
 const STUDIED = { pages: 1000, links: 60_000 };
@@ -16,17 +16,17 @@ const GROWTH = 1.15;
 export class Ranking {
   readonly #crawl: Crawl;
   readonly #queue: Queue;
-  readonly #history: History;
-  #topic: Topic | undefined;
+  readonly #history: PageHistory;
+  #topic: TopicScorer | undefined;
   #order: Order;
   #nextReview = 0;
   #isTrained = false;
 
-  constructor(crawl: Crawl, queue: Queue, history: History) {
+  constructor(crawl: Crawl, queue: Queue, history: PageHistory) {
     this.#crawl = crawl;
     this.#queue = queue;
     this.#history = history;
-    this.#topic = crawl.topic && new Topic(crawl.topic.keywords, []);
+    this.#topic = crawl.topic && new TopicScorer(crawl.topic.keywords, []);
     this.#order = chooseOrder(crawl.order, this.#topic);
   }
 
@@ -37,12 +37,12 @@ export class Ranking {
   /** Completes the topic, once the examples are in, and tells the order of what is queued already. */
   adopt(examples: URL[]): void {
     const pages = examples.flatMap((url) => this.#example(url) ?? []);
-    this.#topic = this.#crawl.topic && new Topic(this.#crawl.topic.keywords, pages);
+    this.#topic = this.#crawl.topic && new TopicScorer(this.#crawl.topic.keywords, pages);
     this.#order = chooseOrder(this.#crawl.order, this.#topic);
     if (this.#order.recall) for (const { url } of this.#queue.entries()) this.#order.recall(url);
   }
 
-  visit(entry: Entry, page: Pick<Page, 'title' | 'text' | 'links'>): Visit {
+  visit(entry: QueueEntry, page: Pick<PageCopy, 'title' | 'text' | 'links'>): VisitedPage {
     const terms = this.#topic ? termsOfPage(page) : new Map<string, number>();
     const similarity = Math.round((this.#topic?.relevance(terms) ?? 0) * 1000) / 1000;
     const relevance = entry.lane === 'example' ? 1 : similarity;
@@ -58,22 +58,22 @@ export class Ranking {
   }
 
   /** The relevance that the page's record states. */
-  stated(page: Visit): number | undefined {
+  stated(page: VisitedPage): number | undefined {
     return this.hasTopic ? page.relevance : undefined;
   }
 
   /** Whether `minRelevance` drops the page's record. */
-  drops(page: Visit): boolean {
+  drops(page: VisitedPage): boolean {
     return page.relevance < (this.#crawl.topic?.minRelevance ?? 0);
   }
 
   /** Whether its links are left unfollowed. A start page's never are, or a crawl could not begin off its topic. */
-  prunes(entry: Entry, page: Visit): boolean {
+  prunes(entry: QueueEntry, page: VisitedPage): boolean {
     return entry.kind === 'page' && entry.depth > 0 && this.drops(page);
   }
 
   /** Gives the standing that each link of the page leaves its address in. */
-  judge(page: Visit): (...args: Parameters<Judge>) => Standing {
+  judge(page: VisitedPage): (...args: Parameters<Judge>) => QueuePosition {
     const judge = this.#order.judge(page);
     return (link, before) => ({ carry: 0, ...judge(link, before), votes: before.votes + 1 });
   }
@@ -89,7 +89,7 @@ export class Ranking {
     });
   }
 
-  #example({ href }: URL): Page | undefined {
+  #example({ href }: URL): PageCopy | undefined {
     let entry = this.#queue.find('page', href);
     if (entry?.state === 'moved') entry = this.#queue.get(this.#queue.targets(entry.id)[0]!);
     const page = entry?.state === 'done' ? this.#history.page(entry.url) : undefined;
@@ -100,7 +100,7 @@ export class Ranking {
 
   #study(): void {
     const entries = this.#queue.visited(STUDIED.pages + 1);
-    const pages: Visit[] = [];
+    const pages: VisitedPage[] = [];
     let links = 0;
     for (const entry of entries.slice(0, STUDIED.pages)) {
       if (links > STUDIED.links) break;
@@ -113,8 +113,8 @@ export class Ranking {
     if (!this.#isTrained) this.#judgeAgain(pages.filter((page, at) => !this.prunes(entries[at]!, page)));
   }
 
-  #judgeAgain(pages: Visit[]): void {
-    const waiting = new Map<string, { id: number; standing: Standing } | null>();
+  #judgeAgain(pages: VisitedPage[]): void {
+    const waiting = new Map<string, { id: number; standing: QueuePosition } | null>();
     for (const page of pages) {
       const judge = this.judge(page);
       for (const link of page.links) {

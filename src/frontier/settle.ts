@@ -1,10 +1,10 @@
 import { Originals } from '../text/simhash.js';
 import type { Graph } from './graph.js';
-import { REDIRECT, type History } from './history.js';
-import type { Entry, Queue } from './queue.js';
+import { REDIRECT, type PageHistory } from './history.js';
+import type { QueueEntry, Queue } from './queue.js';
 
 /** A page of the crawl's result, with what could only be told once all pages were in. */
-export interface Settled extends Pick<Entry, 'id' | 'url' | 'depth'> {
+export interface Settled extends Pick<QueueEntry, 'id' | 'url' | 'depth'> {
   duplicateOf: string | null;
   /** The depth that its record has stated so far; null if it was not fetched, and its stored copy stands in. */
   recordDepth: number | null;
@@ -14,7 +14,7 @@ export interface Settled extends Pick<Entry, 'id' | 'url' | 'depth'> {
  * Works out depths and duplicates from the finished crawl, so that neither depends on which page happened to arrive
  * first. Depth is the fewest links from a start, and of near-duplicates the original is the one nearest to a start.
  */
-export function settle(queue: Queue, history: History, graph: Graph): Settled[] {
+export function settle(queue: Queue, history: PageHistory, graph: Graph): Settled[] {
   const roots: number[] = [];
   const sitemaps: number[] = [];
   const moved = new Set<number>();

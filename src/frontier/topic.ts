@@ -2,7 +2,7 @@ import { unescape } from 'node:querystring';
 import type { Link } from '../model/finding.js';
 import { addTo, countTerms, dot, unit, type Vector } from '../text/terms.js';
 
-export interface Content {
+export interface PageText {
   title: string | null;
   text: string | null;
 }
@@ -14,7 +14,7 @@ const MAX_CHARACTERS = 20_000;
 export const RELEVANT = 0.15;
 
 /** The title counts twice. */
-export function termsOfPage({ title, text }: Content): Vector {
+export function termsOfPage({ title, text }: PageText): Vector {
   return countTerms(`${title ?? ''} ${title ?? ''} ${text?.slice(0, MAX_CHARACTERS) ?? ''}`);
 }
 
@@ -27,13 +27,13 @@ export function termsOfLink({ url, text }: Pick<Link, 'url' | 'text'>): Vector {
 }
 
 /** What a focused crawl is after. It never changes during a crawl, so a page's relevance depends on that page alone. */
-export class Topic {
+export class TopicScorer {
   /** Term counts. */
   readonly keywords: Vector;
   readonly examples: Vector[];
   readonly #aims: Vector[];
 
-  constructor(keywords: string[], examples: Content[]) {
+  constructor(keywords: string[], examples: PageText[]) {
     this.keywords = countTerms(keywords.join(' '));
     this.examples = examples.map(termsOfPage);
     const sum: Vector = new Map();

@@ -1,4 +1,4 @@
-import type { Entry, Lane, Queue } from './queue.js';
+import type { QueueEntry, Lane, Queue } from './queue.js';
 
 /** Spreads the open tasks over the hosts, since each host has a pace of its own. */
 export class Turns {
@@ -12,7 +12,7 @@ export class Turns {
     link: new Set(),
     known: new Set(),
   };
-  #open: Entry[] = [];
+  #open: QueueEntry[] = [];
   readonly #closed = new Set<string>();
 
   /** Among the least busy hosts, `byPriority` picks the one with the best link; otherwise they take turns. */
@@ -27,7 +27,7 @@ export class Turns {
   }
 
   /** Notes that an address is waiting. */
-  wake({ lane, host }: Pick<Entry, 'lane' | 'host'>): void {
+  wake({ lane, host }: Pick<QueueEntry, 'lane' | 'host'>): void {
     this.#hosts[lane].add(host);
   }
 
@@ -41,7 +41,7 @@ export class Turns {
     return false;
   }
 
-  take(lane: Lane): Entry | undefined {
+  take(lane: Lane): QueueEntry | undefined {
     const entry = this.#choose(lane);
     if (!entry) return undefined;
     this.#hosts[lane].delete(entry.host);
@@ -51,13 +51,13 @@ export class Turns {
     return entry;
   }
 
-  release({ id }: Entry): void {
+  release({ id }: QueueEntry): void {
     this.#open = this.#open.filter((entry) => entry.id !== id);
   }
 
-  #choose(lane: Lane): Entry | undefined {
+  #choose(lane: Lane): QueueEntry | undefined {
     const compare = this.#byPriority || lane === 'known';
-    let best: Entry | undefined;
+    let best: QueueEntry | undefined;
     for (const host of this.#hosts[lane]) {
       if (this.#closed.has(host)) continue;
       const busier = best ? this.#load(host) - this.#load(best.host) : -1;
@@ -69,7 +69,7 @@ export class Turns {
     return best;
   }
 
-  #head(lane: Lane, host: string): Entry | undefined {
+  #head(lane: Lane, host: string): QueueEntry | undefined {
     const head = this.#queue.head(lane, host);
     if (!head) this.#hosts[lane].delete(host);
     return head;

@@ -5,12 +5,13 @@ import { VERSION } from '../model/version.js';
 import { parseProxies } from '../template/proxy-list.js';
 import type { Secrets } from '../template/secrets.js';
 import type { Template } from '../template/template.js';
-import { DeadEnd, OffLimits, ProxyFault, Setback, backOff, backOffMs } from './faults.js';
-import type { HostBook } from './host-book.js';
-import { Lane } from './lane.js';
+import { backOff, backOffMs } from './back-off.js';
+import { NonRetryableError, DisallowedError, ProxyError, RetryableError } from '../model/errors.js';
+import type { HostLimits } from './host-limits.js';
+import { HostQueue } from './host-queue.js';
 import { ROBOTS_BYTES, parseRobots, type Robots } from './robots.js';
 import { Routes, type Route } from './routes.js';
-import { Strain } from './strain.js';
+import { AutoThrottle } from './auto-throttle.js';
 import { Transport, header, redirectOf, type HeaderMap, type Limits, type Reply, type Request } from './transport.js';
 
 const LONGEST_PAUSE_MS = 30 * 60_000;
@@ -20,8 +21,8 @@ const ROBOTS_HOPS = 5;
 const REFUSED_ADDRESSES = 4;
 
 interface Host {
-  lane: Lane;
-  strain: Strain;
+  queue: HostQueue;
+  throttle: AutoThrottle;
   crawlDelayMs: number;
   throttles: number;
   /** The addresses that answered 403, by their folder. */
@@ -48,7 +49,7 @@ export class Gate {
   readonly userAgent: string;
   readonly #template: Template;
   readonly #secrets: Secrets;
-  readonly #book: HostBook;
+  readonly #hostLimits: HostLimits;
   readonly #transport: Transport;
   readonly #startHosts: Set<string>;
   readonly #hosts = new Map<string, Host>();
@@ -56,11 +57,11 @@ export class Gate {
   readonly #closing = new AbortController();
   #requests = 0;
 
-  constructor(secrets: Secrets, book: HostBook) {
+  constructor(secrets: Secrets, hostLimits: HostLimits) {
     const { template } = secrets;
     this.#secrets = secrets;
     this.#template = template;
-    this.#book = book;
+    this.#hostLimits = hostLimits;
     this.#transport = new Transport(template.pace.timeoutMs, template.ca);
     this.#startHosts = new Set(template.start.map((url) => new URL(url).hostname));
     this.routes = new Routes(parseProxies(template.proxies, template.name), new URL(template.start[0]!), template.ca);
@@ -77,7 +78,7 @@ export class Gate {
   checkScope(url: string): void {
     if (this.inScope(url)) return;
     const host = /^https?:/i.test(url) && URL.parse(url)?.hostname;
-    throw new OffLimits(
+    throw new DisallowedError(
       url,
       'scope',
       host ? `${host} is out of scope; add it to \`hosts\` to follow it` : 'only http and https links are followed',
@@ -97,7 +98,7 @@ export class Gate {
     const url = new URL(address);
     if (this.#template.robots === 'obey') {
       const rule = (await this.robotsOf(url.origin, route)).ruleAgainst(url);
-      if (rule) throw new OffLimits(address, 'robots', `${url.origin}/robots.txt says "${rule}"`);
+      if (rule) throw new DisallowedError(address, 'robots', `${url.origin}/robots.txt says "${rule}"`);
     }
     return this.#takeTurn(url, route, signal, isPoll);
   }
@@ -114,7 +115,7 @@ export class Gate {
 
   /** Stops all requests to a host that has refused, and gives the error to throw. */
   async block(url: string, reason: string): Promise<Halt> {
-    await this.#book.block(new URL(url).hostname, this.#secrets.redact(reason));
+    await this.#hostLimits.block(new URL(url).hostname, this.#secrets.redact(reason));
     return new Halt('blocked', reason);
   }
 
@@ -128,10 +129,11 @@ export class Gate {
       throw await this.block(address, `${url.host} keeps answering 403 Forbidden, last for ${address}`);
   }
 
-  /** Turns a setback into a ProxyFault if the proxy is to blame. A refusal never is, so it never changes the proxy. */
-  async checkProxy(route: Route, { status, message }: Setback): Promise<void> {
+  /** Turns an error into a ProxyError if the proxy is to blame. A refusal never is, so it never changes the proxy. */
+  async checkProxy(route: Route, error: RetryableError): Promise<void> {
+    const { status, message } = error;
     const isAnswer = status !== undefined && status !== 407 && status !== 502 && status !== 504 && status < 590;
-    if (!isAnswer && (await this.routes.isAtFault(route))) throw new ProxyFault(message);
+    if (!isAnswer && (await this.routes.isAtFault(route))) throw new ProxyError(message, { cause: error });
   }
 
   robotsOf(origin: string, route: Route): Promise<Robots> {
@@ -139,7 +141,7 @@ export class Gate {
     if (known && known.until > Date.now()) return known.rules;
     const rules = this.#readRobots(origin, route);
     this.#robots.set(origin, { rules, until: Date.now() + ROBOTS_LIFE_MS });
-    rules.catch((error: unknown) => error instanceof ProxyFault && this.#robots.delete(origin));
+    rules.catch((error: unknown) => error instanceof ProxyError && this.#robots.delete(origin));
     return rules;
   }
 
@@ -161,10 +163,10 @@ export class Gate {
     if (known) return known;
     const { pace } = this.#template;
     const intervalMs = (): number =>
-      Math.max(pace.intervalMs, host.crawlDelayMs) * (pace.shards ?? 1) + host.strain.easeMs;
+      Math.max(pace.intervalMs, host.crawlDelayMs) * (pace.shards ?? 1) + host.throttle.easeMs;
     const host: Host = {
-      lane: new Lane(name, this.#book, intervalMs),
-      strain: new Strain(),
+      queue: new HostQueue(name, this.#hostLimits, intervalMs),
+      throttle: new AutoThrottle(),
       crawlDelayMs: 0,
       throttles: 0,
       refused: new Map(),
@@ -175,12 +177,12 @@ export class Gate {
 
   async #takeTurn(url: URL, route: Route, signal: AbortSignal, isPoll = false): Promise<Ticket> {
     const host = this.#host(url.hostname);
-    await host.lane.turn(signal, isPoll);
+    await host.queue.turn(signal, isPoll);
     this.#requests++;
     if (route.tally) route.tally.requests++;
     const sentAt = performance.now();
     const failed = (): void => {
-      if (!isPoll) host.strain.failed(url, this.#template.pace.intervalMs);
+      if (!isPoll) host.throttle.failed(url, this.#template.pace.intervalMs);
     };
     return {
       failed,
@@ -189,7 +191,7 @@ export class Gate {
         if (status >= 500) return failed();
         if (isPoll) return;
         host.throttles = 0;
-        host.strain.answered(url, performance.now() - sentAt);
+        host.throttle.answered(url, performance.now() - sentAt);
         if (status !== 403) host.refused.delete(this.#folderOf(url));
       },
     };
@@ -202,9 +204,9 @@ export class Gate {
 
   async #pause(url: URL, status: number, askedMs: number | undefined): Promise<void> {
     const host = this.#host(url.hostname);
-    host.strain.throttled(this.#template.pace.intervalMs);
+    host.throttle.throttled(this.#template.pace.intervalMs);
     const ms = askedMs ?? backOffMs(++host.throttles + 1);
-    if (ms <= LONGEST_PAUSE_MS) return this.#book.pause(url.hostname, ms);
+    if (ms <= LONGEST_PAUSE_MS) return this.#hostLimits.pause(url.hostname, ms);
     const minutes = Math.ceil(ms / 60_000);
     await this.block(
       url.href,
@@ -220,7 +222,7 @@ export class Gate {
       ...this.headersFor(request.url),
     };
     const reply = await this.#transport.send({ ...request, headers }, route, limits).catch((error: unknown) => {
-      if (error instanceof Setback) ticket.failed();
+      if (error instanceof RetryableError) ticket.failed();
       throw error;
     });
     await ticket.answered(reply.status, reply.headers);
@@ -237,19 +239,19 @@ export class Gate {
         const { hostname } = new URL(origin);
         if (this.#template.robots === 'obey' && robots.crawlDelayMs > 0) {
           this.#host(hostname).crawlDelayMs = robots.crawlDelayMs;
-          await this.#book.pause(hostname, robots.crawlDelayMs);
+          await this.#hostLimits.pause(hostname, robots.crawlDelayMs);
         }
         return robots;
       } catch (error) {
-        if (error instanceof Setback) await this.checkProxy(route, error);
-        else if (!(error instanceof DeadEnd)) throw error;
-        if (error instanceof Setback && isOurs && failures <= this.#template.pace.retries)
+        if (error instanceof RetryableError) await this.checkProxy(route, error);
+        else if (!(error instanceof NonRetryableError)) throw error;
+        if (error instanceof RetryableError && isOurs && failures <= this.#template.pace.retries)
           await backOff(failures, signal);
         else {
           const reason = `${messageOf(error)}. While robots.txt cannot be read, nothing on ${origin} is requested`;
           throw this.#template.start.some((url) => new URL(url).origin === origin)
-            ? new Halt('blocked', reason)
-            : new DeadEnd(reason);
+            ? new Halt('blocked', reason, { cause: error })
+            : new NonRetryableError(reason, { cause: error });
         }
       }
     }
@@ -262,7 +264,7 @@ export class Gate {
       const ticket = await this.#takeTurn(new URL(url), route, limits.signal);
       const reply = await this.#send({ url, method: 'GET', headers: {} }, route, limits, ticket);
       const { status } = reply;
-      if (status >= 500 || status === 429) throw new Setback(`${url} answered ${status}`, url, status);
+      if (status >= 500 || status === 429) throw new RetryableError(`${url} answered ${status}`, { url, status });
       if (status < 300) return reply.body;
       url = redirectOf(reply);
     }

@@ -1,16 +1,16 @@
 /** RFC 9309 asks that at least this much be read. */
 export const ROBOTS_BYTES = 512_000;
 
-interface Rule {
+interface RobotsRule {
   allows: boolean;
   pattern: string;
   /** As the site wrote it. */
   line: string;
 }
 
-interface Group {
+interface AgentGroup {
   agents: string[];
-  rules: Rule[];
+  rules: RobotsRule[];
 }
 
 export interface Robots {
@@ -51,7 +51,7 @@ export function parseRobots(bytes: Uint8Array, agent = 'deepcrawl'): Robots {
   const text = Buffer.from(bytes.subarray(0, ROBOTS_BYTES))
     .toString('latin1')
     .replace(/^\xEF\xBB?\xBF?/, '');
-  const groups: Group[] = [];
+  const groups: AgentGroup[] = [];
   const sitemaps: string[] = [];
   // Crawl-delay ends no group of rules, yet it is meant only for the agents named just before it.
   const delays = new Map<string, number>();

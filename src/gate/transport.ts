@@ -4,7 +4,7 @@ import { pipeline, type Readable } from 'node:stream';
 import { checkServerIdentity, rootCertificates, type PeerCertificate } from 'node:tls';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
 import { HttpsProxyAgent } from 'https-proxy-agent';
-import { DeadEnd, Setback, connectionFault } from './faults.js';
+import { NonRetryableError, RetryableError, connectionError, isBug } from '../model/errors.js';
 import type { Route } from './routes.js';
 
 export const MEGABYTE = 2 ** 20;
@@ -41,8 +41,8 @@ export function header({ headers }: { headers: HeaderMap }, name: string): strin
   return [headers[name] ?? ''].flat()[0] ?? '';
 }
 
-export function tooLarge(url: string, mostBytes: number): DeadEnd {
-  return new DeadEnd(`${url} is over the limit of ${mostBytes / MEGABYTE} MB`);
+export function tooLarge(url: string, mostBytes: number): NonRetryableError {
+  return new NonRetryableError(`${url} is over the limit of ${mostBytes / MEGABYTE} MB`);
 }
 
 /** Where a reply redirects to, if it does. */
@@ -108,10 +108,10 @@ export class Transport {
     } catch (error) {
       abort();
       signal.throwIfAborted();
-      if (error instanceof DeadEnd) throw error;
-      if (timedOut) throw new Setback(`${url} did not load within ${this.#timeoutMs / 1000} s`, url);
+      if (error instanceof NonRetryableError || isBug(error)) throw error;
+      if (timedOut) throw new RetryableError(`${url} did not load within ${this.#timeoutMs / 1000} s`, { url });
       const { code, message } = error as NodeJS.ErrnoException;
-      throw connectionFault(url, code ?? message);
+      throw connectionError(url, code ?? message, error);
     } finally {
       clearTimeout(timer);
       signal.removeEventListener('abort', abort);

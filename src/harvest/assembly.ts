@@ -1,8 +1,8 @@
 import type { Element } from 'domhandler';
-import { addressOf } from '../extract/address.js';
-import { isBlank, type Reading, type WantedFile } from '../extract/fields.js';
-import type { Row } from '../extract/rows.js';
-import { DeadEnd, OffLimits, Setback } from '../gate/faults.js';
+import { addressOf } from '../dom/address.js';
+import { isBlank, type Reading, type WantedFile } from '../read/fields.js';
+import type { Row } from '../read/rows.js';
+import { NonRetryableError, DisallowedError, RetryableError } from '../model/errors.js';
 import type { Reply } from '../gate/transport.js';
 import type { Download, Fields } from '../model/record.js';
 import type { Setting } from '../model/task.js';
@@ -97,8 +97,9 @@ export class Assembly {
     try {
       return await work();
     } catch (error) {
-      if (!(error instanceof Setback || error instanceof DeadEnd || error instanceof OffLimits)) throw error;
-      const isSkipped = error instanceof OffLimits;
+      if (!(error instanceof RetryableError || error instanceof NonRetryableError || error instanceof DisallowedError))
+        throw error;
+      const isSkipped = error instanceof DisallowedError;
       if (isSkipped) this.#job.pending.skipped.push({ url: error.url, reason: error.message });
       (isOptional ? this.#job.pending.warnings : draft.flaws).push(
         `${what}: ${isSkipped ? `${error.url} was skipped: ` : ''}${error.message}`,
@@ -183,7 +184,7 @@ export class Assembly {
         const { file } = await (isRow && this.#list
           ? this.#clickInList(find, 'file')
           : session.click(find, view, 'file'));
-        if (!file) throw new DeadEnd('the click brought no file');
+        if (!file) throw new NonRetryableError('the click brought no file');
         return file;
       };
       const save = async (): Promise<void> => {

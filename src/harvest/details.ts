@@ -1,12 +1,12 @@
-import { suggestDetailRepairs } from '../detect/repair.js';
-import { addressOf } from '../extract/address.js';
-import { isBlank, isFromSite, readFields, type Reading } from '../extract/fields.js';
-import { DeadEnd, Setback } from '../gate/faults.js';
+import { suggestDetailRepairs } from '../detect/lists/repair.js';
+import { addressOf } from '../dom/address.js';
+import { isBlank, isFromSite, readFields, type Reading } from '../read/fields.js';
+import { NonRetryableError, RetryableError } from '../model/errors.js';
 import { BARE_DETAIL, type Fields } from '../model/record.js';
 import type { Setting } from '../model/task.js';
 import { asksForPassword } from '../session/browser/entry.js';
 import { checkFound } from '../session/refusal.js';
-import { Lapse, type Digest, type Reader, type View } from '../session/session.js';
+import { StaleSessionError, type Digest, type Reader, type View } from '../session/session.js';
 import type { Detail } from '../template/template.js';
 import { notePage, readContext, type Job } from './job.js';
 import { detailLink } from './links.js';
@@ -93,10 +93,10 @@ export class DetailReader implements Reader {
     // Some sites leave their frame off detail pages, so there the sign counts only once it has been seen.
     const isOut = isSignedOut(this.#job, view) && view.status !== 404;
     if (isOut && (this.#hasShownSignIn || view.status === 401 || asksForPassword(view.page)))
-      throw new Lapse('the site has signed the session out');
+      throw new StaleSessionError('the site has signed the session out');
     this.#hasShownSignIn ||= !isOut && !view.isPopup && view.status < 400 && !view.file;
     if (this.#isBare(view) && session.showsObstacle(view))
-      throw new Lapse('the target of a `before` step has come back');
+      throw new StaleSessionError('the target of a `before` step has come back');
     if (template.login && /^https?:/.test(view.page.url)) this.#job.gate.checkScope(view.page.url);
     checkFound(view);
     const warning = doubts.check(view, !this.#blanks(view).some(isRequired));
@@ -110,12 +110,14 @@ export class DetailReader implements Reader {
     if (!hasFitted) pending.warnings.push(...suggestDetailRepairs(view.page, this.detail.fields));
     if (this.#blanks(view).length < 2) return view;
     // Until some page has fitted, the template is the likelier fault, and only the first few pages are tried again.
-    throw new (hasFitted || ++doubts.bareDetails <= 3 ? Setback : DeadEnd)(`${view.page.url} ${BARE_DETAIL}`);
+    throw new (hasFitted || ++doubts.bareDetails <= 3 ? RetryableError : NonRetryableError)(
+      `${view.page.url} ${BARE_DETAIL}`,
+    );
   }
 
-  missingLink(): DeadEnd | undefined {
+  missingLink(): NonRetryableError | undefined {
     if (Object.values(this.detail.fields).every(({ optional }) => optional)) return undefined;
-    return new DeadEnd(
+    return new NonRetryableError(
       'link' in this.detail
         ? `nothing in the row matches \`detail.link\` (${this.detail.link})`
         : `${this.detail.url} needs a field that is blank`,

@@ -1,4 +1,4 @@
-import { Lapse, type View } from '../session/session.js';
+import { StaleSessionError, type View } from '../session/session.js';
 
 const kindOf = (url: string): string => url.replace(/[?#].*/s, '').replace(/\d+/g, '0');
 
@@ -20,18 +20,18 @@ export class Doubts {
   readonly #harmless = new Set<string>();
 
   /** `isConvincing` says that the view shows all that was looked for. Gives a warning the first time that one is let pass. */
-  check({ trouble, offLimits, exchanges }: View, isConvincing: boolean): string | undefined {
+  check({ trouble, disallowed, exchanges }: View, isConvincing: boolean): string | undefined {
     for (const { kind, status, request } of exchanges) {
       if (kind !== 'page' && status && status < 400 && request.url !== trouble?.url && this.#worked.size < 10_000)
         this.#worked.add(kindOf(request.url));
     }
-    const fault = trouble ?? offLimits;
+    const fault = trouble ?? disallowed;
     const kind = kindOf(fault?.url ?? '');
     if (!fault || (this.#harmless.has(kind) && !this.#worked.has(kind))) return undefined;
     if (!isConvincing || this.#worked.has(kind) || trouble?.status === 429) throw fault;
     if (trouble && !this.#suspects.has(kind)) {
       this.#suspects.add(kind);
-      throw new Lapse(trouble.message);
+      throw new StaleSessionError(trouble.message);
     }
     this.#harmless.add(kind);
     return `pages were read without a request of theirs, to ${fault.url}: ${fault.message}`;

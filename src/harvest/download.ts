@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { DeadEnd } from '../gate/faults.js';
+import { NonRetryableError } from '../model/errors.js';
 import { header, type Reply } from '../gate/transport.js';
 
 const ENDINGS: Record<string, string> = {
@@ -27,15 +27,16 @@ function endingOf(reply: Reply): string {
 /** Gives the file's ending, or throws if the reply is not the file that was asked for, but an error page in its place. */
 export function checkFile(reply: Reply, askedUrl = reply.url): string {
   const { url, status, body } = reply;
-  if (status >= 300) throw new DeadEnd(`${url} answered ${status}`);
-  if (body.length === 0) throw new DeadEnd(`${url} is empty`);
+  if (status >= 300) throw new NonRetryableError(`${url} answered ${status}`);
+  if (body.length === 0) throw new NonRetryableError(`${url} is empty`);
   const [ending, start] = [endingOf(reply), body.subarray(0, 1024).toString()];
   const isPdf = start.includes('%PDF-');
   const isAttached = /attachment/i.test(header(reply, 'content-disposition'));
   const wantsHtml =
     /\.html?$/i.test(URL.parse(askedUrl)?.pathname ?? '') || (isAttached && /^(html?|xls|doc)$/.test(ending));
-  if (!isPdf && !wantsHtml && LOOKS_LIKE_HTML.test(start)) throw new DeadEnd(`${url} gave a web page, not a file`);
-  if (ending === 'pdf' && !isPdf) throw new DeadEnd(`${url} is not the PDF that it claims to be`);
+  if (!isPdf && !wantsHtml && LOOKS_LIKE_HTML.test(start))
+    throw new NonRetryableError(`${url} gave a web page, not a file`);
+  if (ending === 'pdf' && !isPdf) throw new NonRetryableError(`${url} is not the PDF that it claims to be`);
   return isPdf ? 'pdf' : ending;
 }
 

@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
-import { addressOf } from '../extract/address.js';
-import { isBlank, isFromSite, readFields } from '../extract/fields.js';
-import type { Row } from '../extract/rows.js';
+import { addressOf } from '../dom/address.js';
+import { isBlank, isFromSite, readFields } from '../read/fields.js';
+import type { Row } from '../read/rows.js';
 import type { Sighting } from '../model/finding.js';
-import { recordKey, type Fields, type Harvested } from '../model/record.js';
+import { recordKey, type Fields, type HarvestedRecord } from '../model/record.js';
 import type { Setting } from '../model/task.js';
 import type { View } from '../session/session.js';
 import { REDACTED } from '../template/secrets.js';
@@ -48,7 +48,7 @@ export class Gathering {
     const named = rows.map(([at, row]) => ({ at, row, ...this.#identify(row, view) }));
     const asked = named.filter(({ id, isLasting }) => isLasting && !this.#done.has(id)).map(({ id }) => id);
     const held = this.#isCostly && asked.length > 0 ? await job.context.held(asked) : new Map<string, string>();
-    const batch: Harvested[] = [];
+    const batch: HarvestedRecord[] = [];
     const keys: string[] = [];
     for (const { at, row, id, isLasting } of named) {
       const said = hash('md5', JSON.stringify(row.fields), 'base64');
@@ -112,7 +112,7 @@ export class Gathering {
     };
   }
 
-  #finish(draft: Draft): Harvested {
+  #finish(draft: Draft): HarvestedRecord {
     const { secrets, template, pending } = this.#job;
     const { key: names } = template.results!;
     const plain = JSON.stringify(draft.fields);
@@ -137,7 +137,7 @@ export class Gathering {
   }
 
   /** Gives the record unless the filter hook drops it. It counts towards the site's total either way. */
-  #note(record: Harvested): Harvested[] {
+  #note(record: HarvestedRecord): HarvestedRecord[] {
     const { template, hooks } = this.#job;
     const splits = template.form?.split ?? [];
     const wanted = splits.flatMap(({ field }) =>

@@ -1,14 +1,14 @@
 import { once } from 'node:events';
-import { DeadEnd, OffLimits, ProxyFault, Setback } from '../gate/faults.js';
+import { NonRetryableError, DisallowedError, ProxyError, RetryableError } from '../model/errors.js';
 import { Gate } from '../gate/gate.js';
-import type { HostBook } from '../gate/host-book.js';
+import type { HostLimits } from '../gate/host-limits.js';
 import type { Finding, HaltFinding } from '../model/finding.js';
 import { Halt, messageOf } from '../model/halt.js';
 import type { Traffic } from '../model/summary.js';
 import { describeTask, type Task } from '../model/task.js';
 import { Chromium } from '../session/browser/chromium.js';
 import type { SessionEnvironment } from '../session/environment.js';
-import { Proofs, reasonAgainst } from '../session/http/proofs.js';
+import { Proofs, reasonAgainst } from '../session/short-cut/proofs.js';
 import type { Hooks } from '../template/hooks.js';
 import { REDACTED, type Secrets } from '../template/secrets.js';
 import type { HarvestSettings, TaskContext, TaskRunner } from './contract.js';
@@ -28,14 +28,14 @@ export interface HarvesterOptions {
   secrets: Secrets;
   hooks?: Hooks;
   settings: HarvestSettings;
-  book: HostBook;
+  hostLimits: HostLimits;
   notify?: (message: string) => void;
   onPage?: Job['onPage'];
 }
 
-export function environmentOf({ secrets, hooks, settings, book, notify }: HarvesterOptions): SessionEnvironment {
+export function environmentOf({ secrets, hooks, settings, hostLimits, notify }: HarvesterOptions): SessionEnvironment {
   const { template } = secrets;
-  const gate = new Gate(secrets, book);
+  const gate = new Gate(secrets, hostLimits);
   const chromium = new Chromium(template, gate, settings.headed);
   return {
     ...settings,
@@ -120,7 +120,7 @@ export class Harvester implements TaskRunner {
         context.signal.throwIfAborted();
         if (seat) await this.#sessions.drop(seat);
         // Proxies that pass their check and then fail each time must not hold a task for ever.
-        if (error instanceof ProxyFault && proxyFaults < 100) continue;
+        if (error instanceof ProxyError && proxyFaults < 100) continue;
         return {
           kind: 'halt',
           status: error instanceof Halt ? error.status : 'failed',
@@ -153,7 +153,7 @@ export class Harvester implements TaskRunner {
   ): Promise<Finding | HaltFinding> {
     context.signal.throwIfAborted();
     const reason = secrets.redact(messageOf(error));
-    if (error instanceof OffLimits) {
+    if (error instanceof DisallowedError) {
       const url = secrets.redact(error.url);
       if ('url' in task && !template.start.some((start) => new URL(start).href === task.url))
         return { kind: 'skipped', url, reason };
@@ -162,7 +162,7 @@ export class Harvester implements TaskRunner {
     }
     if (error instanceof Halt && (error.status === 'failed' || error.status === 'disproved'))
       return { kind: 'halt', status: error.status, reason };
-    if (!(error instanceof Halt || error instanceof Setback || error instanceof DeadEnd)) throw error;
+    if (!(error instanceof Halt || error instanceof RetryableError || error instanceof NonRetryableError)) throw error;
 
     const seen = await session.evidence();
     const evidence = seen?.url === 'about:blank' ? undefined : seen;

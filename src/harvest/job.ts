@@ -1,4 +1,4 @@
-import type { ReadContext } from '../extract/fields.js';
+import type { ReadContext } from '../read/fields.js';
 import type { Gate } from '../gate/gate.js';
 import type { Route } from '../gate/routes.js';
 import type { Batch, Capture } from '../model/finding.js';

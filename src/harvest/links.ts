@@ -1,8 +1,8 @@
 import type { Element } from 'domhandler';
-import { addressOf } from '../extract/address.js';
-import { locate } from '../extract/locate.js';
-import { isHidden, textOf } from '../extract/text.js';
-import { descendants } from '../extract/tree.js';
+import { addressOf } from '../dom/address.js';
+import { locate } from '../dom/locate.js';
+import { isHidden, textOf } from '../dom/text.js';
+import { descendants } from '../dom/tree.js';
 import type { Snapshot } from '../model/snapshot.js';
 import type { Locator } from '../template/template.js';
 

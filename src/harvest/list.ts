@@ -1,13 +1,20 @@
 import { hash } from 'node:crypto';
-import { addressOf } from '../extract/address.js';
-import { isBlank } from '../extract/fields.js';
-import type { Row } from '../extract/rows.js';
-import { DeadEnd, Setback } from '../gate/faults.js';
+import { addressOf } from '../dom/address.js';
+import { isBlank } from '../read/fields.js';
+import type { Row } from '../read/rows.js';
+import { NonRetryableError, RetryableError } from '../model/errors.js';
 import { recordKey } from '../model/record.js';
 import type { Setting } from '../model/task.js';
 import { asksForPassword } from '../session/browser/entry.js';
-import { clickRequest } from '../session/http/form-request.js';
-import { Lapse, type Digest, type Finder, type Patience, type Reader, type View } from '../session/session.js';
+import { clickRequest } from '../session/short-cut/form-request.js';
+import {
+  StaleSessionError,
+  type Digest,
+  type Finder,
+  type Patience,
+  type Reader,
+  type View,
+} from '../session/session.js';
 import { detailLink } from './links.js';
 import { notePage, type Job } from './job.js';
 import { elementOf, readResults, type ResultPage } from './outcome.js';
@@ -94,7 +101,7 @@ export class ResultList implements Reader {
     const page = await this.#arrive(view, old);
     // With no request and no change, these may be the last query's rows. A form opened anew has none to leave behind.
     if (isReused && page.view.exchanges.length === 0 && this.signature(page) === old[0])
-      throw new Lapse('the submit changed nothing');
+      throw new StaleSessionError('the submit changed nothing');
     return page;
   }
 
@@ -131,7 +138,7 @@ export class ResultList implements Reader {
       } catch (error) {
         // A link may be asked for again if the site turned it away unread, or if a total would show a skipped page.
         const mayRepeat =
-          error instanceof Setback &&
+          error instanceof RetryableError &&
           error.url === request?.url &&
           (total?.precision === 'exact' || error.status === 429 || error.status === 503);
         if (!request || !mayRepeat) throw error;
@@ -154,7 +161,7 @@ export class ResultList implements Reader {
     }
     await this.open(anew);
     while (this.number < number) if (!(await this.turn())) break;
-    if (!isIntact(this.page)) throw new Lapse(`page ${number} of the results has changed`);
+    if (!isIntact(this.page)) throw new StaleSessionError(`page ${number} of the results has changed`);
   }
 
   #linkOf(view: View, row: Row): string {
@@ -190,8 +197,8 @@ export class ResultList implements Reader {
     const { status = 0, request } = last ?? {};
     if (!request || status < 400 || exchanges.some(({ kind }) => kind === 'page') || (status === 404 && showsEmpty))
       return;
-    if (status === 401 && this.#job.template.login) throw new Lapse('the site has signed the session out');
-    throw new Setback(`${request.url} answered ${status}`, request.url, status);
+    if (status === 401 && this.#job.template.login) throw new StaleSessionError('the site has signed the session out');
+    throw new RetryableError(`${request.url} answered ${status}`, { url: request.url, status });
   }
 
   /** A pager, or more rows, may be drawn a moment after the first rows. */
@@ -242,17 +249,18 @@ export class ResultList implements Reader {
 
     const { outcome, view, rows, isReady } = page;
     if (outcome.kind === 'signed out' || (view.status === 401 && template.login))
-      throw new Lapse('the site has signed the session out');
+      throw new StaleSessionError('the site has signed the session out');
     if (outcome.kind === 'unknown' && session.showsObstacle(view))
-      throw new Lapse('the target of a `before` step has come back');
+      throw new StaleSessionError('the target of a `before` step has come back');
     const isUnchanged = old[0] === this.signature(page);
     if (isUnchanged || rows.length === 0) this.#checkAnswered(view, outcome.kind === 'empty' && !isUnchanged);
     const warning = doubts.check(view, rows.length > 0 && !isUnchanged);
     if (warning) pending.warnings.push(warning);
-    if (!isReady) throw new Setback(`\`ready\` (${template.results!.ready}) never showed`);
-    if (outcome.kind === 'rejected') throw new DeadEnd(`the site rejected the query: ${outcome.message.slice(0, 300)}`);
+    if (!isReady) throw new RetryableError(`\`ready\` (${template.results!.ready}) never showed`);
+    if (outcome.kind === 'rejected')
+      throw new NonRetryableError(`the site rejected the query: ${outcome.message.slice(0, 300)}`);
     if (outcome.kind === 'download')
-      throw new DeadEnd(`the site answered with a file (${view.file!.url}), not with results`);
+      throw new NonRetryableError(`the site answered with a file (${view.file!.url}), not with results`);
     notePage(this.#job, 0, view);
     await session.highlight(
       view,

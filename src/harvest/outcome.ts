@@ -1,11 +1,11 @@
 import type { Element } from 'domhandler';
-import { isBlank, readFields, type Reading } from '../extract/fields.js';
-import { jsonRows } from '../extract/json.js';
-import { dialogShowing, locateVisible } from '../extract/locate.js';
-import { readRows, type Row } from '../extract/rows.js';
-import { textOf } from '../extract/text.js';
-import { readTotal } from '../extract/total.js';
-import { contains } from '../extract/tree.js';
+import { isBlank, readFields, type Reading } from '../read/fields.js';
+import { jsonRows } from '../read/json.js';
+import { dialogShowing, locateVisible } from '../dom/locate.js';
+import { readRows, type Row } from '../read/rows.js';
+import { textOf } from '../dom/text.js';
+import { readTotal } from '../read/total.js';
+import { contains } from '../dom/tree.js';
 import type { Total } from '../model/finding.js';
 import { Halt } from '../model/halt.js';
 import type { Setting } from '../model/task.js';

@@ -1,15 +1,15 @@
-import { findForms } from '../detect/forms.js';
-import { mainText } from '../detect/main-text.js';
-import { forbidsLinks, linksOf } from '../extract/links.js';
-import { readRows, type Row } from '../extract/rows.js';
-import { parseSitemap } from '../extract/sitemap.js';
-import { DeadEnd, Setback } from '../gate/faults.js';
+import { findForms } from '../detect/forms/forms.js';
+import { mainText } from '../detect/article/main-text.js';
+import { forbidsLinks, linksOf } from '../read/links.js';
+import { readRows, type Row } from '../read/rows.js';
+import { parseSitemap } from '../read/sitemap.js';
+import { NonRetryableError, RetryableError } from '../model/errors.js';
 import { header } from '../gate/transport.js';
 import type { PageFinding, SitemapFinding } from '../model/finding.js';
 import { messageOf } from '../model/halt.js';
 import type { PageTask, SitemapTask } from '../model/task.js';
 import { asksForPassword } from '../session/browser/entry.js';
-import { Lapse, type Digest, type Reader, type View } from '../session/session.js';
+import { StaleSessionError, type Digest, type Reader, type View } from '../session/session.js';
 import { Gathering } from './gathering.js';
 import { notePage, readContext, type Job } from './job.js';
 import { isSignedOut } from './outcome.js';
@@ -80,7 +80,8 @@ export async function harvestPage(job: Job, { url, validators }: PageTask): Prom
       if (!later) break;
       view = later;
     }
-    if (isSignedOut(job, view) && asksForPassword(view.page)) throw new Lapse('the site has signed the session out');
+    if (isSignedOut(job, view) && asksForPassword(view.page))
+      throw new StaleSessionError('the site has signed the session out');
     const { rows, ...content } = reader.read(view);
     const warning = doubts.check(view, Boolean(content.text));
     if (warning) pending.warnings.push(warning);
@@ -93,7 +94,7 @@ export async function harvestPage(job: Job, { url, validators }: PageTask): Prom
     return { kind: 'page', url: view.page.url, status: view.status, ...content, validators: { etag, lastModified } };
   };
   return persist(job, visit).catch(async (error: unknown) => {
-    if (!(error instanceof Setback) || error.status !== 403) throw error;
+    if (!(error instanceof RetryableError) || error.status !== 403) throw error;
     // One forbidden page among others is a dead link. A forbidden way in is the site's answer.
     const starts = template.start.map((start) => new URL(start));
     const [onlyStart, ...others] = starts.filter(({ hostname }) => hostname === new URL(url).hostname);
@@ -114,7 +115,7 @@ export function harvestSitemap(job: Job, { url }: SitemapTask): Promise<SitemapF
 
     const isGuess = url === usual && named.length === 0;
     const reply = await job.session.download({ url }).catch((error: unknown) => {
-      if (isGuess && error instanceof Setback && error.status === 403) return undefined;
+      if (isGuess && error instanceof RetryableError && error.status === 403) return undefined;
       throw error;
     });
     // Nobody promised a sitemap at the usual place, and many sites answer any address with a page.
@@ -122,11 +123,11 @@ export function harvestSitemap(job: Job, { url }: SitemapTask): Promise<SitemapF
       job.pending.warnings.push(`${origin} has no sitemap: its robots.txt names none, and none is at /sitemap.xml`);
       return { kind: 'sitemap', pages: [], sitemaps: [] };
     }
-    if (reply.status >= 400) throw new DeadEnd(`the sitemap answered ${reply.status}`);
+    if (reply.status >= 400) throw new NonRetryableError(`the sitemap answered ${reply.status}`);
     try {
       return job.secrets.redact({ kind: 'sitemap', ...parseSitemap(reply.body, reply.url) });
     } catch (error) {
-      throw new DeadEnd(messageOf(error));
+      throw new NonRetryableError(messageOf(error));
     }
   });
 }

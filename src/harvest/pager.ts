@@ -1,9 +1,9 @@
 import type { Element } from 'domhandler';
-import { isClickable, pagerItem } from '../detect/disabled.js';
-import { findPager, isDisabled, nextNumber } from '../detect/pager.js';
-import { locateVisible } from '../extract/locate.js';
-import { fold, textOf } from '../extract/text.js';
-import { closest, descendants } from '../extract/tree.js';
+import { isClickable, pagerItem } from '../detect/pagers/disabled.js';
+import { findPager, isDisabled, nextNumber } from '../detect/pagers/pager.js';
+import { locateVisible } from '../dom/locate.js';
+import { fold, textOf } from '../dom/text.js';
+import { closest, descendants } from '../dom/tree.js';
 import type { Locator, Pages } from '../template/template.js';
 import { elementOf, type ResultPage } from './outcome.js';
 

@@ -1,18 +1,18 @@
-import { DeadEnd, Setback } from '../gate/faults.js';
+import { NonRetryableError, RetryableError } from '../model/errors.js';
 import { Halt } from '../model/halt.js';
-import { Misfit } from '../session/naming.js';
-import { Lapse } from '../session/session.js';
+import { TemplateMismatchError } from '../forms/naming.js';
+import { StaleSessionError } from '../session/session.js';
 import type { Job } from './job.js';
 import { Retries, isRefusal } from './retry.js';
 
 const MOST_LAPSES = 4;
 
 /** A form that never fitted stops the run. One that has, or an option that the site itself had listed, costs one query. */
-function judgeMisfit({ template, doubts }: Job, { message, field, option }: Misfit): Error {
+function judgeMisfit({ template, doubts }: Job, { message, field, option }: TemplateMismatchError): Error {
   const domain = template.form?.fields.find(({ name }) => name === field)?.domain;
   if (option !== undefined && field !== undefined && (domain?.kind === 'options' || (!domain && doubts.hasFitted)))
-    return new DeadEnd(message);
-  if (option === undefined && doubts.hasFitted) return new Setback(message);
+    return new NonRetryableError(message);
+  if (option === undefined && doubts.hasFitted) return new RetryableError(message);
   const place =
     template.places[`form.fields.${field}`] ??
     template.places[template.before.length > 0 && !field ? 'before' : 'form'];
@@ -37,9 +37,9 @@ export async function persist<T>(
         lapses = 0;
         retries.progressed();
       }
-      const error = thrown instanceof Misfit ? judgeMisfit(job, thrown) : thrown;
-      if (error instanceof Lapse) {
-        if (++lapses >= MOST_LAPSES) throw new DeadEnd(`${error.message}, ${MOST_LAPSES} times in a row`);
+      const error = thrown instanceof TemplateMismatchError ? judgeMisfit(job, thrown) : thrown;
+      if (error instanceof StaleSessionError) {
+        if (++lapses >= MOST_LAPSES) throw new NonRetryableError(`${error.message}, ${MOST_LAPSES} times in a row`);
         retries.careful = true;
       } else {
         await retries.after(error).catch(async (last: unknown) => {

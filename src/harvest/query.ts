@@ -1,6 +1,6 @@
-import { suggestRepairs } from '../detect/repair.js';
-import type { Row } from '../extract/rows.js';
-import { DeadEnd, Setback } from '../gate/faults.js';
+import { suggestRepairs } from '../detect/lists/repair.js';
+import type { Row } from '../read/rows.js';
+import { NonRetryableError, RetryableError } from '../model/errors.js';
 import type { QueryFinding, Total } from '../model/finding.js';
 import type { QueryTask } from '../model/task.js';
 import { showsCaptcha } from '../session/refusal.js';
@@ -99,7 +99,7 @@ export class Query {
     if (!isAlike) return mayGoOn ? undefined : isShort && !hasRepeats ? 'short' : 'unstable';
     if (isShort) return 'short';
     if (endedBlank && endedBlank.outcome.kind !== 'empty')
-      throw new DeadEnd(`page ${pass.pages + 1} shows neither rows nor \`empty\``);
+      throw new NonRetryableError(`page ${pass.pages + 1} shows neither rows nor \`empty\``);
     doubts.endsEmpty ||= endedBlank !== undefined;
     return 'whole';
   }
@@ -148,7 +148,7 @@ export class Query {
       if (page.rows.length === 0 || (precision === 'exact' && distinct.size === count)) break;
       if (pass.isCapped && this.#task.whenCapped === 'stop')
         return { ...pass, pagedToEnd: pass.keys.length >= cap || template.pages.kind === 'none' };
-      if (pass.pages >= MOST_PAGES) throw new DeadEnd(`the pager has not ended after ${MOST_PAGES} pages`);
+      if (pass.pages >= MOST_PAGES) throw new NonRetryableError(`the pager has not ended after ${MOST_PAGES} pages`);
       if (template.pages.kind !== 'none') await gathering.assembly.comeBack();
     }
     if (template.results!.total && !pass.total && pass.keys.length > 0)
@@ -186,6 +186,6 @@ export class Query {
       ...said,
       ...(results.response ? [] : suggestRepairs(page, results)),
     ];
-    return new Setback(lines.join('\n  '), page.url, status);
+    return new RetryableError(lines.join('\n  '), { url: page.url, status });
   }
 }

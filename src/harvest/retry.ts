@@ -1,11 +1,12 @@
-import { Setback, backOff } from '../gate/faults.js';
+import { backOff } from '../gate/back-off.js';
+import { RetryableError } from '../model/errors.js';
 import type { Job } from './job.js';
 
 /** The gate has already waited as long as the site asked, so these cost no retry until there are this many. */
 const MOST_THROTTLES = 5;
 
-export const isRefusal = (error: unknown): error is Setback =>
-  error instanceof Setback && (error.status === 403 || error.status === 429);
+export const isRefusal = (error: unknown): error is RetryableError =>
+  error instanceof RetryableError && (error.status === 403 || error.status === 429);
 
 /** Counts the setbacks of one piece of work. */
 export class Retries {
@@ -26,7 +27,7 @@ export class Retries {
 
   /** Waits for the next try, or throws if there is to be none. */
   async after(error: unknown): Promise<void> {
-    if (!(error instanceof Setback)) throw error;
+    if (!(error instanceof RetryableError)) throw error;
     const { gate, route, template, context } = this.#job;
     await gate.checkProxy(route, error);
     if (error.status === 403) await gate.noteForbidden(error.url!);

@@ -1,9 +1,9 @@
 import type { Route } from '../gate/routes.js';
 import { BrowserSession } from '../session/browser/browser-session.js';
 import type { SessionEnvironment } from '../session/environment.js';
-import type { Proofs } from '../session/http/proofs.js';
+import type { Proofs } from '../session/short-cut/proofs.js';
 import type { Session } from '../session/session.js';
-import { ShortCutSession } from '../session/short-cut-session.js';
+import { ShortCutSession } from '../session/short-cut/short-cut-session.js';
 
 /** Each idle session holds a browser context, so with many proxies only this many are kept beyond those at work. */
 const SPARE_SESSIONS = 2;

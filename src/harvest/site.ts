@@ -1,4 +1,4 @@
-import { MemoryHostBook } from '../gate/host-book.js';
+import { MemoryHostLimits } from '../gate/host-limits.js';
 import { BrowserSession } from '../session/browser/browser-session.js';
 import type { SessionEnvironment } from '../session/environment.js';
 import { Secrets } from '../template/secrets.js';
@@ -32,7 +32,11 @@ export async function openSite(
     slowMoMs: 0,
     ...given,
   };
-  const environment = environmentOf({ secrets: new Secrets(template, env), settings, book: new MemoryHostBook() });
+  const environment = environmentOf({
+    secrets: new Secrets(template, env),
+    settings,
+    hostLimits: new MemoryHostLimits(),
+  });
   const { gate, chromium } = environment;
   const close = async (): Promise<void> => {
     await Promise.all([chromium.close(), gate.close()]);

@@ -1,5 +1,5 @@
 import type { HaltStatus } from './halt.js';
-import type { Fields, Harvested } from './record.js';
+import type { Fields, HarvestedRecord } from './record.js';
 import type { Validators } from './task.js';
 
 /** How many rows the site says match. "1,000+" is `over` 1,000; "about 1,000" proves nothing. */
@@ -117,7 +117,7 @@ export interface Capture {
 /** What a task hands over as it goes. Each is committed in one transaction, and may arrive twice. */
 export interface Batch {
   /** New to the run, as far as the task knew. */
-  records: Harvested[];
+  records: HarvestedRecord[];
   warnings?: string[];
   skipped?: Skip[];
   captures?: Capture[];

@@ -8,8 +8,8 @@ export type HaltStatus = 'blocked' | 'unexpected' | 'failed' | 'disproved';
 export class Halt extends Error {
   readonly status: HaltStatus;
 
-  constructor(status: HaltStatus, message: string) {
-    super(message);
+  constructor(status: HaltStatus, message: string, options?: ErrorOptions) {
+    super(message, options);
     this.status = status;
   }
 }

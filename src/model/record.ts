@@ -13,7 +13,7 @@ export interface Download {
 /** Ends the flaw of a record whose detail page gave nothing. If that is so of all, the template is at fault, and it is no gap. */
 export const BARE_DETAIL = "has none of the detail's fields";
 
-export interface Harvested {
+export interface HarvestedRecord {
   /** The record's identity, from `recordKey`. */
   key: string;
   fields: Fields;

@@ -1,5 +1,5 @@
 import type { Finding } from './finding.js';
-import type { Harvested } from './record.js';
+import type { HarvestedRecord } from './record.js';
 import type { Task } from './task.js';
 
 /** Something known or feared to be missing. */
@@ -41,7 +41,7 @@ export interface TaskSource {
   /** The best task to start now; none if all work waits on open tasks, or if there is no more. */
   next(): Task | undefined;
   /** Takes in how a task ended, and gives the records that only the source can make: a crawl's pages. */
-  learn(task: Task, finding: Finding): Iterable<Harvested>;
+  learn(task: Task, finding: Finding): Iterable<HarvestedRecord>;
   outlook(): Outlook;
   account(): Account;
 }

@@ -56,7 +56,7 @@ const DAY_MS = 86_400_000;
 const ISO = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:\d\d)?)?$/;
 
 function dateAxis(scale: Scale & { unit: 'date' }, timezone: string, today: string): Axis {
-  // Whole days are counted on the wall clock, where each has 24 hours; shorter steps in real time.
+  // ParentQuery days are counted on the wall clock, where each has 24 hours; shorter steps in real time.
   const byDay = scale.stepMs % DAY_MS === 0;
   const toWall = (instant: number): number => instant + tzOffset(timezone, new Date(instant)) * MINUTE_MS;
   const fromWall = (wall: number): number => (byDay ? wall : instantOf(wall, timezone));

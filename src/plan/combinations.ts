@@ -2,13 +2,13 @@ import type { Shard } from '../model/source.js';
 import type { Input, Setting } from '../model/task.js';
 import type { FormField, Template } from '../template/template.js';
 import { axisOf } from './axis.js';
-import { digest } from './desk.js';
-import type { Desk } from './desk.js';
+import { digest } from './dispatcher.js';
+import type { Dispatcher } from './dispatcher.js';
 import { times } from './job.js';
 import type { Plan } from './job.js';
 import type { Scope } from './scope.js';
 
-interface Values {
+interface FieldValues {
   size: number;
   at(index: number): Input;
 }
@@ -23,7 +23,7 @@ interface Choice {
   serial: number;
 }
 
-const listed = (inputs: Input[]): Values => ({ size: inputs.length, at: (index) => inputs[index] ?? '' });
+const listed = (inputs: Input[]): FieldValues => ({ size: inputs.length, at: (index) => inputs[index] ?? '' });
 
 function distinct<Item>(items: Item[], nameOf: (item: Item) => unknown): Item[] {
   return [...new Map(items.map((item) => [JSON.stringify(nameOf(item)), item])).values()];
@@ -33,16 +33,16 @@ function distinct<Item>(items: Item[], nameOf: (item: Item) => unknown): Item[] 
 export class Combinations {
   /** How many there are; unknown if the page supplies some field's values. */
   readonly count: number | undefined;
-  readonly #desk: Desk;
+  readonly #dispatcher: Dispatcher;
   readonly #starts: string[];
   readonly #fields: FormField[];
   /** None for a field whose values come from the page. */
-  readonly #values: (Values | undefined)[];
+  readonly #values: (FieldValues | undefined)[];
   /** For each field read from the page, whether it ever had an option. */
   readonly #offered = new Map<string, boolean>();
 
-  constructor(template: Template, today: string, desk: Desk) {
-    this.#desk = desk;
+  constructor(template: Template, today: string, dispatcher: Dispatcher) {
+    this.#dispatcher = dispatcher;
     this.#starts = [...new Set(template.start)];
     this.#fields = template.form?.fields ?? [];
     const tables = new Map(Object.entries(template.tables).map(([name, rows]) => [name, this.#usedRows(name, rows)]));
@@ -73,7 +73,7 @@ export class Combinations {
       this.#descend({ start: this.#starts[serial] ?? '', settings: [], rows: {}, serial }, visit),
     );
     for (const [name, offered] of this.#offered) {
-      if (!offered) this.#desk.gaps.push({ query: `the options of ${name}`, reason: 'the page offers none' });
+      if (!offered) this.#dispatcher.gaps.push({ query: `the options of ${name}`, reason: 'the page offers none' });
     }
   }
 
@@ -98,7 +98,12 @@ export class Combinations {
 
   /** A field below others may rightly be empty for some of their values, though not for all. */
   *#options({ name, domain }: FormField, { start, settings }: Choice): Plan<string[]> {
-    const options = yield* this.#desk.options(start, settings, name, domain.kind === 'options' ? domain.except : []);
+    const options = yield* this.#dispatcher.options(
+      start,
+      settings,
+      name,
+      domain.kind === 'options' ? domain.except : [],
+    );
     if (!options) return [];
     const label = settings.length === 0 && this.#starts.length > 1 ? `${name} at ${start}` : name;
     this.#offered.set(label, options.length > 0 || this.#offered.get(label) === true);

@@ -1,22 +1,22 @@
 import type { Finding } from '../model/finding.js';
-import type { Harvested } from '../model/record.js';
+import type { HarvestedRecord } from '../model/record.js';
 import type { Account, Outlook, Shard, TaskSource } from '../model/source.js';
 import type { Task } from '../model/task.js';
 import type { Split, Template } from '../template/template.js';
 import { axisOf } from './axis.js';
 import { Cap, exactTotal } from './cap.js';
 import { Combinations } from './combinations.js';
-import { Desk } from './desk.js';
+import { Dispatcher } from './dispatcher.js';
 import { Sequence } from './job.js';
 import type { Job, Plan } from './job.js';
 import type { Scope } from './scope.js';
-import { Search } from './search.js';
+import { Resolver } from './resolver.js';
 import { KeywordSplitter } from './splits/keywords.js';
 import { OptionSplitter } from './splits/options.js';
 import { PrefixSplitter } from './splits/prefix.js';
 import { RangeSplitter } from './splits/range.js';
 import type { SplitContext, Splitter } from './splits/splitter.js';
-import { Balance, Tally } from './tally.js';
+import { Losses, Tally } from './tally.js';
 
 export interface PlannerOptions {
   /** An ISO date. */
@@ -49,10 +49,10 @@ function divisible(splits: Split[]): Split | undefined {
 
 /** Decides which queries a form gets, and what their findings prove. The same findings give the same tasks. */
 export class Planner implements TaskSource {
-  readonly #desk = new Desk();
-  readonly #balance = new Balance();
+  readonly #dispatcher = new Dispatcher();
+  readonly #losses = new Losses();
   readonly #cap: Cap;
-  readonly #search: Search;
+  readonly #search: Resolver;
   readonly #root: Job;
   readonly #single: boolean;
   #held = 0;
@@ -60,20 +60,20 @@ export class Planner implements TaskSource {
   #ended = false;
 
   constructor(template: Template, { today, shard }: PlannerOptions) {
-    const [desk, splits] = [this.#desk, template.form?.split ?? []];
+    const [dispatcher, splits] = [this.#dispatcher, template.form?.split ?? []];
     const cap = (this.#cap = new Cap(template.results));
-    const searcher = (this.#search = new Search(desk, cap));
-    const combinations = new Combinations(template, today, desk);
+    const resolver = (this.#search = new Resolver(dispatcher, cap));
+    const combinations = new Combinations(template, today, dispatcher);
     const tooFew = shard !== undefined && (combinations.count ?? Infinity) < shard.count;
     const shared = tooFew ? divisible(splits) : undefined;
     if (tooFew && !shared) {
-      desk.warnings.add(
+      dispatcher.warnings.add(
         'Some shards have no work: give the template more values, a range, or a prefix with minLength.',
       );
     }
     for (const [place, split] of splits.entries()) {
-      const context = { place, searcher, desk, cap, shard: split === shared ? shard : undefined };
-      searcher.splitters.push(splitterFor(split, context, template, today));
+      const context = { place, resolver, dispatcher, cap, shard: split === shared ? shard : undefined };
+      resolver.splitters.push(splitterFor(split, context, template, today));
     }
     this.#single = combinations.count === 1;
     this.#root = new Sequence(combinations.walk((scope) => this.#cover(scope), shared ? undefined : shard));
@@ -82,40 +82,40 @@ export class Planner implements TaskSource {
   next(): Task | undefined {
     for (;;) {
       const task = this.#root.next(false) ?? this.#root.next(true);
-      if (task || !this.#desk.idle) return task;
+      if (task || !this.#dispatcher.idle) return task;
       this.#ended = this.#root.advance();
       if (this.#ended) return undefined;
     }
   }
 
-  learn(task: Task, finding: Finding): Harvested[] {
-    this.#desk.deliver(task, finding);
+  learn(task: Task, finding: Finding): HarvestedRecord[] {
+    this.#dispatcher.deliver(task, finding);
     this.#ended = this.#root.advance();
     return [];
   }
 
   outlook(): Outlook {
-    const { excused, gaps } = this.#balance;
+    const { explained, gaps } = this.#losses;
     // Combinations may overlap, so their totals are added up only to say how much a finished run lacks.
-    const lacking = this.#ended && gaps.length > 0 && excused < Infinity ? this.#held + excused : undefined;
+    const lacking = this.#ended && gaps.length > 0 && explained < Infinity ? this.#held + explained : undefined;
     const expectedRecords = this.#promised ?? lacking;
     return { done: this.#root.progress(), ...(expectedRecords !== undefined && { expectedRecords }) };
   }
 
   account(): Account {
-    const pending = [...this.#search.unsettled].flatMap(({ balance }) => balance.gaps);
-    const warnings = [...this.#desk.warnings];
+    const pending = [...this.#search.unsettled].flatMap(({ losses }) => losses.gaps);
+    const warnings = [...this.#dispatcher.warnings];
     const { hidden, suspected } = this.#cap;
     if (hidden)
       warnings.push(`The site seems to give at most ${hidden} rows for a query; set results.cap to ${hidden}.`);
     if (suspected) {
       warnings.push(`The longest answer has exactly ${suspected} rows. If the site stops there, set results.cap.`);
     }
-    const { unseen } = this.#balance;
+    const { unseen } = this.#losses;
     return {
-      gaps: [...this.#desk.gaps, ...this.#balance.gaps, ...pending],
+      gaps: [...this.#dispatcher.gaps, ...this.#losses.gaps, ...pending],
       warnings,
-      unverified: this.#desk.unverified,
+      unverified: this.#dispatcher.unverified,
       limited: false,
       ...(unseen !== undefined && { coverage: this.#held / Math.max(1, this.#held + unseen) }),
     };
@@ -134,6 +134,6 @@ export class Planner implements TaskSource {
       this.#held += held;
       if (held > (this.#promised ?? Infinity)) this.#promised = held;
     }
-    this.#balance.absorb(tally.balance);
+    this.#losses.absorb(tally.losses);
   }
 }

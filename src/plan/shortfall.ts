@@ -4,7 +4,7 @@ import { figure } from '../model/figures.js';
 import type { Tally } from './tally.js';
 
 /** Why a query cannot be called complete, and by how many rows if that is known. */
-export interface Lack {
+export interface Shortfall {
   reason: string;
   missing?: number;
   /** Its figures come from the tally, and change as that grows. */
@@ -12,7 +12,7 @@ export interface Lack {
 }
 
 /** What a capped query lacks when no split can narrow it. */
-export function unsplit(finding: QueryFinding): Lack | undefined {
+export function unsplit(finding: QueryFinding): Shortfall | undefined {
   const { end, total, distinct } = finding;
   const exact = exactTotal(finding);
   if (exact === distinct && distinct > 0) return undefined;
@@ -30,18 +30,18 @@ export function unsplit(finding: QueryFinding): Lack | undefined {
 }
 
 /** What the parts lack, beyond what their own gaps explain: they must reach the total and hold every key shown. */
-export function shortfall(whole: QueryFinding | undefined, tally: Tally): Lack | undefined {
-  const { held, unclaimed, balance } = tally;
-  if (tally.proven || tally.waived) return undefined;
+export function shortfall(whole: QueryFinding | undefined, tally: Tally): Shortfall | undefined {
+  const { held, unclaimed, losses } = tally;
+  if (tally.proven || tally.checkedByParent) return undefined;
   const stated = whole?.total;
   const least = !stated || stated.precision === 'about' ? 0 : stated.count + (stated.precision === 'over' ? 1 : 0);
-  const missing = least - held - balance.excused;
+  const missing = least - held - losses.explained;
   if (stated && missing > 0) {
     const has = `${stated.precision === 'over' ? 'over ' : ''}${figure(stated.count)}`;
     const reason = `has ${has} and its parts hold ${figure(held)}; the rest have a value that the split does not reach`;
     return { reason, missing, counted: true };
   }
-  if (unclaimed <= balance.excused) return undefined;
+  if (unclaimed <= losses.explained) return undefined;
   if (exactTotal(whole) === held && held > (whole?.distinct ?? 0)) return undefined;
   return { reason: `showed ${figure(unclaimed)} that none of its parts holds, so more like them may be missing` };
 }

@@ -2,26 +2,26 @@ import type { Sighting } from '../model/finding.js';
 import type { Gap } from '../model/source.js';
 
 /** What a finished query leaves to the one that it narrows. */
-export class Balance {
+export class Losses {
   gaps: Gap[] = [];
   /** Rows that gaps and estimates already own up to; Infinity if nobody knows how many. */
-  excused = 0;
+  explained = 0;
   /** Rows thought to be missing where a stop rule ended the work; unset where none did. */
   unseen: number | undefined;
 
   addGap(gap: Gap, missing = Infinity): void {
     this.gaps.push(gap);
-    this.excused += missing;
+    this.explained += missing;
   }
 
   addEstimate(unseen: number): void {
     this.unseen = (this.unseen ?? 0) + unseen;
-    this.excused = Infinity;
+    this.explained = Infinity;
   }
 
-  absorb(other: Balance): void {
+  absorb(other: Losses): void {
     for (const gap of other.gaps) this.gaps.push(gap);
-    this.excused += other.excused;
+    this.explained += other.explained;
     if (other.unseen !== undefined) this.unseen = (this.unseen ?? 0) + other.unseen;
   }
 }
@@ -29,7 +29,7 @@ export class Balance {
 /** The distinct rows of one query and of all its parts. It is dropped, keys and all, once they have ended. */
 export class Tally {
   readonly parent: Tally | undefined;
-  balance = new Balance();
+  losses = new Losses();
   /** Queries given out, at this level and below. */
   queries = 0;
   /** Hears of every row that the parts show. */
@@ -37,7 +37,7 @@ export class Tally {
   /** Ends the parts' work early. */
   stopRule: (() => boolean) | undefined;
   /** The checking of its parts is left to the query above it. */
-  waived = false;
+  checkedByParent = false;
   readonly #keys = new Set<string>();
   readonly #unclaimed = new Set<string>();
   #repeats = 0;
@@ -79,10 +79,10 @@ export class Tally {
 
   /** Whether further parts would add nothing that anyone waits for. */
   get enough(): boolean {
-    return this.#reached || this.calledOff;
+    return this.#reached || this.cancelled;
   }
 
-  get calledOff(): boolean {
+  get cancelled(): boolean {
     return this.stopRule?.() === true || this.parent?.enough === true;
   }
 
@@ -97,7 +97,7 @@ export class Tally {
 
   /** Begins another division: the rows are kept, and those that the whole showed wait for a part once more. */
   restart(shown: Sighting[]): void {
-    this.balance = new Balance();
+    this.losses = new Losses();
     this.#repeats = 0;
     for (const { key } of shown) this.#unclaimed.add(key);
   }

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import PQueue from 'p-queue';
-import { MemoryHostBook } from '../gate/host-book.js';
+import { MemoryHostLimits } from '../gate/host-limits.js';
 import { UsageError } from '../model/halt.js';
 import type { Summary } from '../model/summary.js';
 import { isDatabase, isFile } from '../output/targets.js';
@@ -101,7 +101,7 @@ export async function runAll(inputs: TemplateInput[], options: BatchOptions, obs
   checkApart(runs, options);
   const starters = await Promise.all(runs.map((prepared) => runnerFor(prepared, options)));
 
-  const common = { book: new MemoryHostBook(), askedHosts: new Set<string>() };
+  const common = { hostLimits: new MemoryHostLimits(), askedHosts: new Set<string>() };
   const queue = new PQueue({
     concurrency: options.headed || options.out?.includes('-') ? 1 : RUNS_AT_ONCE[options.queue ? 'queued' : 'local'],
   });

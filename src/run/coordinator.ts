@@ -4,20 +4,20 @@ import { Frontier } from '../frontier/frontier.js';
 import type { TaskContext, TaskRunner } from '../harvest/contract.js';
 import type { Batch, Finding, HaltFinding } from '../model/finding.js';
 import { messageOf, type HaltStatus } from '../model/halt.js';
-import type { Fields, Harvested } from '../model/record.js';
+import type { Fields, HarvestedRecord } from '../model/record.js';
 import { describeTask, type Task } from '../model/task.js';
 import type { Origin } from '../store/gathered.js';
 import { addTraffic, originsOf, saveDownload, saveEvidence } from './keeping.js';
 import type { Observer, RunOptions } from './options.js';
 import type { Prepared } from './prepare.js';
-import type { Sitting } from './sitting.js';
+import type { RunState } from './run-state.js';
 
 const REPORT_EVERY_MS = 250;
 const MOST_EVIDENCE = 50;
 /** A site that fails this many queries in a row is down or has changed, and is spared the rest. */
 const MOST_FAILURES_IN_A_ROW = 50;
 
-/** Why a sitting ended before its work did. */
+/** Why a runState ended before its work did. */
 export interface Stop {
   status: HaltStatus | 'interrupted' | 'limited' | 'incomplete';
   reason?: string;
@@ -25,7 +25,7 @@ export interface Stop {
 
 /** Hands tasks from the planner or frontier to a runner, and commits what comes back. It alone writes to the store. */
 export class Coordinator {
-  readonly #sitting: Sitting;
+  readonly #runState: RunState;
   readonly #prepared: Prepared;
   readonly #runner: TaskRunner;
   readonly #options: RunOptions;
@@ -41,14 +41,14 @@ export class Coordinator {
   #progressAt: number;
   #nextTickAt = 0;
 
-  constructor(sitting: Sitting, prepared: Prepared, runner: TaskRunner, options: RunOptions, observer: Observer) {
-    this.#sitting = sitting;
+  constructor(runState: RunState, prepared: Prepared, runner: TaskRunner, options: RunOptions, observer: Observer) {
+    this.#runState = runState;
     this.#prepared = prepared;
     this.#runner = runner;
     this.#options = options;
     this.#observer = observer;
     this.#originOf = originsOf(prepared.template);
-    this.#progressAt = sitting.run.progressAt;
+    this.#progressAt = runState.run.progressAt;
     setMaxListeners(0, this.#stopping.signal);
   }
 
@@ -89,7 +89,7 @@ export class Coordinator {
 
   /** Each result changes what is best to ask next, so a task is drawn only when it can start at once. */
   #fill(): void {
-    const { source, reopened, mending, ledger } = this.#sitting;
+    const { source, reopened, mending, ledger } = this.#runState;
     const { login } = this.#prepared.template;
     this.#queue.concurrency = login && !login.parallel ? 1 : this.#runner.capacity;
     while (!this.#stop && this.#queue.pending + this.#queue.size < this.#queue.concurrency) {
@@ -106,7 +106,7 @@ export class Coordinator {
   async #perform(task: Task, onlyMends: boolean): Promise<void> {
     const context: TaskContext = {
       signal: this.#stopping.signal,
-      held: async (rowIds) => this.#sitting.gathered.held(rowIds),
+      held: async (rowIds) => this.#runState.gathered.held(rowIds),
       deliver: async (batch) => {
         if (!this.#stop) this.#guarded(() => this.#commit(task, batch));
         this.#stopping.signal.throwIfAborted();
@@ -122,15 +122,15 @@ export class Coordinator {
   }
 
   #commit(task: Task, batch: Batch): void {
-    const { db, ledger } = this.#sitting;
+    const { db, ledger } = this.#runState;
     db.transaction(() => {
       this.#store(task, batch.records);
       ledger.note(batch);
     })();
   }
 
-  #store(task: Task, records: Iterable<Harvested>, isKept?: (fields: Fields) => boolean): void {
-    const { gathered } = this.#sitting;
+  #store(task: Task, records: Iterable<HarvestedRecord>, isKept?: (fields: Fields) => boolean): void {
+    const { gathered } = this.#runState;
     const origin = this.#originOf(task);
     const { limit = Number.POSITIVE_INFINITY } = this.#options;
     for (const record of records) {
@@ -144,7 +144,7 @@ export class Coordinator {
   }
 
   #takeFinding(task: Task, finding: Finding): void {
-    const { db, ledger, source } = this.#sitting;
+    const { db, ledger, source } = this.#runState;
     const isFailure = finding.kind === 'failed';
     this.#failures = { all: this.#failures.all + Number(isFailure), inARow: isFailure ? this.#failures.inARow + 1 : 0 };
     const evidence =
@@ -166,7 +166,7 @@ export class Coordinator {
   }
 
   #takeHalt(task: Task, { status, reason, evidence }: HaltFinding): void {
-    const { db, ledger, source } = this.#sitting;
+    const { db, ledger, source } = this.#runState;
     if (this.#stop) return;
     const folder = evidence && saveEvidence(db.name, evidence, `${describeTask(task)}: ${reason}`);
     if (folder) ledger.end(task, undefined, folder);
@@ -177,7 +177,7 @@ export class Coordinator {
   }
 
   #report(): void {
-    const { run, ledger, gathered, source } = this.#sitting;
+    const { run, ledger, gathered, source } = this.#runState;
     const elapsedMs = performance.now() - this.#began;
     run.traffic = addTraffic(run.traffic, this.#runner.takeTraffic());
     const [records, { requests }] = [gathered.count, run.traffic];

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { HostBook } from '../gate/host-book.js';
+import type { HostLimits } from '../gate/host-limits.js';
 import type { HarvestSettings, TaskRunner } from '../harvest/contract.js';
 import { Harvester } from '../harvest/harvester.js';
 import { messageOf } from '../model/halt.js';
@@ -12,17 +12,17 @@ import { Coordinator } from './coordinator.js';
 import { blankSummary, finish } from './finish.js';
 import type { Observer, RunOptions } from './options.js';
 import type { Prepared } from './prepare.js';
-import { takeSeat, type Sitting } from './sitting.js';
+import { resumeOrBegin, type RunState } from './run-state.js';
 
 export const SIGN_IN_FILE = 'sign-in.json';
 
 /** What the runs of one command share. */
 export interface Shared {
-  book: HostBook;
+  hostLimits: HostLimits;
   askedHosts: Set<string>;
 }
 
-export type StartRunner = (sitting: Sitting, shared: Shared, observer: Observer) => Promise<TaskRunner>;
+export type StartRunner = (runState: RunState, shared: Shared, observer: Observer) => Promise<TaskRunner>;
 
 /** Checks that a run can have its runner, which needs no request, and gives what starts it. */
 export async function runnerFor(prepared: Prepared, options: RunOptions): Promise<StartRunner> {
@@ -34,7 +34,7 @@ export async function runnerFor(prepared: Prepared, options: RunOptions): Promis
     output: [],
     pace: { ...whole.pace, shards: options.shard?.count },
   };
-  const settingsFor = ({ run }: Sitting): HarvestSettings => ({
+  const settingsFor = ({ run }: RunState): HarvestSettings => ({
     engine: run.browserOnly ? 'browser' : (options.engine ?? 'auto'),
     filesDir,
     capture,
@@ -45,18 +45,18 @@ export async function runnerFor(prepared: Prepared, options: RunOptions): Promis
   });
   const { queue } = options;
   if (queue) {
-    const { QueueRunner, checkForQueue } = await import('./queue-runner.js');
+    const { QueueRunner, checkForQueue } = await import('../fleet/queue-runner.js');
     checkForQueue(template, options);
-    return (sitting, { askedHosts }, observer) =>
-      QueueRunner.start(queue, template, settingsFor(sitting), sitting, observer, askedHosts);
+    return (runState, { askedHosts }, observer) =>
+      QueueRunner.start(queue, template, settingsFor(runState), runState, observer, askedHosts);
   }
   const secrets = new Secrets(template, options.env ?? process.env);
-  return async (sitting, { book }, observer) =>
+  return async (runState, { hostLimits }, observer) =>
     new Harvester({
       secrets,
       hooks,
-      settings: settingsFor(sitting),
-      book,
+      settings: settingsFor(runState),
+      hostLimits,
       notify: (message) => observer.notice(message),
     });
 }
@@ -72,23 +72,23 @@ export async function execute(
   const startedAt = Date.now();
   const folder = stateFolder(prepared.template, options.state);
   let state: ReturnType<typeof openForRun> | undefined;
-  let sitting: Sitting | undefined;
+  let runState: RunState | undefined;
   try {
     state = openForRun(folder);
     for (let browserOnly: string | undefined; ;) {
-      sitting = takeSeat(state.db, prepared, options, (message) => observer.notice(message), browserOnly);
-      observer.storing?.(folder, sitting.run.id);
-      const runner = await startRunner(sitting, shared, observer);
-      const stop = await new Coordinator(sitting, prepared, runner, options, observer).work();
+      runState = resumeOrBegin(state.db, prepared, options, (message) => observer.notice(message), browserOnly);
+      observer.storing?.(folder, runState.run.id);
+      const runner = await startRunner(runState, shared, observer);
+      const stop = await new Coordinator(runState, prepared, runner, options, observer).work();
       const closed = runner.close();
       try {
         if (stop?.status === 'disproved') {
           browserOnly = `a spot check caught the HTTP short cut out (${stop.reason}), so everything is read again in the browser`;
           continue;
         }
-        const { source, run, isResumed } = sitting;
+        const { source, run, isResumed } = runState;
         const shortCuts = run.browserOnly ? { all: `browser: ${run.browserOnly}` } : runner.shortCuts();
-        return await finish(sitting, prepared, options, {
+        return await finish(runState, prepared, options, {
           stop,
           account: source.account(),
           ...source.outlook(),
@@ -100,10 +100,10 @@ export async function execute(
       }
     }
   } catch (error) {
-    const soFar = sitting && {
-      records: sitting.gathered.count,
-      queries: sitting.ledger.queries,
-      ...sitting.run.traffic,
+    const soFar = runState && {
+      records: runState.gathered.count,
+      queries: runState.ledger.queries,
+      ...runState.run.traffic,
     };
     return { ...blankSummary(prepared, startedAt), ...soFar, reason: messageOf(error) };
   } finally {

@@ -12,11 +12,11 @@ import { fieldsOf } from '../template/template.js';
 import type { Stop } from './coordinator.js';
 import type { RunOptions } from './options.js';
 import type { Prepared } from './prepare.js';
-import { LIMITED, type Books } from './sitting.js';
+import { LIMITED, type RunTables } from './run-state.js';
 import { blankFields, leavesUnfinished, statusOf, unmetExpectations } from './verdict.js';
 
 /** What the work came to. */
-export interface Outcome {
+export interface WorkResult {
   stop: Stop | undefined;
   account: Account;
   expectedRecords?: number;
@@ -47,7 +47,7 @@ export function blankSummary({ template }: Prepared, startedAt: number): Summary
   };
 }
 
-function gapsOf({ ledger, gathered }: Books, { account, stop }: Outcome): ReportedGap[] {
+function gapsOf({ ledger, gathered }: RunTables, { account, stop }: WorkResult): ReportedGap[] {
   const ofQueries = account.gaps.map(({ query, reason, task }) => ({
     query,
     reason,
@@ -88,12 +88,12 @@ function destinations(
 
 /** Judges a run by its ledger, writes its outputs, and only then marks it finished, so that a kill at any point is safe. */
 export async function finish(
-  books: Books,
+  tables: RunTables,
   prepared: Prepared,
   options: RunOptions,
-  outcome: Outcome,
+  outcome: WorkResult,
 ): Promise<Summary> {
-  const { db, run, ledger, gathered } = books;
+  const { db, run, ledger, gathered } = tables;
   const { template } = prepared;
   const { stop, account } = outcome;
   const [isCut, isOpen] = [stop?.status === 'limited', leavesUnfinished(stop)];
@@ -114,7 +114,7 @@ export async function finish(
     ? [...blankFields(template, counts), ...(isCut ? [] : unmetExpectations(template, counts))]
     : [];
   const isMisfit = isJudged && blankFields(template, counts).length > 0;
-  const gaps = gapsOf(books, outcome).filter(({ reason }) => !isMisfit || !reason.endsWith(BARE_DETAIL));
+  const gaps = gapsOf(tables, outcome).filter(({ reason }) => !isMisfit || !reason.endsWith(BARE_DETAIL));
   const status = statusOf(template, stop, { ...account, gaps }, unmet);
   const isGood = EXIT_CODES[status] === 0 && !isCut;
   const blank = blankSummary(prepared, run.startedAt);

@@ -1,8 +1,8 @@
 import type { Element } from 'domhandler';
-import { dialogShowing, locateVisible } from '../extract/locate.js';
-import { isHidden, textOf } from '../extract/text.js';
-import { descendants } from '../extract/tree.js';
-import { DeadEnd, Setback } from '../gate/faults.js';
+import { dialogShowing, locateVisible } from '../dom/locate.js';
+import { isHidden, textOf } from '../dom/text.js';
+import { descendants } from '../dom/tree.js';
+import { NonRetryableError, RetryableError } from '../model/errors.js';
 import { header } from '../gate/transport.js';
 import type { Snapshot } from '../model/snapshot.js';
 import type { Locator } from '../template/template.js';
@@ -72,14 +72,14 @@ export function refusalIn(view: View, blocked: Locator | undefined): string | un
 /** Throws for a status that another try may cure. */
 export function checkPassing(url: string, status: number): void {
   if (status >= 500 || [403, 407, 408, 429].includes(status))
-    throw new Setback(`${url} answered ${status}`, url, status);
+    throw new RetryableError(`${url} answered ${status}`, { url, status });
 }
 
 /** Throws unless the page came whole and well. */
 export function checkFound({ page, status, file }: View): void {
-  if (status >= 400) throw new DeadEnd(`${page.url} answered ${status}`);
+  if (status >= 400) throw new NonRetryableError(`${page.url} answered ${status}`);
   if (file)
-    throw new DeadEnd(
+    throw new NonRetryableError(
       `${file.url} is a file (${header(file, 'content-type')}), not a page; \`download: true\` saves files`,
     );
 }

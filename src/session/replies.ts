@@ -1,4 +1,4 @@
-import { decodeHtml, parseHtml } from '../extract/parse.js';
+import { decodeHtml, parseHtml } from '../dom/parse.js';
 import { header, type Reply } from '../gate/transport.js';
 import type { Validators } from '../model/task.js';
 import type { Exchange, View } from './session.js';

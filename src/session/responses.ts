@@ -1,10 +1,10 @@
-import { parseJson } from '../extract/json.js';
-import { decodeHtml } from '../extract/parse.js';
-import { Setback } from '../gate/faults.js';
+import { parseJson } from '../read/json.js';
+import { decodeHtml } from '../dom/parse.js';
+import { RetryableError } from '../model/errors.js';
 import { header } from '../gate/transport.js';
 import { messageOf } from '../model/halt.js';
 import type { Value } from '../model/record.js';
-import { changedSlots, slotsOf } from './http/slots.js';
+import { changedSlots, slotsOf } from './short-cut/slots.js';
 import type { Exchange, View } from './session.js';
 
 const PAGING = /page(?!.?(size|len|count))|offset|start|from|skip|cursor|after|\bp\b/i;
@@ -29,7 +29,7 @@ export function readResponses(wanted: Exchange[]): Pick<View, 'json' | 'earlierJ
     return {
       json: undefined,
       earlierJson: [],
-      trouble: new Setback(`${url} gave no JSON (${messageOf(error)})`, url, last.status),
+      trouble: new RetryableError(`${url} gave no JSON (${messageOf(error)})`, { url, status: last.status }),
     };
   }
 }

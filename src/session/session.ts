@@ -1,5 +1,5 @@
 import type { Element } from 'domhandler';
-import type { OffLimits, Setback } from '../gate/faults.js';
+import type { DisallowedError, RetryableError } from '../model/errors.js';
 import type { HeaderMap, Reply, Request } from '../gate/transport.js';
 import type { Evidence } from '../model/finding.js';
 import type { Value } from '../model/record.js';
@@ -32,9 +32,9 @@ export interface View {
   /** Polling aside. */
   exchanges: Exchange[];
   /** A request of the page's own that failed, so what it shows may be stale or falsely empty. */
-  trouble?: Setback;
+  trouble?: RetryableError;
   /** A request of the page's own that robots.txt ruled out. */
-  offLimits?: OffLimits;
+  disallowed?: DisallowedError;
   /** It is in a window that the action opened. */
   isPopup?: boolean;
   /** Its scripts watch for scrolling, so more rows may come that way. */
@@ -90,7 +90,7 @@ export interface Visit {
 export type Patience = 'brief' | 'long';
 
 /** The sign-in or a `before` step has lapsed, or the short cut cannot go on. The query is redone. */
-export class Lapse extends Error {}
+export class StaleSessionError extends Error {}
 
 /** One visitor: its cookies and its proxy. It serves one task at a time, since servers keep the search in the cookie. */
 export interface Session {

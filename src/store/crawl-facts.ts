@@ -42,7 +42,7 @@ const SEARCH_FORMS = `
 
 /** The facts of a run, which are kept until the next run with the same variables starts. */
 export function crawlFacts(db: Database, runId: number): CrawlFacts {
-  const rows = <Row>(sql: string): Row[] => db.prepare<{ run: number }, Row>(sql).all({ run: runId });
+  const rows = <TaskRow>(sql: string): TaskRow[] => db.prepare<{ run: number }, TaskRow>(sql).all({ run: runId });
   const dead = rows<{ url: string; status: number; heldBy: string }>(DEAD_LINKS);
   return {
     deadLinks: dead.map((link) => ({ ...link, heldBy: JSON.parse(link.heldBy) as string[] })),

@@ -1,5 +1,5 @@
 import type { Database, Statement } from 'better-sqlite3';
-import type { Fields, Harvested } from '../model/record.js';
+import type { Fields, HarvestedRecord } from '../model/record.js';
 
 /** Keys are JSON arrays. Taking their parts out sorts numbers as numbers. */
 export const BY_KEY = 'key ->> 0, key ->> 1, key ->> 2, key';
@@ -57,7 +57,7 @@ export class Gathered {
   }
 
   /** Stores a record once, however often it comes. A whole copy replaces one with flaws. */
-  put(record: Harvested, origin: Origin): void {
+  put(record: HarvestedRecord, origin: Origin): void {
     const { key, fields, flaws, isRepeat } = record;
     const { insert, update, remove, removeFlawed } = this.#statements;
     const rowId = record.rowId === key ? undefined : record.rowId;
@@ -141,10 +141,10 @@ export class Gathered {
   }
 
   /** Every record with its origin, for another run to take in. */
-  *withOrigins(): Generator<[Harvested, Omit<Origin, 'inputs'>]> {
-    type Row = { key: string; task: string; rank: string; flaws: string | null; fields: string };
+  *withOrigins(): Generator<[HarvestedRecord, Omit<Origin, 'inputs'>]> {
+    type TaskRow = { key: string; task: string; rank: string; flaws: string | null; fields: string };
     for (const { key, task, rank, flaws, fields } of this.#db
-      .prepare<[number], Row>('SELECT * FROM gathered WHERE run = ?')
+      .prepare<[number], TaskRow>('SELECT * FROM gathered WHERE run = ?')
       .iterate(this.#run)) {
       yield [
         { key, fields: JSON.parse(fields) as Fields, flaws: flaws ? (JSON.parse(flaws) as string[]) : undefined },

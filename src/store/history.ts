@@ -18,7 +18,7 @@ export interface Remembered {
 }
 
 /** Whether a stored record lies in the ranges that the run asked for; undefined if that cannot be told. */
-export type Window = (fields: Fields) => boolean | undefined;
+export type WindowTest = (fields: Fields) => boolean | undefined;
 
 const NOT_GATHERED = 'NOT EXISTS (SELECT 1 FROM gathered WHERE run = :run AND key = records.key)';
 
@@ -43,7 +43,7 @@ export class History {
   }
 
   /** How many records of the last good run this one could have found again. Nothing if there is no such run. */
-  baseline(window: Window): number | undefined {
+  baseline(window: WindowTest): number | undefined {
     const last = lastRun(this.#db, this.#run.scope, 'good');
     if (!last) return undefined;
     let count = 0;
@@ -55,7 +55,7 @@ export class History {
   }
 
   /** Works out and notes what has changed. Removals are sought only given the run's `window`, which says that it is complete. */
-  compare(window?: Window): Changes {
+  compare(window?: WindowTest): Changes {
     const db = this.#db;
     db.function('differs', (earlier, later) => differs(earlier as string, later as string));
     // With no date to go by, a record is in the window only if that begins where it did when the record was last seen.

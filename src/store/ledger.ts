@@ -6,7 +6,7 @@ import type { Task } from '../model/task.js';
 
 const MOST_WARNINGS = 200;
 
-export interface Entry {
+export interface LedgerEntry {
   task: Task;
   /** None while the task is open. */
   finding: Finding | undefined;
@@ -19,13 +19,13 @@ export interface Tick {
   requests: number;
 }
 
-interface Row {
+interface TaskRow {
   task: string;
   finding: string | null;
   evidence: string | null;
 }
 
-const entryOf = ({ task, finding, evidence }: Row): Entry => ({
+const entryOf = ({ task, finding, evidence }: TaskRow): LedgerEntry => ({
   task: JSON.parse(task) as Task,
   finding: finding ? (JSON.parse(finding) as Finding) : undefined,
   evidence: evidence ?? undefined,
@@ -112,23 +112,23 @@ export class Ledger {
   }
 
   /** Every task, in the order that they were issued. */
-  *entries(): Generator<Entry> {
+  *entries(): Generator<LedgerEntry> {
     for (const row of this.#db
-      .prepare<[number], Row>('SELECT task, finding, evidence FROM tasks WHERE run = ? ORDER BY issued')
+      .prepare<[number], TaskRow>('SELECT task, finding, evidence FROM tasks WHERE run = ? ORDER BY issued')
       .iterate(this.#run))
       yield entryOf(row);
   }
 
   /** The planner's steps in their order: a task without its finding when it was issued, and with it when it ended. */
-  *steps(): Generator<Entry> {
+  *steps(): Generator<LedgerEntry> {
     const sql = `SELECT issued AS step, task, NULL AS finding, evidence FROM tasks WHERE run = :run
       UNION ALL SELECT ended, task, finding, evidence FROM tasks WHERE run = :run AND ended IS NOT NULL ORDER BY step`;
-    for (const row of this.#db.prepare<{ run: number }, Row>(sql).iterate({ run: this.#run })) yield entryOf(row);
+    for (const row of this.#db.prepare<{ run: number }, TaskRow>(sql).iterate({ run: this.#run })) yield entryOf(row);
   }
 
-  entry(id: string): Entry | undefined {
+  entry(id: string): LedgerEntry | undefined {
     const row = this.#db
-      .prepare<[number, string], Row>('SELECT task, finding, evidence FROM tasks WHERE run = ? AND id = ?')
+      .prepare<[number, string], TaskRow>('SELECT task, finding, evidence FROM tasks WHERE run = ? AND id = ?')
       .get(this.#run, id);
     return row && entryOf(row);
   }

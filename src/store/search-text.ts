@@ -29,7 +29,7 @@ export function characterPairs(text: string): string[] {
   });
 }
 
-export interface Wording {
+export interface SearchText {
   title: string;
   body: string;
   /** Kept apart so that addresses can be sought but stay out of snippets. */
@@ -37,9 +37,9 @@ export interface Wording {
 }
 
 /** The words of a record. Of a crawled page, the numbers that deepcrawl adds are left out. */
-export function wordingOf(fields: Fields): Wording {
+export function wordingOf(fields: Fields): SearchText {
   const isPage = 'duplicateOf' in fields && 'searchForms' in fields;
-  const parts: Record<keyof Wording, string[]> = { title: [], body: [], addresses: [] };
+  const parts: Record<keyof SearchText, string[]> = { title: [], body: [], addresses: [] };
   for (const [name, value] of Object.entries(fields)) {
     if (isPage && BOOKKEEPING.has(name)) continue;
     for (const text of textsOf(value)) {

@@ -1,5 +1,5 @@
 import { Redis } from 'ioredis';
-import { RedisHostBook } from '../../src/gate/redis-host-book.js';
+import { RedisHostLimits } from '../../src/gate/redis-host-limits.js';
 import { expect, test } from '../support/harness.js';
 import { startRegister } from '../support/register.js';
 import { freePort, startRedis } from '../support/servers.js';
@@ -18,7 +18,7 @@ function connect(desk, url) {
 
 test('slots, pauses and blocks are shared through Redis', async ({ desk }) => {
   const { url } = await startRedis(desk);
-  const [one, other] = [new RedisHostBook(connect(desk, url)), new RedisHostBook(connect(desk, url))];
+  const [one, other] = [new RedisHostLimits(connect(desk, url)), new RedisHostLimits(connect(desk, url))];
   expect(await one.claim('a', 60_000)).toEqual({ waitMs: 0 });
   expect((await other.claim('a', 60_000)).waitMs).toBeGreaterThan(30_000);
   await one.pause('b', 60_000);

@@ -1,9 +1,9 @@
 import { expect, test } from '@playwright/test';
 import fc from 'fast-check';
-import { findForms } from '../../src/detect/forms.js';
-import { mainText } from '../../src/detect/main-text.js';
-import { findPager, isDisabled } from '../../src/detect/pager.js';
-import { locate } from '../../src/extract/locate.js';
+import { findForms } from '../../src/detect/forms/forms.js';
+import { mainText } from '../../src/detect/article/main-text.js';
+import { findPager, isDisabled } from '../../src/detect/pagers/pager.js';
+import { locate } from '../../src/dom/locate.js';
 import { pageOf } from './pages.js';
 
 const PIECES =

@@ -1,6 +1,6 @@
 import { expect, test } from '@playwright/test';
 import fc from 'fast-check';
-import { findControls, findSubmit, realOptions } from '../../src/detect/controls.js';
+import { findControls, findSubmit, realOptions } from '../../src/detect/forms/controls.js';
 import { framedPage, pageOf } from './pages.js';
 
 const controlsOf = (html) => findControls(pageOf(html));

@@ -1,5 +1,5 @@
 import { expect, test } from '@playwright/test';
-import { findForms } from '../../src/detect/forms.js';
+import { findForms } from '../../src/detect/forms/forms.js';
 import { framedPage, pageOf } from './pages.js';
 
 const formsOf = (html) => findForms(pageOf(html));

@@ -1,10 +1,10 @@
 import { expect, test } from '@playwright/test';
-import { findDetailFields } from '../../src/detect/list-detail.js';
-import { describeJson, findJsonList, findJsonTotal } from '../../src/detect/list-json.js';
-import { findCap, findEmptySign, findReadySign, findRejectedSign } from '../../src/detect/list-signs.js';
-import { DEFAULT_REGION, regionOf } from '../../src/detect/list-spec.js';
-import { findTotal, totalBy } from '../../src/detect/list-total.js';
-import { parseHtml } from '../../src/extract/parse.js';
+import { findDetailFields } from '../../src/detect/lists/detail.js';
+import { describeJson, findJsonList, findJsonTotal } from '../../src/detect/lists/json.js';
+import { findCap, findEmptySign, findReadySign, findRejectedSign } from '../../src/detect/lists/signs.js';
+import { DEFAULT_REGION, regionOf } from '../../src/detect/lists/spec.js';
+import { findTotal, totalBy } from '../../src/detect/lists/total.js';
+import { parseHtml } from '../../src/dom/parse.js';
 
 const pageOf = (html) => parseHtml(html, 'https://example.org/');
 

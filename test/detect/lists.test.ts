@@ -1,9 +1,9 @@
 import { expect, test } from '@playwright/test';
 import fc from 'fast-check';
 import { toFields } from './specs.js';
-import { findLists } from '../../src/detect/lists.js';
-import { parseHtml } from '../../src/extract/parse.js';
-import { readRows } from '../../src/extract/rows.js';
+import { findLists } from '../../src/detect/lists/lists.js';
+import { parseHtml } from '../../src/dom/parse.js';
+import { readRows } from '../../src/read/rows.js';
 
 const NAMES = ['Alder Mill', 'Birch Hall Farm', 'Cedar Works', 'Dune Cottage', 'Elm Street Depot', 'Fern Bank School'];
 const MENU = `<ul>${'Home About Events Rooms Jobs Press Help Terms Maps Contact'.replace(/\w+/g, '<li><a href="/$&">$&</a></li>')}</ul>`;

@@ -1,5 +1,5 @@
 import { expect, test } from '@playwright/test';
-import { mainText } from '../../src/detect/main-text.js';
+import { mainText } from '../../src/detect/article/main-text.js';
 import { pageOf } from './pages.js';
 
 const prose = (subject) =>

@@ -1,8 +1,8 @@
 import { expect, test } from '@playwright/test';
 import fc from 'fast-check';
-import { findPager, isDisabled, nextNumber } from '../../src/detect/pager.js';
-import { locate } from '../../src/extract/locate.js';
-import { contains } from '../../src/extract/tree.js';
+import { findPager, isDisabled, nextNumber } from '../../src/detect/pagers/pager.js';
+import { locate } from '../../src/dom/locate.js';
+import { contains } from '../../src/dom/tree.js';
 import { ADDRESS, pageOf } from './pages.js';
 
 const MENU = '<nav><a href=/steps>Next steps</a> <a href=/about>More about us</a> <a href=/more>More</a></nav>';

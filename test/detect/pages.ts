@@ -1,4 +1,4 @@
-import { parseHtml } from '../../src/extract/parse.js';
+import { parseHtml } from '../../src/dom/parse.js';
 import type { Snapshot } from '../../src/model/snapshot.js';
 
 export const ADDRESS = 'https://records.example/list';

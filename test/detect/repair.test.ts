@@ -1,8 +1,8 @@
 import { expect, test } from '@playwright/test';
-import { toField } from '../../src/detect/list-spec.js';
+import { toField } from '../../src/detect/lists/spec.js';
 import { toFields } from './specs.js';
-import { suggestDetailRepairs, suggestRepairs } from '../../src/detect/repair.js';
-import { parseHtml } from '../../src/extract/parse.js';
+import { suggestDetailRepairs, suggestRepairs } from '../../src/detect/lists/repair.js';
+import { parseHtml } from '../../src/dom/parse.js';
 
 const NAMES = ['Alder Mill', 'Birch Hall Farm', 'Cedar Works', 'Dune Cottage'];
 const pageOf = (html) => parseHtml(html, 'https://example.org/');

@@ -1,4 +1,4 @@
-import { toField } from '../../src/detect/list-spec.js';
+import { toField } from '../../src/detect/lists/spec.js';
 
 export const toFields = (specs) =>
   Object.fromEntries(Object.entries(specs).map(([name, spec]) => [name, toField(spec)]));

@@ -1,6 +1,6 @@
 import { readForm, searchForms } from '../../src/draft/search-form.js';
 import { matchVocabulary, readVocabulary } from '../../src/draft/vocabulary.js';
-import { parseHtml } from '../../src/extract/parse.js';
+import { parseHtml } from '../../src/dom/parse.js';
 import { expect, test } from '../support/harness.js';
 
 for (const [file, text] of Object.entries({

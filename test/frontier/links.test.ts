@@ -1,6 +1,6 @@
 import { expect, test } from '@playwright/test';
-import { linksOf } from '../../src/extract/links.js';
-import { parseHtml } from '../../src/extract/parse.js';
+import { linksOf } from '../../src/read/links.js';
+import { parseHtml } from '../../src/dom/parse.js';
 
 const links = (html: string) => linksOf(parseHtml(html, 'http://site.test/dir/page'));
 const paths = (html: string) => links(html).map(({ url }) => url.replace('http://site.test', ''));

@@ -1,6 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test } from '@playwright/test';
-import { MAX_SITEMAP_BYTES, parseSitemap } from '../../src/extract/sitemap.js';
+import { MAX_SITEMAP_BYTES, parseSitemap } from '../../src/read/sitemap.js';
 
 const read = (content: string | Buffer) => parseSitemap(Buffer.from(content), 'http://site.test/maps/all.xml');
 const URLSET = `\uFEFF <?xml version="1.0"?><!-- made today -->

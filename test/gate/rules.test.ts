@@ -2,10 +2,10 @@ import { setMaxListeners } from 'node:events';
 import { expect, test } from '@playwright/test';
 import fc from 'fast-check';
 import { retryAfterMs } from '../../src/gate/gate.js';
-import { MemoryHostBook } from '../../src/gate/host-book.js';
-import { Lane } from '../../src/gate/lane.js';
+import { MemoryHostLimits } from '../../src/gate/host-limits.js';
+import { HostQueue } from '../../src/gate/host-queue.js';
 import { parseRobots } from '../../src/gate/robots.js';
-import { Strain } from '../../src/gate/strain.js';
+import { AutoThrottle } from '../../src/gate/auto-throttle.js';
 
 const against = (text, path) => parseRobots(Buffer.from(text)).ruleAgainst(new URL(path, 'http://127.0.0.1'));
 
@@ -59,39 +59,39 @@ test("Retry-After is seconds, or a date by the site's clock", () => {
 });
 
 test('the pace eases off when latency or errors rise, and recovers', () => {
-  const strain = new Strain();
+  const throttle = new AutoThrottle();
   const answer = (count, path, ms) =>
-    Array.from({ length: count }, () => strain.answered(new URL(path, 'http://127.0.0.1'), ms));
+    Array.from({ length: count }, () => throttle.answered(new URL(path, 'http://127.0.0.1'), ms));
   answer(5, '/item/1', 100);
   answer(5, '/search', 3000);
-  expect(strain.easeMs).toBe(0);
+  expect(throttle.easeMs).toBe(0);
   answer(3, '/item/2', 3000);
-  expect(strain.easeMs).toBeGreaterThan(1000);
+  expect(throttle.easeMs).toBeGreaterThan(1000);
   answer(1, '/item/3', 100);
-  expect(strain.easeMs).toBeGreaterThan(500);
+  expect(throttle.easeMs).toBeGreaterThan(500);
   answer(50, '/item/3', 100);
-  expect(strain.easeMs).toBe(0);
+  expect(throttle.easeMs).toBe(0);
   for (const path of ['/item/1', '/item/2', '/item/2', '/never?a', '/never?b'])
-    strain.failed(new URL(path, 'http://127.0.0.1'), 1000);
-  expect(strain.easeMs).toBe(750);
+    throttle.failed(new URL(path, 'http://127.0.0.1'), 1000);
+  expect(throttle.easeMs).toBe(750);
 });
 
 test('polling gets one slot in five, and a paused or blocked host holds up no other', async () => {
-  const book = new MemoryHostBook();
+  const book = new MemoryHostLimits();
   const { signal } = new AbortController();
   setMaxListeners(0, signal);
   const leaving = new AbortController();
   await book.pause('paused', 60_000);
-  const stuck = new Lane('paused', book, () => 0).turn(leaving.signal).catch(() => 'left');
+  const stuck = new HostQueue('paused', book, () => 0).turn(leaving.signal).catch(() => 'left');
 
-  const lane = new Lane('busy', book, () => 1);
+  const queue = new HostQueue('busy', book, () => 1);
   const order = [];
   const kinds = ['P', 'P', 'P', ...Array.from({ length: 8 }, () => 'w')];
-  await Promise.all(kinds.map((kind) => lane.turn(signal, kind === 'P').then(() => order.push(kind))));
+  await Promise.all(kinds.map((kind) => queue.turn(signal, kind === 'P').then(() => order.push(kind))));
   expect(order.join('')).toBe('wwwwPwwwwPP');
 
   leaving.abort();
   expect(await stuck).toBe('left');
   await book.block('busy', 'it said no');
-  await expect(lane.turn(signal)).rejects.toThrow('it said no');
+  await expect(queue.turn(signal)).rejects.toThrow('it said no');
 });

@@ -3,7 +3,7 @@ import { answer } from '../../bench/plan/site.js';
 import { recordKey } from '../../src/model/record.js';
 import { finish } from '../../src/run/finish.js';
 import { prepare } from '../../src/run/prepare.js';
-import { takeSeat } from '../../src/run/sitting.js';
+import { resumeOrBegin } from '../../src/run/run-state.js';
 import { openForRun } from '../../src/store/database.js';
 import { stateFolder } from '../../src/store/scope.js';
 
@@ -81,7 +81,7 @@ export async function storeRun(state, template, site, { fails = () => false, kil
   const options = { state, out: [], ...more };
   const prepared = await prepare(template, options);
   const opened = openForRun(stateFolder(prepared.template, state));
-  const sitting = takeSeat(opened.db, prepared, options, () => undefined);
+  const sitting = resumeOrBegin(opened.db, prepared, options, () => undefined);
   const { source, ledger, gathered, run } = sitting;
   opened.db.transaction(() => {
     for (let task = source.next(); task; task = source.next()) {

@@ -9,7 +9,7 @@ test.describe.configure({ mode: 'serial' });
 
 function save(desk, name) {
   const db = new Sqlite(desk.path('.deepcrawl/site/state.sqlite'));
-  const folder = `fixtures/states/format-${db.pragma('user_version', { simple: true })}`;
+  const folder = `fixtures/states/format-${Number(db.pragma('user_version', { simple: true }))}`;
   db.close();
   mkdirSync(folder, { recursive: true });
   writeFileSync(`${folder}/${name}.sqlite.gz`, gzipSync(readFileSync(desk.path('.deepcrawl/site/state.sqlite'))));

@@ -4,7 +4,7 @@ import { startRegister } from '../support/register.js';
 const PORT = 4291;
 
 /** The site that the stored states were made on, as it was on the first day. */
-export async function startStoredSite(desk, intercept = undefined) {
+export async function startStoredSite(desk, intercept?) {
   const site = await startRegister(desk, {
     port: PORT,
     intercept: (request, usual) =>

@@ -1,6 +1,6 @@
 import { NaiveBayes } from '../../text/bayes.js';
 import { hubsAndAuthorities } from '../graph.js';
-import type { Topic } from '../topic.js';
+import type { TopicScorer } from '../topic.js';
 import { onTopic } from './labels.js';
 import { runningMean, type Order } from './order.js';
 
@@ -10,7 +10,7 @@ const HUB_BONUS = 0.1;
  * The soft-focus crawler of Chakrabarti, van den Berg and Dom. A classifier gives each page its chance of being on
  * topic, which the page's links take over. A distiller finds the hubs among the relevant pages and lifts their links.
  */
-export function bayes(topic: Topic): Order {
+export function bayes(topic: TopicScorer): Order {
   let classifier = new NaiveBayes(2);
 
   return {

@@ -1,8 +1,8 @@
 import type { Link } from '../../model/finding.js';
 import { countTerms, type Vector } from '../../text/terms.js';
 import { Profile } from '../profile.js';
-import { termsOfLink, type Topic } from '../topic.js';
-import { runningMean, type Order, type Visit } from './order.js';
+import { termsOfLink, type TopicScorer } from '../topic.js';
+import { runningMean, type Order, type VisitedPage } from './order.js';
 
 const WEIGHT = { page: 0.75, fetchedSiblings: 0.25, siblingTexts: 0.7, anchor: 0.8, context: 0.3, precedent: 0.3 };
 
@@ -13,7 +13,7 @@ const DOUBT = 0.7;
  * Best-first by vector-space similarity: of the pages that hold a link, its own words, the words around it and the links
  * beside it. The pages' votes are averaged, not added, or whatever every page links to would come first.
  */
-export function best(topic: Topic): Order {
+export function best(topic: TopicScorer): Order {
   let profile = new Profile(topic, []);
   let outcomes = new Outcomes([], profile);
 
@@ -57,7 +57,7 @@ class Outcomes {
   /** For each term of their links, how far the pages were above the mean, summed. */
   readonly #terms = new Map<string, { surplus: number; count: number }>();
 
-  constructor(pages: Visit[], profile: Profile) {
+  constructor(pages: VisitedPage[], profile: Profile) {
     for (const { url, terms } of pages) this.#pages.set(url, { likelihood: profile.likelihood(terms), linksIn: 0 });
     const mean = [...this.#pages.values()].reduce((sum, page) => sum + page.likelihood, 0) / pages.length;
     for (const link of pages.flatMap((page) => page.links)) {
@@ -81,7 +81,7 @@ class Outcomes {
   }
 
   /** How good the page's fetched links were, starting from `prior`. A page that many link to says little about each. */
-  yieldOf(page: Visit, prior: number): number {
+  yieldOf(page: VisitedPage, prior: number): number {
     let [sum, weight] = [prior, 1];
     for (const link of page.links) {
       const target = this.#pages.get(link.url);

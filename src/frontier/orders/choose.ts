@@ -1,5 +1,5 @@
 import type { OrderName } from '../../template/template.js';
-import { Topic } from '../topic.js';
+import { TopicScorer } from '../topic.js';
 import { backlinks } from './backlinks.js';
 import { bayes } from './bayes.js';
 import { best } from './best.js';
@@ -17,7 +17,7 @@ import { shark } from './shark.js';
 import { topicRank } from './topic-rank.js';
 import { varied } from './varied.js';
 
-const ORDERS: Record<OrderName, (topic: Topic) => Order> = {
+const ORDERS: Record<OrderName, (topic: TopicScorer) => Order> = {
   breadth,
   depth,
   backlinks,
@@ -34,7 +34,7 @@ const ORDERS: Record<OrderName, (topic: Topic) => Order> = {
   reinforce,
 };
 
-export function chooseOrder(name: OrderName | undefined, topic: Topic | undefined): Order {
-  if (name) return ORDERS[name](topic ?? new Topic([], []));
+export function chooseOrder(name: OrderName | undefined, topic: TopicScorer | undefined): Order {
+  if (name) return ORDERS[name](topic ?? new TopicScorer([], []));
   return topic ? best(topic) : varied();
 }

@@ -1,6 +1,6 @@
 import type { Order } from './order.js';
 
-/** The address alone decides: few slashes, few parameters, or the name of a home page (Cho, Garcia-Molina and Page). */
+/** The address alone decides: few slashes, few parameters, or the name of a home page (Cho, Garcia-Molina and PageCopy). */
 export function location(): Order {
   return { judge: () => (link) => ({ priority: -remoteness(new URL(link.url)) }) };
 }

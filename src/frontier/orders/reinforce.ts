@@ -1,7 +1,7 @@
 import type { Link } from '../../model/finding.js';
 import { NaiveBayes } from '../../text/bayes.js';
 import { addTo, countTerms, type Vector } from '../../text/terms.js';
-import { termsOfLink, type Topic } from '../topic.js';
+import { termsOfLink, type TopicScorer } from '../topic.js';
 import { layersOf } from './labels.js';
 import { runningMean, type Order } from './order.js';
 
@@ -14,7 +14,7 @@ const REWARDS = [1, DISCOUNT, DISCOUNT ** 2, 0];
  * Reinforcement learning (Rennie and McCallum). Each link that was followed is worth the discounted reward that lay
  * behind it. Links are binned by that value, and classifiers learn the bins from a link's words and from its page.
  */
-export function reinforce(topic: Topic): Order {
+export function reinforce(topic: TopicScorer): Order {
   let byLink = new NaiveBayes(REWARDS.length);
   let byPage = new NaiveBayes(REWARDS.length);
 

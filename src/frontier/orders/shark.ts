@@ -1,5 +1,5 @@
 import { countTerms } from '../../text/terms.js';
-import { RELEVANT, termsOfLink, type Topic } from '../topic.js';
+import { RELEVANT, termsOfLink, type TopicScorer } from '../topic.js';
 import { better, type Order } from './order.js';
 
 const DECAY = 0.5;
@@ -10,7 +10,7 @@ const INHERITED_SHARE = 0.5;
  * Shark search (Hersovici and others). A link inherits its page's relevance, which fades over off-topic pages, and adds
  * that of its own words and the words around it.
  */
-export function shark(topic: Topic): Order {
+export function shark(topic: TopicScorer): Order {
   return {
     judge(page) {
       const inherited = DECAY * (page.relevance >= RELEVANT ? page.relevance : page.standing.carry);

@@ -1,6 +1,6 @@
 import { countTerms } from '../../text/terms.js';
 import { DAMPING, pageRank } from '../graph.js';
-import { termsOfLink, type Topic } from '../topic.js';
+import { termsOfLink, type TopicScorer } from '../topic.js';
 import { runningMean, type Order } from './order.js';
 
 /** Keeps every page within the surfer's reach. */
@@ -12,7 +12,7 @@ const SHARPNESS = 3;
  * PageRank with links weighted by topic relevance, known as EPR. A page hands its rank on in proportion to how relevant
  * each target is; for a target not yet fetched, that is guessed from the links to it and the pages that hold them.
  */
-export function topicRank(topic: Topic): Order {
+export function topicRank(topic: TopicScorer): Order {
   return {
     judge(page) {
       const share = (DAMPING * page.standing.priority) / page.links.length;

@@ -4,7 +4,7 @@ import { legend } from './chart.js';
 import { html, type Content } from './html.js';
 import { SHORT, outline } from './outline.js';
 import { section } from './parts.js';
-import { MOST_QUERIES, OUTCOMES, querySpace, type Query } from './queries.js';
+import { MOST_QUERIES, OUTCOMES, querySpace, type QueryNode } from './queries.js';
 import { namer } from './query-names.js';
 import { rangeCharts } from './range-chart.js';
 import type { Subject } from './subject.js';
@@ -15,17 +15,18 @@ const SPLIT = 'The site cuts long answers short, so a query that hit its cap was
 const PROBED = 'The site cuts long answers short, so it was probed with words from its own records.';
 
 /** Whether one of these splits set a query's control otherwise than for the query that it narrows. */
-function isMadeBy(splits: Split[], query: Query): boolean {
-  const inputOf = (control: string, of?: Query): string => String(of?.settings.find(([name]) => name === control)?.[1]);
+function isMadeBy(splits: Split[], query: QueryNode): boolean {
+  const inputOf = (control: string, of?: QueryNode): string =>
+    String(of?.settings.find(([name]) => name === control)?.[1]);
   return splits.some(
     (split) => 'control' in split && inputOf(split.control, query) !== inputOf(split.control, query.parent),
   );
 }
 
 /** Where the trees of options and prefixes begin. The parts of a range above them have a picture of their own. */
-function treeTops(splits: Split[], roots: Query[]): Query[] {
+function treeTops(splits: Split[], roots: QueryNode[]): QueryNode[] {
   const branching = splits.filter(({ kind }) => kind === 'options' || kind === 'prefix');
-  const topsOf = (query: Query): Query[] =>
+  const topsOf = (query: QueryNode): QueryNode[] =>
     query.parts.some((part) => isMadeBy(branching, part)) ? [query] : query.parts.flatMap(topsOf);
   const tops = roots.flatMap(topsOf);
   return tops.length === 0 || splits.some(({ kind }) => kind === 'range') ? tops : roots;

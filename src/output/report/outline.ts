@@ -1,7 +1,7 @@
 import { counted, figure } from '../../model/figures.js';
 import { bar } from './chart.js';
 import { html, type Content, type Markup } from './html.js';
-import { OUTCOMES, statedTotal, type Query } from './queries.js';
+import { OUTCOMES, statedTotal, type QueryNode } from './queries.js';
 import type { Namer } from './query-names.js';
 
 const [MOST_LINES, MOST_SIBLINGS] = [600, 100];
@@ -9,8 +9,8 @@ const [MOST_LINES, MOST_SIBLINGS] = [600, 100];
 export const SHORT = 16;
 
 /** The queries that get a line: level by level, and among siblings those with a gap first. */
-function chosen(roots: Query[]): Set<Query> {
-  const some = (siblings: Query[]): Query[] =>
+function chosen(roots: QueryNode[]): Set<QueryNode> {
+  const some = (siblings: QueryNode[]): QueryNode[] =>
     siblings.toSorted((a, b) => Number(b.family.hasGap) - Number(a.family.hasGap)).slice(0, MOST_SIBLINGS);
   const queries = new Set(some(roots));
   for (const mustHaveGap of [true, false]) {
@@ -24,10 +24,10 @@ function chosen(roots: Query[]): Set<Query> {
 }
 
 /** The tree of queries as text that folds. */
-export function outline(roots: Query[], name: Namer, isAlone: boolean): Markup {
+export function outline(roots: QueryNode[], name: Namer, isAlone: boolean): Markup {
   const shown = chosen(roots);
   const widest = Math.max(1, ...[...shown].map(({ rows }) => rows));
-  function line(query: Query): Markup {
+  function line(query: QueryNode): Markup {
     const { outcome, rows, parts, total } = query;
     const stated = total && (total.count !== rows || total.precision !== 'exact') && ` of ${statedTotal(query)}`;
     const cells = html`<bdi>${name(query).full}</bdi>${bar(rows / widest, outcome)}<span class="number"
@@ -42,7 +42,7 @@ export function outline(roots: Query[], name: Namer, isAlone: boolean): Markup {
       </details>
     </li>`;
   }
-  function list(siblings: Query[]): Content {
+  function list(siblings: QueryNode[]): Content {
     const left = siblings.filter((query) => !shown.has(query)).reduce((sum, { family }) => sum + family.size, 0);
     const rest = left > 0 && html`<li class="note">And ${counted(left, 'more query', 'more queries')}.</li>`;
     return html`<ul>

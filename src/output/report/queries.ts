@@ -20,35 +20,35 @@ export const OUTCOMES = {
   whole: 'read in full',
   empty: 'found nothing',
 };
-export type Outcome = keyof typeof OUTCOMES;
+export type QueryLabel = keyof typeof OUTCOMES;
 
-const GRAVITY = Object.keys(OUTCOMES) as Outcome[];
-export const graver = (a: Outcome, b: Outcome): Outcome => (GRAVITY.indexOf(a) <= GRAVITY.indexOf(b) ? a : b);
+const GRAVITY = Object.keys(OUTCOMES) as QueryLabel[];
+export const graver = (a: QueryLabel, b: QueryLabel): QueryLabel => (GRAVITY.indexOf(a) <= GRAVITY.indexOf(b) ? a : b);
 
-export interface Query {
+export interface QueryNode {
   start: string;
   settings: Setting[];
-  outcome: Outcome;
+  outcome: QueryLabel;
   rows: number;
   total: Total | null;
   /** Records that it was the first to bring. */
   fresh: number;
   /** For each range by which a capped query's rows were sorted: the places of the first row and of the last. */
   passed?: Map<Split, [first: number, last: number]>;
-  parent: Query | undefined;
-  parts: Query[];
+  parent: QueryNode | undefined;
+  parts: QueryNode[];
   /** Of itself and all the queries under it: how many they are, their fresh records, and whether one left a gap. */
   family: { size: number; fresh: number; hasGap: boolean };
 }
 
 export interface QuerySpace {
   /** In the order that they were asked. */
-  queries: Query[];
-  roots: Query[];
-  counts: Map<Outcome, number>;
+  queries: QueryNode[];
+  roots: QueryNode[];
+  counts: Map<QueryLabel, number>;
 }
 
-function outcomeOf(finding: Finding | undefined): Outcome {
+function outcomeOf(finding: Finding | undefined): QueryLabel {
   if (!finding) return 'open';
   if (finding.kind !== 'query') return 'spare';
   const isVouchedFor = finding.total?.precision === 'exact' && finding.total.count === finding.distinct;
@@ -56,8 +56,8 @@ function outcomeOf(finding: Finding | undefined): Outcome {
   return finding.rows > 0 ? 'whole' : 'empty';
 }
 
-function passedBy(rows: Sighting[], splits: Split[]): Query['passed'] {
-  const passed: Query['passed'] = new Map();
+function passedBy(rows: Sighting[], splits: Split[]): QueryNode['passed'] {
+  const passed: QueryNode['passed'] = new Map();
   for (const split of rows.length >= FEWEST_SORTED ? splits : []) {
     if (split.kind !== 'range' || split.field === undefined) continue;
     const places = rows.map(({ fields }) => placeOf(fields[split.field!], split.scale));
@@ -69,9 +69,9 @@ function passedBy(rows: Sighting[], splits: Split[]): Query['passed'] {
 }
 
 /** Prefixes are asked in the planner's order, and are easier to find in the alphabet's. */
-function sortPrefixes(lists: Query[][], splits: Split[]): void {
+function sortPrefixes(lists: QueryNode[][], splits: Split[]): void {
   const controls = splits.flatMap((split) => (split.kind === 'prefix' ? split.control : []));
-  const prefixOf = ({ settings }: Query): string =>
+  const prefixOf = ({ settings }: QueryNode): string =>
     String(settings.find(([field]) => controls.includes(field))?.[1] ?? '');
   const alphabet = new Intl.Collator('en');
   for (const list of controls.length > 0 ? lists : []) list.sort((a, b) => alphabet.compare(prefixOf(a), prefixOf(b)));
@@ -81,7 +81,7 @@ function sortPrefixes(lists: Query[][], splits: Split[]): void {
 export function querySpace({ db, run, ledger, gaps, template }: Subject): QuerySpace {
   const splits = template.form?.split ?? [];
   const lacking = new Set(gaps.flatMap(({ query, task, record }) => (record === undefined ? (task ?? query) : [])));
-  const byId = new Map<string, Query>();
+  const byId = new Map<string, QueryNode>();
   const counts = new Map(GRAVITY.map((outcome) => [outcome, 0]));
   for (const { task, finding } of ledger.entries()) {
     if (task.kind !== 'query') continue;
@@ -92,7 +92,7 @@ export function querySpace({ db, run, ledger, gaps, template }: Subject): QueryS
     const parent = task.parent === undefined ? undefined : byId.get(task.parent);
     const family = { size: 1, fresh: 0, hasGap: outcome === 'gap' };
     const { start, settings } = task;
-    const query: Query = { start, settings, outcome, rows, total, fresh: 0, parent, parts: [], family };
+    const query: QueryNode = { start, settings, outcome, rows, total, fresh: 0, parent, parts: [], family };
     if (outcome === 'capped') query.passed = passedBy(seen, splits);
     parent?.parts.push(query);
     byId.set(task.id, query);
@@ -114,13 +114,13 @@ export function querySpace({ db, run, ledger, gaps, template }: Subject): QueryS
   return { queries, roots, counts };
 }
 
-export function statedTotal({ total }: Query): string {
+export function statedTotal({ total }: QueryNode): string {
   if (!total) return '';
   return { exact: '', over: 'over ', about: 'about ' }[total.precision] + figure(total.count);
 }
 
 /** A query in full, for the tip of a mark. */
-export function tipOf(query: Query): string {
+export function tipOf(query: QueryNode): string {
   const asked = describeTask({
     kind: 'query',
     id: '',

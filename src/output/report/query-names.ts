@@ -1,17 +1,17 @@
 import type { Setting } from '../../model/task.js';
 import type { Template } from '../../template/template.js';
 import { clipped } from './html.js';
-import type { Query } from './queries.js';
+import type { QueryNode } from './queries.js';
 
 /** `full` names the fields, and `brief` has only their values. */
-export type Namer = (query: Query) => { full: string; brief: string };
+export type Namer = (query: QueryNode) => { full: string; brief: string };
 
 const valueOf = ([, input]: Setting): string => [input].flat().join(' + ');
-const holds = ({ settings }: Query, setting: Setting): boolean =>
+const holds = ({ settings }: QueryNode, setting: Setting): boolean =>
   settings.some((other) => other[0] === setting[0] && valueOf(other) === valueOf(setting));
 
 /** Names a query by what sets it apart: from the query that it narrows, or else from the other first queries. */
-export function namer({ form, start }: Template, roots: Query[]): Namer {
+export function namer({ form, start }: Template, roots: QueryNode[]): Namer {
   const ranges = form?.split.filter((split) => split.kind === 'range') ?? [];
   const common = roots.length > 1 ? roots[0]!.settings.filter((each) => roots.every((root) => holds(root, each))) : [];
   const shared = { ...roots[0]!, settings: common };

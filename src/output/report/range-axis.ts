@@ -5,9 +5,9 @@ import { roundValues } from './chart.js';
 const [HOUR_MS, DAY_MS] = [3_600_000, 86_400_000];
 const MOST_STEPS = 8;
 
-export type Range = Split & { kind: 'range' };
+export type RangeSplit = Split & { kind: 'range' };
 
-export const stepOf = ({ scale }: Range): number => (scale.unit === 'date' ? scale.stepMs : scale.step);
+export const stepOf = ({ scale }: RangeSplit): number => (scale.unit === 'date' ? scale.stepMs : scale.step);
 
 /** Where a record's value lies: a number as it is, and an ISO date by its wall clock. NaN if it is neither. */
 export function placeOf(value: Value | undefined, { unit }: Scale): number {

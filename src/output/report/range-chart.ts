@@ -1,41 +1,41 @@
 import { across, box, chart, pixels, type Mark } from './chart.js';
 import { clipped, html, type Content, type Markup } from './html.js';
-import { graver, tipOf, type Outcome, type Query } from './queries.js';
+import { graver, tipOf, type QueryLabel, type QueryNode } from './queries.js';
 import type { Namer } from './query-names.js';
-import { landmarks, placeOf, stepOf, type Range } from './range-axis.js';
+import { landmarks, placeOf, stepOf, type RangeSplit } from './range-axis.js';
 import { spreadChart } from './spread-chart.js';
 import type { Subject } from './subject.js';
 
 /** A query's part of the range. `hi` is where the next part would begin. */
 interface Stretch {
-  query: Query;
-  outcome: Outcome;
+  query: QueryNode;
+  outcome: QueryLabel;
   lo: number;
   hi: number;
 }
 
 /** Turns a place on the range into a share of the chart's width. */
-type Ruler = (place: number) => number;
+type ChartScale = (place: number) => number;
 
 const [MOST_LINES, CELLS] = [130, 300];
 /** As a share of the width. */
 const NARROW = 0.03;
 const [HEIGHT, WIDEST_PITCH, LABEL_HEIGHT] = [260, 14, 18];
 
-const othersOf = ({ settings }: Query, { from, to }: Range): string[] =>
+const othersOf = ({ settings }: QueryNode, { from, to }: RangeSplit): string[] =>
   settings.flatMap(([name, input]) => (name === from || name === to ? [] : input));
 
 /** One staircase, from left to right, for each set of values that the other fields took. */
-function staircases({ readDate }: Subject, split: Range, queries: Query[]): Stretch[][] {
+function staircases({ readDate }: Subject, split: RangeSplit, queries: QueryNode[]): Stretch[][] {
   const { scale, from, to } = split;
   const step = stepOf(split);
   const known = new Map<string, number>();
-  function end({ settings }: Query, field: string): number {
+  function end({ settings }: QueryNode, field: string): number {
     const text = String(settings.find(([name]) => name === field)?.[1] ?? '');
     if (!known.has(text)) known.set(text, placeOf(scale.unit === 'date' ? readDate(text, scale.format) : text, scale));
     return known.get(text)!;
   }
-  const [byOthers, byQuery] = [new Map<string, Stretch[]>(), new Map<Query | undefined, Stretch[]>()];
+  const [byOthers, byQuery] = [new Map<string, Stretch[]>(), new Map<QueryNode | undefined, Stretch[]>()];
   for (const query of queries) {
     const lo = end(query, from);
     const hi = lo + (Math.floor((end(query, to) - lo) / step + 1e-9) + 1) * step;
@@ -51,7 +51,7 @@ function staircases({ readDate }: Subject, split: Range, queries: Query[]): Stre
 }
 
 /** A stretch, and over it the part that a sorted list got through before its cap. */
-function layers(stretch: Stretch, split: Range): Stretch[] {
+function layers(stretch: Stretch, split: RangeSplit): Stretch[] {
   const [first, last] = stretch.query.passed?.get(split) ?? [];
   if (first === undefined || last === undefined) return [stretch];
   const { lo, hi } = stretch;
@@ -60,8 +60,8 @@ function layers(stretch: Stretch, split: Range): Stretch[] {
 }
 
 /** Several queries on one line: each cell shows the gravest outcome over it, leaving aside a cap that was got round. */
-function crowdedLine(line: Stretch[], share: Ruler, y: number, height: number): Markup[] {
-  const cells = Array.from<Outcome | undefined>({ length: CELLS });
+function crowdedLine(line: Stretch[], share: ChartScale, y: number, height: number): Markup[] {
+  const cells = Array.from<QueryLabel | undefined>({ length: CELLS });
   for (const { outcome, lo, hi } of line) {
     for (let at = Math.floor(share(lo) * CELLS); at < share(hi) * CELLS; at++) {
       const under = cells[at] ?? 'capped';
@@ -76,7 +76,7 @@ function crowdedLine(line: Stretch[], share: Ruler, y: number, height: number): 
 }
 
 /** Names each staircase that is tall enough, in the free corner under its first steps. */
-function labels(all: Stretch[][], split: Range, heightOfOne: number): Content {
+function labels(all: Stretch[][], split: RangeSplit, heightOfOne: number): Content {
   let bottom = 0;
   return all.map((stairs) => {
     const height = stairs.length * heightOfOne;
@@ -91,7 +91,7 @@ function labels(all: Stretch[][], split: Range, heightOfOne: number): Content {
 }
 
 /** Says beside a narrow bar what it asked for. */
-function captions(stretches: Stretch[], share: Ruler, name: Namer): Content {
+function captions(stretches: Stretch[], share: ChartScale, name: Namer): Content {
   return stretches.map(({ query, lo, hi }, at) => {
     if (share(hi) - share(lo) > NARROW) return undefined;
     const [x, dx, anchor] = share(lo) > 0.6 ? [share(lo), -6, 'end'] : [share(hi), 8, 'start'];
@@ -103,13 +103,13 @@ function captions(stretches: Stretch[], share: Ruler, name: Namer): Content {
 }
 
 /** A range's queries as stairs, each step as wide as the part that it asked for, and the records along that range. */
-export function rangeCharts(subject: Subject, split: Range, queries: Query[], name: Namer): Content {
+export function rangeCharts(subject: Subject, split: RangeSplit, queries: QueryNode[], name: Namer): Content {
   const all = staircases(subject, split, queries);
   const stretches = all.flat();
   if (new Set(stretches.map(({ lo, hi }) => `${lo} ${hi}`)).size < 2) return undefined;
   const lo = stretches.reduce((least, each) => Math.min(least, each.lo), Infinity);
   const hi = stretches.reduce((most, each) => Math.max(most, each.hi), -Infinity);
-  const share: Ruler = (place) => (place - lo) / (hi - lo);
+  const share: ChartScale = (place) => (place - lo) / (hi - lo);
   const axis = landmarks(lo, hi, split.scale).map(([place, label]): Mark => [share(place), label]);
 
   const each = Math.ceil(stretches.length / MOST_LINES);

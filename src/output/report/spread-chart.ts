@@ -1,13 +1,13 @@
 import { counted } from '../../model/figures.js';
 import { box, chart, scaleUp, type Mark } from './chart.js';
 import type { Content } from './html.js';
-import { placeOf, stepOf, type Range } from './range-axis.js';
+import { placeOf, stepOf, type RangeSplit } from './range-axis.js';
 import type { Subject } from './subject.js';
 
 const MOST_BINS = 120;
 
 /** How the records lie along the range, which shows a hole at a glance. */
-export function spreadChart({ db, run }: Subject, split: Range, lo: number, hi: number, across: Mark[]): Content {
+export function spreadChart({ db, run }: Subject, split: RangeSplit, lo: number, hi: number, across: Mark[]): Content {
   if (split.field === undefined) return undefined;
   const steps = Math.ceil((hi - lo) / stepOf(split) / MOST_BINS);
   const width = steps * stepOf(split);

@@ -1,7 +1,7 @@
 import { counted } from '../../model/figures.js';
 import { across, box, chart } from './chart.js';
 import { html, type Content, type Markup } from './html.js';
-import { graver, tipOf, type Outcome, type Query } from './queries.js';
+import { graver, tipOf, type QueryLabel, type QueryNode } from './queries.js';
 import type { Namer } from './query-names.js';
 
 const [ROW, MOST_LEVELS] = [30, 8];
@@ -12,22 +12,22 @@ const [NARROWEST, LETTER] = [0.004, 0.0075];
 interface Sliver {
   from: number;
   to: number;
-  outcome: Outcome;
+  outcome: QueryLabel;
   size: number;
 }
 
 /** Each query over the parts that it was split into. Its width follows the rows that those parts hold. */
-export function treeChart(roots: Query[], queries: Query[], name: Namer): Markup {
-  const weights = new Map<Query, number>();
-  const sum = (parts: Query[]): number => parts.reduce((total, part) => total + weights.get(part)!, 0);
+export function treeChart(roots: QueryNode[], queries: QueryNode[], name: Namer): Markup {
+  const weights = new Map<QueryNode, number>();
+  const sum = (parts: QueryNode[]): number => parts.reduce((total, part) => total + weights.get(part)!, 0);
   // An empty or failed query needs some room too.
   const mean = Math.max(1, queries.reduce((total, { rows }) => total + rows, 0) / queries.length);
-  const least = ({ outcome }: Query): number => (outcome === 'gap' ? 2 * mean : mean / 5);
+  const least = ({ outcome }: QueryNode): number => (outcome === 'gap' ? 2 * mean : mean / 5);
   for (const query of queries.toReversed()) weights.set(query, sum(query.parts) || Math.max(least(query), query.rows));
 
   const marks: Content[] = [];
   let levels = 1;
-  function lay(parts: Query[], left: number, right: number, level: number): void {
+  function lay(parts: QueryNode[], left: number, right: number, level: number): void {
     const [y, scale] = [level * ROW, (right - left) / sum(parts)];
     const flush = ({ from, to, outcome, size }: Sliver): number =>
       marks.push(box(outcome, from, Math.max(to, from + 0.001), y, ROW - 2, counted(size, 'query', 'queries')));
@@ -42,14 +42,14 @@ export function treeChart(roots: Query[], queries: Query[], name: Namer): Markup
       }
       if (to - from >= NARROWEST) draw(query, from, to, level);
       else {
-        const outcome: Outcome = query.family.hasGap ? 'gap' : graver(query.outcome, sliver?.outcome ?? 'empty');
+        const outcome: QueryLabel = query.family.hasGap ? 'gap' : graver(query.outcome, sliver?.outcome ?? 'empty');
         sliver = { from: sliver?.from ?? from, to, outcome, size: (sliver?.size ?? 0) + query.family.size };
       }
       from = to;
     }
     if (sliver) flush(sliver);
   }
-  function draw(query: Query, from: number, to: number, level: number): void {
+  function draw(query: QueryNode, from: number, to: number, level: number): void {
     const [y, { brief }] = [level * ROW, name(query)];
     const room = (to - from) / LETTER - 1;
     marks.push(

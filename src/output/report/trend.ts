@@ -4,13 +4,13 @@ import { box, chart, scaleUp, type Mark } from './chart.js';
 import { html, type Content } from './html.js';
 import { moment, section, table } from './parts.js';
 import type { Subject } from './subject.js';
-import { toneOf, type Standing } from './verdict.js';
+import { toneOf, type RunCondition } from './verdict.js';
 
 const [MOST_RUNS, MOST_LISTED, FEWEST_COLUMNS, HEIGHT] = [90, 8, 14, 110];
 
 interface Past {
   at: number;
-  status: Standing;
+  status: RunCondition;
   records: number;
   gaps: number;
   seconds: number;

@@ -6,12 +6,12 @@ import { moment } from './parts.js';
 import type { Subject } from './subject.js';
 
 /** `unfinished` is a run that has given no verdict. */
-export type Standing = Status | 'unfinished';
+export type RunCondition = Status | 'unfinished';
 
 const CARRY_ON = 'The outputs were not replaced. Run the same command again to carry on.';
 const PARTIAL = 'The outputs were not replaced; what was gathered is in the .partial files beside them.';
 
-const MEANINGS: Record<Standing, string> = {
+const MEANINGS: Record<RunCondition, string> = {
   complete: 'All that was asked for has been read, and nothing says that more exists.',
   accepted: 'Something is missing, but no more than the template allows.',
   estimated: 'Probing stopped by its rule. The share that it found is an estimate, not a proof.',
@@ -24,7 +24,7 @@ const MEANINGS: Record<Standing, string> = {
   unfinished: 'The run has given no verdict: it is still at work, or it was cut off. The next run carries on with it.',
 };
 
-export function toneOf(standing: Standing): 'good' | 'fair' | 'bad' {
+export function toneOf(standing: RunCondition): 'good' | 'fair' | 'bad' {
   if (standing === 'complete') return 'good';
   return standing === 'unfinished' || EXIT_CODES[standing] === 0 ? 'fair' : 'bad';
 }

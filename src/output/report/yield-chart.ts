@@ -1,16 +1,16 @@
 import { counted, figure } from '../../model/figures.js';
 import { box, chart, roundValues, scaleUp, type Mark } from './chart.js';
 import type { Markup } from './html.js';
-import { graver, tipOf, type Query } from './queries.js';
+import { graver, tipOf, type QueryNode } from './queries.js';
 
 const [MOST_COLUMNS, FEWEST_COLUMNS, HEIGHT] = [150, 12, 150];
 
 /** What each query brought, in the order asked. For keyword probes it shows the new records running dry. */
-export function yieldChart(queries: Query[]): Markup {
+export function yieldChart(queries: QueryNode[]): Markup {
   const each = Math.ceil(queries.length / MOST_COLUMNS);
   const columns = Array.from({ length: Math.ceil(queries.length / each) }, (_, at) => {
     const some = queries.slice(at * each, (at + 1) * each);
-    const mean = (of: (query: Query) => number): number =>
+    const mean = (of: (query: QueryNode) => number): number =>
       some.reduce((sum, query) => sum + of(query), 0) / some.length;
     const outcome = some.map((query) => query.outcome).reduce(graver);
     const gaps = counted(some.filter((query) => query.outcome === 'gap').length, 'gap');

@@ -8,11 +8,11 @@ export interface Word {
   batches: number;
   lastBatch: number;
   asked: boolean;
-  group?: Group;
+  group?: WordGroup;
 }
 
 /** Words of one field that are about as common and as widely spread, and what asking for them has paid of late. */
-interface Group {
+interface WordGroup {
   spread: number;
   words: Set<Word>;
   tries: number;
@@ -27,7 +27,7 @@ const FADE = 0.6;
  * itself that a ranked, capped site wastes very common words, or that the site does not search some field.
  */
 export class Candidates {
-  readonly #groups = new Map<string, Group>();
+  readonly #groups = new Map<string, WordGroup>();
   #waiting = 0;
   #leastLength = 0;
   #gain = 0;
@@ -51,7 +51,7 @@ export class Candidates {
   }
 
   take(): Word | undefined {
-    let [best, most]: [Group | undefined, number] = [undefined, -1];
+    let [best, most]: [WordGroup | undefined, number] = [undefined, -1];
     for (const group of this.#groups.values()) {
       const promise = group.words.size > 0 ? this.#promise(group) : -1;
       if (promise > most) [best, most] = [group, promise];
@@ -82,7 +82,7 @@ export class Candidates {
   }
 
   /** Each group starts with one imagined try, at the going rate or better, so that all get their turn. */
-  #promise({ gain, tries, spread }: Group): number {
+  #promise({ gain, tries, spread }: WordGroup): number {
     const going = (this.#gain + 1) / (this.#tries + 1);
     return (gain + going * (1 + 2 * spread)) / (tries + 1);
   }

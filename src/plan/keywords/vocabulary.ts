@@ -10,7 +10,7 @@ function textsOf(value: Value | undefined): string[] {
 }
 
 /** The words of the records held. */
-export class Vocabulary {
+export class WordIndex {
   readonly candidates = new Candidates();
   readonly #field: string | undefined;
   readonly #keys = new Set<string>();

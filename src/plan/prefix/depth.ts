@@ -1,6 +1,6 @@
 import type { QueryFinding } from '../../model/finding.js';
 import { exactTotal } from '../cap.js';
-import { digest } from '../desk.js';
+import { digest } from '../dispatcher.js';
 import { Sequence } from '../job.js';
 import type { Job, Plan } from '../job.js';
 import type { Tally } from '../tally.js';
@@ -11,7 +11,7 @@ const MAX_LENGTH = 60;
 const SUSPECT_LENGTH = 4;
 
 /** Asks a prefix with nonsense after it, and tells whether the site still found too many rows. */
-export type Control = (prefix: string) => Plan<boolean>;
+export type NonsenseQuery = (prefix: string) => Plan<boolean>;
 
 /** How many characters of a prefix the site heeds: none if it ignores the field, and a few if it cuts the text. */
 export class Depth {
@@ -28,7 +28,7 @@ export class Depth {
   }
 
   /** Tests a capped prefix that answered as the shorter one did, or is suspiciously long. Each length is tested once. */
-  *check(prefix: string, finding: QueryFinding, tally: Tally, control: Control): Plan {
+  *check(prefix: string, finding: QueryFinding, tally: Tally, control: NonsenseQuery): Plan {
     const answer = exactTotal(finding) ?? digest(finding.seen.map(({ key }) => key));
     this.#answers.set(tally, answer);
     const echoes = finding.rows > 0 && tally.parent !== undefined && this.#answers.get(tally.parent) === answer;
@@ -38,7 +38,7 @@ export class Depth {
     yield test;
   }
 
-  *#measure(prefix: string, control: Control): Plan {
+  *#measure(prefix: string, control: NonsenseQuery): Plan {
     for (let length = prefix.length; length >= this.#longestAnswered; length -= 1) {
       if (!(yield* control(prefix.slice(0, length)))) return;
       this.heeded = Math.min(this.heeded, length);

@@ -1,5 +1,5 @@
 /** Where a prefix occurs in a value. */
-export interface Match {
+export interface PrefixMatch {
   /** What follows it, in lower case. */
   rest: string;
   /** It starts no word of the value. */
@@ -15,11 +15,11 @@ const bare = (text: string): string =>
   text.replace(/[\u00c0-\u052f\u1e00-\u1fff]/g, (letter) => letter.normalize('NFD')[0] ?? letter);
 
 /** Finds the prefix as sites do, whatever its case and accents: at the start, else at a later word, else anywhere. */
-export function matchOf(value: string | undefined, prefix: string): Match | undefined {
+export function matchOf(value: string | undefined, prefix: string): PrefixMatch | undefined {
   if (value === undefined) return undefined;
   const text = lower(value);
   const [haystack, needle] = [bare(text), bare(lower(prefix))];
-  let inside: Match | undefined;
+  let inside: PrefixMatch | undefined;
   for (let at = haystack.indexOf(needle); at >= 0; at = haystack.indexOf(needle, at + 1)) {
     const rest = text.slice(at + needle.length);
     if (MARK.test(haystack[at - 1] ?? ' ')) return { rest, inside: false };

@@ -1,20 +1,20 @@
 import { widthOf } from '../scope.js';
 import type { Span } from '../scope.js';
-import type { Survey } from './survey.js';
-import type { Trail } from './trail.js';
+import type { CappedWindow } from './capped-window.js';
+import type { Density } from './density.js';
 
 export interface Forecast {
   mean: number;
   variance: number;
 }
 
-/** The weight of the guess that a survey's rows are spread evenly. */
+/** The weight of the guess that a cappedWindow's rows are spread evenly. */
 const EVEN_WEIGHT = 8;
-/** A survey with no more than this many queries' worth of rows left knows its ground better than the trail does. */
+/** A capped window with no more than this many queries' worth of rows left knows its ground better than the density does. */
 const NEAR = 4;
 /** Standard deviations kept between the forecast and the cap. */
 const MARGIN = 1.3;
-/** However unsure the forecast, a query aims for this share of the cap: one that overflows is at least a survey. */
+/** However unsure the forecast, a query aims for this share of the cap: one that overflows is at least a cappedWindow. */
 const LEAST_FILL = 0.65;
 
 /** A forecast whose standard deviation is this share of its mean is too poor to act on. */
@@ -33,15 +33,15 @@ function widest({ lo, hi }: Span, passes: (span: Span) => boolean): Span {
   return { lo, hi: good };
 }
 
-/** Predicts how many rows a span holds, from the surveys that cover it and the trail that leads up to it. */
+/** Predicts how many rows a span holds, from the capped windows that cover it and the density that leads up to it. */
 export class Forecaster {
-  readonly #surveys: Survey[];
-  readonly #trail: Trail;
+  readonly #cappedWindows: CappedWindow[];
+  readonly #density: Density;
   readonly #room: number;
 
-  constructor(surveys: Survey[], trail: Trail, room: number) {
-    this.#surveys = surveys;
-    this.#trail = trail;
+  constructor(cappedWindows: CappedWindow[], density: Density, room: number) {
+    this.#cappedWindows = cappedWindows;
+    this.#density = density;
     this.#room = room;
   }
 
@@ -50,7 +50,7 @@ export class Forecaster {
     return this.#fits(free, MARGIN / 3) ? free : widest(free, (span) => this.#fits(span, MARGIN));
   }
 
-  /** Where the rows are too erratic to forecast, a query that overflows on purpose pays for itself as a survey. */
+  /** Where the rows are too erratic to forecast, a query that overflows on purpose pays for itself as a cappedWindow. */
   scouting(free: Span): Span | undefined {
     const { mean, variance } = this.rows(this.window(free));
     if (Math.sqrt(variance) < ERRATIC * mean || this.rows(free).mean < SCOUTED * this.#room) return undefined;
@@ -60,9 +60,9 @@ export class Forecaster {
   rows({ lo, hi }: Span): Forecast {
     const sum = { mean: 0, variance: 0 };
     for (let at = lo; at <= hi;) {
-      const survey = this.#closest(at);
-      const end = Math.min(hi, survey?.span.hi ?? hi);
-      const { mean, variance } = this.#within({ lo: at, hi: end }, survey);
+      const cappedWindow = this.#closest(at);
+      const end = Math.min(hi, cappedWindow?.span.hi ?? hi);
+      const { mean, variance } = this.#within({ lo: at, hi: end }, cappedWindow);
       sum.mean += mean;
       sum.variance += variance;
       at = end + 1;
@@ -75,38 +75,42 @@ export class Forecaster {
     return mean <= LEAST_FILL * this.#room || mean + margin * Math.sqrt(variance) <= this.#room;
   }
 
-  #closest(position: number): Survey | undefined {
-    let closest: Survey | undefined;
-    for (const survey of this.#surveys) {
-      const { lo, hi } = survey.span;
-      if (lo <= position && position <= hi && hi <= (closest?.span.hi ?? Infinity)) closest = survey;
+  #closest(position: number): CappedWindow | undefined {
+    let closest: CappedWindow | undefined;
+    for (const cappedWindow of this.#cappedWindows) {
+      const { lo, hi } = cappedWindow.span;
+      if (lo <= position && position <= hi && hi <= (closest?.span.hi ?? Infinity)) closest = cappedWindow;
     }
     return closest;
   }
 
-  /** Blends a smooth guess with the survey's sample, each by its weight. */
-  #within(span: Span, survey: Survey | undefined): Forecast {
+  /** Blends a smooth guess with the cappedWindow's sample, each by its weight. */
+  #within(span: Span, cappedWindow: CappedWindow | undefined): Forecast {
     const width = widthOf(span);
-    if (survey?.total !== undefined && width >= survey.widthLeft) return { mean: survey.rowsLeft, variance: 0 };
+    if (cappedWindow?.total !== undefined && width >= cappedWindow.widthLeft)
+      return { mean: cappedWindow.rowsLeft, variance: 0 };
 
-    const even = { rows: survey ? (width * survey.rowsLeft) / survey.widthLeft : 0, weight: EVEN_WEIGHT };
-    // Close to a count, the survey knows its ground better than the trail, which has just been proved wrong.
+    const even = {
+      rows: cappedWindow ? (width * cappedWindow.rowsLeft) / cappedWindow.widthLeft : 0,
+      weight: EVEN_WEIGHT,
+    };
+    // Close to a count, the capped window knows its ground better than the density, which has just been proved wrong.
     const near =
-      survey !== undefined &&
-      (survey.total !== undefined || survey.rowsRead === 0) &&
-      survey.rowsLeft <= NEAR * this.#room;
-    const { rows: smooth, weight } = (near ? undefined : this.#trail.guess(span, this.#room)) ?? even;
+      cappedWindow !== undefined &&
+      (cappedWindow.total !== undefined || cappedWindow.rowsRead === 0) &&
+      cappedWindow.rowsLeft <= NEAR * this.#room;
+    const { rows: smooth, weight } = (near ? undefined : this.#density.guess(span, this.#room)) ?? even;
 
-    const [rate, sampled] = survey ? [survey.rate, survey.sampled(span)] : [0, 0];
+    const [rate, sampled] = cappedWindow ? [cappedWindow.rate, cappedWindow.sampled(span)] : [0, 0];
     const evidence = weight + rate * this.#room;
     const unseen = ((1 - rate) * (weight * smooth + sampled * this.#room)) / evidence;
     const mean = sampled + unseen;
     const variance = unseen + unseen ** 2 / evidence;
-    if (survey?.total === undefined) return { mean, variance };
-    // What is not here must be in the rest of the survey, which bounds the error.
+    if (cappedWindow?.total === undefined) return { mean, variance };
+    // What is not here must be in the rest of the cappedWindow, which bounds the error.
     return {
-      mean: Math.min(mean, survey.rowsLeft),
-      variance: variance * Math.max(0, 1 - mean / (survey.rowsLeft + 1)),
+      mean: Math.min(mean, cappedWindow.rowsLeft),
+      variance: variance * Math.max(0, 1 - mean / (cappedWindow.rowsLeft + 1)),
     };
   }
 }

@@ -21,7 +21,7 @@ function evidenceOf(positions: number[]): number {
 }
 
 /** What the run has learned of whether the site lists rows by the value being split. */
-export class Order {
+export class SortOrder {
   direction: Direction | undefined;
   /** A query has confirmed that a stretch which the list had passed held nothing more. */
   confirmed = false;

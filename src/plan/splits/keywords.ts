@@ -5,7 +5,7 @@ import type { Plan } from '../job.js';
 import { Probing } from '../keywords/probing.js';
 import { inputOf, textCut } from '../scope.js';
 import type { Scope } from '../scope.js';
-import type { SplitContext, Splitter, Whole } from './splitter.js';
+import type { SplitContext, Splitter, ParentQuery } from './splitter.js';
 
 /** Words learned from the records so far. It proves nothing, and ends in an estimate. */
 export class KeywordSplitter implements Splitter {
@@ -37,7 +37,7 @@ export class KeywordSplitter implements Splitter {
     return textCut(scope, this.#context.place) === undefined;
   }
 
-  *divide(whole: Whole): Plan<string | undefined> {
+  *divide(whole: ParentQuery): Plan<string | undefined> {
     const probing = new Probing(this.#split, whole, this.#context);
     yield new Parallel(probing);
     return probing.conclude();

@@ -2,15 +2,15 @@ import type { QueryFinding } from '../../model/finding.js';
 import type { Setting } from '../../model/task.js';
 import type { Split } from '../../template/template.js';
 import { exactTotal } from '../cap.js';
-import { plain } from '../desk.js';
+import { plain } from '../dispatcher.js';
 import { times } from '../job.js';
 import type { Plan } from '../job.js';
 import { inputOf, merged, narrowed, textCut } from '../scope.js';
 import type { Scope } from '../scope.js';
-import type { SplitContext, Splitter, Whole } from './splitter.js';
+import type { SplitContext, Splitter, ParentQuery } from './splitter.js';
 
 /** A site ignores the control if its first options, this many, all answer as the whole did. */
-const ECHOES = 3;
+const IDENTICAL_ANSWERS = 3;
 
 /** One query for each option of a select or radio group. */
 export class OptionSplitter implements Splitter {
@@ -39,9 +39,9 @@ export class OptionSplitter implements Splitter {
     return textCut(scope, this.#context.place) === undefined;
   }
 
-  *divide(whole: Whole): Plan<string | undefined> {
+  *divide(whole: ParentQuery): Plan<string | undefined> {
     const { scope, tally, finding } = whole;
-    const { searcher, place } = this.#context;
+    const { resolver, place } = this.#context;
     const { control } = this.#split;
     const listed = yield* this.#list(scope);
     if (!listed) return `is capped, and the options of ${control} could not be read`;
@@ -53,17 +53,17 @@ export class OptionSplitter implements Splitter {
       tally.target = undefined;
 
     const options = yield* this.#likeliestFirst(listed, whole);
-    let echoes = 0;
+    let identicalAnswers = 0;
     let differed = false;
-    const ignored = (): boolean => echoes >= ECHOES && !differed;
+    const ignored = (): boolean => identicalAnswers >= IDENTICAL_ANSWERS && !differed;
     function* part(index: number): Plan {
-      const found = yield* searcher.search(narrowed(scope, place, options[index] ?? ''), tally);
-      if (found && finding && isEcho(found, finding)) echoes += 1;
+      const found = yield* resolver.search(narrowed(scope, place, options[index] ?? ''), tally);
+      if (found && finding && repeatsParent(found, finding)) identicalAnswers += 1;
       else differed = true;
     }
     yield times(options.length, part, () => !tally.enough && !ignored());
     if (!ignored()) return undefined;
-    tally.balance.gaps = [];
+    tally.losses.gaps = [];
     return `gives the same rows for every ${control}: the filter did not take`;
   }
 
@@ -78,18 +78,18 @@ export class OptionSplitter implements Splitter {
       return split.kind === 'options' && option !== undefined ? [[split.control, option]] : [];
     });
     const above = merged(own < 0 ? scope.fields : scope.fields.slice(0, own), chosen);
-    return yield* this.#context.desk.options(scope.start, above, control, except);
+    return yield* this.#context.dispatcher.options(scope.start, above, control, except);
   }
 
   /** Where the whole showed most of its rows, the few that it hid lie under the options that it showed last or never. */
-  *#likeliestFirst(options: string[], { scope, tally, finding }: Whole): Plan<string[]> {
+  *#likeliestFirst(options: string[], { scope, tally, finding }: ParentQuery): Plan<string[]> {
     const { field } = this.#split;
     const { room } = this.#context.cap;
     if (field === undefined || !finding || (tally.target ?? Infinity) > 2 * room) return options;
     let { seen } = finding;
     const pagesToRead = (room * finding.pages) / Math.max(1, finding.rows);
     if (!finding.pagedToEnd && options.length > 3 * pagesToRead) {
-      seen = (yield* this.#context.searcher.ask(scope, tally, true))?.finding.seen ?? seen;
+      seen = (yield* this.#context.resolver.ask(scope, tally, true))?.finding.seen ?? seen;
       tally.show(seen);
     }
     const lastShown = new Map(seen.map(({ fields }, at) => [plain(JSON.stringify(fields[field] ?? '')), at]));
@@ -98,7 +98,7 @@ export class OptionSplitter implements Splitter {
   }
 }
 
-function isEcho(part: QueryFinding, whole: QueryFinding): boolean {
+function repeatsParent(part: QueryFinding, whole: QueryFinding): boolean {
   if (part.end === 'whole' || whole.seen.length === 0) return false;
   const keys = new Set(part.seen.map(({ key }) => key));
   return exactTotal(part) === exactTotal(whole) && whole.seen.every(({ key }) => keys.has(key));

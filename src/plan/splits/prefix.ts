@@ -7,12 +7,12 @@ import type { Job, Plan } from '../job.js';
 import { Alphabet } from '../prefix/alphabet.js';
 import { Depth } from '../prefix/depth.js';
 import { MARK, matchOf } from '../prefix/match.js';
-import type { Match } from '../prefix/match.js';
+import type { PrefixMatch } from '../prefix/match.js';
 import { inputOf, narrowed, textCut } from '../scope.js';
 import type { Scope } from '../scope.js';
 import { shortfall } from '../shortfall.js';
-import { Balance, Tally } from '../tally.js';
-import type { Answer, SplitContext, Splitter, Whole } from './splitter.js';
+import { Losses, Tally } from '../tally.js';
+import type { Answer, SplitContext, Splitter, ParentQuery } from './splitter.js';
 
 /** Ever longer beginnings of a name. */
 export class PrefixSplitter implements Splitter {
@@ -55,7 +55,7 @@ export class PrefixSplitter implements Splitter {
     }
   }
 
-  *divide(whole: Whole): Plan<string | undefined> {
+  *divide(whole: ParentQuery): Plan<string | undefined> {
     const { scope, tally, finding } = whole;
     const [prefix, isTop] = [this.#prefixOf(scope), this.#isTop(scope)];
     const rows = finding?.seen ?? [];
@@ -63,31 +63,32 @@ export class PrefixSplitter implements Splitter {
     if (prefix) tally.claim(rows.filter((_, at) => matches[at]?.rest === ''));
 
     // A site that drops a final space or mark has answered for the shorter prefix, whose own parts are checked.
-    tally.waived = !isTop && MARK.test(prefix.slice(-1)) && matches.includes(undefined);
-    const dropsMark = tally.waived && this.#split.field !== undefined && !prefix.endsWith(' ');
+    tally.checkedByParent = !isTop && MARK.test(prefix.slice(-1)) && matches.includes(undefined);
+    const dropsMark = tally.checkedByParent && this.#split.field !== undefined && !prefix.endsWith(' ');
     if (dropsMark && !matches.some(Boolean)) return undefined;
     if (finding) yield* this.#depth.check(prefix, finding, tally, (start) => this.#control(scope, start));
     yield this.#parts(whole, matches);
 
     if (!this.narrows(scope)) return this.#unheeded(whole);
-    if (isTop && !finding) this.#context.desk.unverified += 1;
+    if (isTop && !finding) this.#context.dispatcher.unverified += 1;
     if (this.#insideWords) this.#estimate(whole);
-    else if (prefix && !tally.waived && this.#mayHideEquals(whole, matches)) {
+    else if (prefix && !tally.checkedByParent && this.#mayHideEquals(whole, matches)) {
       return `may have more rows equal to "${prefix}" than the site shows; add another split`;
     }
     return undefined;
   }
 
-  #parts({ scope, tally, finding }: Whole, matches: (Match | undefined)[]): Job {
-    const { searcher, place, shard } = this.#context;
+  #parts({ scope, tally, finding }: ParentQuery, matches: (PrefixMatch | undefined)[]): Job {
+    const { resolver, place, shard } = this.#context;
     const prefix = this.#prefixOf(scope);
     const rests = matches.flatMap((match) => match?.rest || []);
     const letters = this.#alphabet.after(prefix, rests, this.#isTop(scope) ? shard : undefined);
-    const lacking = (): boolean => !tally.waived && (exactTotal(finding) ?? 0) > tally.held + tally.balance.excused;
+    const lacking = (): boolean =>
+      !tally.checkedByParent && (exactTotal(finding) ?? 0) > tally.held + tally.losses.explained;
     let open = 0;
     function* part(letter: string): Plan {
       open += 1;
-      yield* searcher.search(narrowed(scope, place, prefix + letter), tally);
+      yield* resolver.search(narrowed(scope, place, prefix + letter), tally);
       open -= 1;
     }
     return new Parallel({
@@ -98,40 +99,42 @@ export class PrefixSplitter implements Splitter {
   }
 
   *#control(scope: Scope, prefix: string): Plan<boolean> {
-    const { searcher, place } = this.#context;
+    const { resolver, place } = this.#context;
     const control = { ...narrowed(scope, place, prefix + this.#alphabet.nonsense), tentative: true };
-    const answer = yield* searcher.ask(control, new Tally(), false);
+    const answer = yield* resolver.ask(control, new Tally(), false);
     return answer !== undefined && answer.finding.end !== 'whole';
   }
 
   /** The longest prefix that the site heeds owns up for all that go on from it. */
-  #unheeded({ scope, tally }: Whole): string | undefined {
+  #unheeded({ scope, tally }: ParentQuery): string | undefined {
     const { heeded } = this.#depth;
     const { control } = this.#split;
-    tally.balance = new Balance();
-    tally.waived = this.#prefixOf(scope).length > heeded && !this.#isTop(scope);
-    if (tally.waived) return undefined;
+    tally.losses = new Losses();
+    tally.checkedByParent = this.#prefixOf(scope).length > heeded && !this.#isTop(scope);
+    if (tally.checkedByParent) return undefined;
     if (heeded === 0) return `is capped whatever ${control} holds: the filter did not take`;
     return `is capped, and the site reads only ${heeded} characters of ${control}; add another split`;
   }
 
   /** Text that ends a word has no longer part, so the parts prove nothing and only the top's total gives a figure. */
-  #estimate({ scope, tally, finding }: Whole): void {
+  #estimate({ scope, tally, finding }: ParentQuery): void {
     const total = this.#isTop(scope) ? finding?.total?.count : undefined;
     const lacking = shortfall(finding, tally)?.missing ?? tally.unclaimed;
-    tally.balance.gaps = [];
-    if (total !== undefined) tally.balance.unseen = 0;
-    tally.balance.addEstimate(total === undefined ? lacking : Math.max(0, total - tally.held));
+    tally.losses.gaps = [];
+    if (total !== undefined) tally.losses.unseen = 0;
+    tally.losses.addEstimate(total === undefined ? lacking : Math.max(0, total - tally.held));
     if (this.#isTop(scope)) tally.target = undefined;
-    this.#context.desk.warnings.add(`${this.#split.control} matches inside words, so prefixes cannot prove coverage.`);
+    this.#context.dispatcher.warnings.add(
+      `${this.#split.control} matches inside words, so prefixes cannot prove coverage.`,
+    );
   }
 
   /** No longer prefix reaches a name that equals this one, and with no total nothing counts such names. */
-  #mayHideEquals({ scope, tally, finding }: Whole, matches: (Match | undefined)[]): boolean {
+  #mayHideEquals({ scope, tally, finding }: ParentQuery, matches: (PrefixMatch | undefined)[]): boolean {
     if (!finding || exactTotal(finding) !== undefined) return false;
     if (finding.rows === 0) {
       // It was refused as too wide, and yet its parts hold no more than the site is known to give.
-      const few = tally.held + tally.balance.excused <= this.#context.cap.longestWhole;
+      const few = tally.held + tally.losses.explained <= this.#context.cap.longestWhole;
       return few && this.#prefixOf(scope).length >= this.#depth.shortestAnswered;
     }
     // They are all in hand only if they head the list and longer names follow.

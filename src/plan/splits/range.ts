@@ -6,30 +6,30 @@ import type { Axis } from '../axis.js';
 import { exactTotal } from '../cap.js';
 import { Parallel, times } from '../job.js';
 import type { Plan } from '../job.js';
-import { Order } from '../range/order.js';
+import { SortOrder } from '../range/order.js';
 import { Sweep } from '../range/sweep.js';
-import type { Ruler } from '../range/ruler.js';
+import type { RangeState } from '../range/range-state.js';
 import { meets, narrowed, overlap, widthOf } from '../scope.js';
 import type { Scope, Span } from '../scope.js';
 import { shortfall } from '../shortfall.js';
-import type { Answer, SplitContext, Splitter, Whole } from './splitter.js';
+import type { Answer, SplitContext, Splitter, ParentQuery } from './splitter.js';
 
 /** A site ignores the range once this many capped answers lie mostly outside it. */
-const STRIKES = 3;
+const MOST_STRAY_ANSWERS = 3;
 /** Each shard gets at least this many stripes, so that a crowded end of the range is shared too. */
 const STRIPES = 4;
 
 /** Two fields that bound a number or a date. */
-export class RangeSplitter implements Splitter, Ruler {
+export class RangeSplitter implements Splitter, RangeState {
   readonly exhaustive = true;
-  readonly order = new Order();
+  readonly order = new SortOrder();
   readonly maxWidth: number;
   readonly periods: number[];
   readonly #split: Split & { kind: 'range' };
   readonly #context: SplitContext;
   readonly #axis: Axis;
   #strayed = false;
-  #strikes = 0;
+  #strayAnswers = 0;
 
   constructor(split: Split & { kind: 'range' }, context: SplitContext, axis: Axis) {
     this.#split = split;
@@ -44,7 +44,7 @@ export class RangeSplitter implements Splitter, Ruler {
   }
 
   get ignored(): boolean {
-    return this.#strikes >= STRIKES;
+    return this.#strayAnswers >= MOST_STRAY_ANSWERS;
   }
 
   settings(scope: Scope): Setting[] {
@@ -70,23 +70,23 @@ export class RangeSplitter implements Splitter, Ruler {
   observe({ id, scope, finding }: Answer): void {
     const span = this.#spanOf(scope);
     const strays = finding.seen.filter((row) => !meets(this.locate(row) ?? span, span));
-    if (finding.end !== 'whole' && strays.length * 2 > finding.seen.length) this.#strikes += 1;
+    if (finding.end !== 'whole' && strays.length * 2 > finding.seen.length) this.#strayAnswers += 1;
     if (!strays[0] || this.#strayed) return;
     this.#strayed = true;
     const { field = '' } = this.#split;
     const value = JSON.stringify(strays[0].fields[field]);
     const reason = `shows a row whose ${field} is ${value}: the filter did not take; check the range's format and field`;
-    this.#context.desk.gaps.push({ query: this.#context.searcher.describe(scope), reason, task: id });
+    this.#context.dispatcher.gaps.push({ query: this.#context.resolver.describe(scope), reason, task: id });
   }
 
-  *divide(whole: Whole): Plan<string | undefined> {
+  *divide(whole: ParentQuery): Plan<string | undefined> {
     const { scope, tally, finding } = whole;
-    const { searcher, place } = this.#context;
+    const { resolver, place } = this.#context;
     const span = this.#spanOf(scope);
     const shard = this.#shardOf(scope);
-    if (!finding && (shard || searcher.splitterOf(scope) !== this)) {
+    if (!finding && (shard || resolver.splitterOf(scope) !== this)) {
       const [count, stripe] = shard ? this.#stripes(span, shard) : tiles(span, this.maxWidth);
-      const part = (index: number): Plan<unknown> => searcher.search(narrowed(scope, place, stripe(index)), tally);
+      const part = (index: number): Plan<unknown> => resolver.search(narrowed(scope, place, stripe(index)), tally);
       yield times(count, part, () => !tally.enough && !this.ignored);
       return undefined;
     }
@@ -104,8 +104,8 @@ export class RangeSplitter implements Splitter, Ruler {
     }
     if (this.ignored) {
       // The stray row's gap says it all.
-      tally.balance.gaps = [];
-      tally.balance.excused = Infinity;
+      tally.losses.gaps = [];
+      tally.losses.explained = Infinity;
     }
     // A shortfall of the whole says more than one of a window within it.
     return shortfall(finding, tally) && !sweep.abandoned ? undefined : sweep.doubt;

@@ -2,7 +2,7 @@ import type { QueryFinding } from '../../model/finding.js';
 import type { Shard } from '../../model/source.js';
 import type { Setting } from '../../model/task.js';
 import type { Cap } from '../cap.js';
-import type { Desk } from '../desk.js';
+import type { Dispatcher } from '../dispatcher.js';
 import type { Plan } from '../job.js';
 import type { Scope } from '../scope.js';
 import type { Tally } from '../tally.js';
@@ -15,7 +15,7 @@ export interface Answer {
 }
 
 /** What a split divides. */
-export interface Whole {
+export interface ParentQuery {
   scope: Scope;
   tally: Tally;
   /** None if the split opens the search, since the site would not take the query undivided. */
@@ -36,11 +36,11 @@ export interface Splitter {
   /** Sees every answer of the run. */
   observe?(answer: Answer): void;
   /** Asks the parts. Gives the reason if rows may be missing in a way that the tally cannot show. */
-  divide(whole: Whole): Plan<string | undefined>;
+  divide(whole: ParentQuery): Plan<string | undefined>;
 }
 
 /** How a split gets its parts asked. */
-export interface Searcher {
+export interface QueryResolver {
   /** Asks one query, and leaves its rows out of the tally. None if it failed. */
   ask(scope: Scope, tally: Tally, read?: boolean): Plan<Answer | undefined>;
   /** Adds an answer's rows to the tally, splitting it as far as needed. Gives how many rows it came to. */
@@ -55,8 +55,8 @@ export interface Searcher {
 export interface SplitContext {
   /** The split's place in the template, and so in `Scope.cuts`. */
   place: number;
-  searcher: Searcher;
-  desk: Desk;
+  resolver: QueryResolver;
+  dispatcher: Dispatcher;
   cap: Cap;
   /** Set on the one split that shards divide between them. */
   shard?: Shard;

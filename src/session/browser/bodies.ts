@@ -1,19 +1,19 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { CDPSession } from 'playwright';
-import { connectionFault } from '../../gate/faults.js';
+import { connectionError } from '../../model/errors.js';
 import { MEGABYTE, MOST_PAGE_BYTES, tooLarge } from '../../gate/transport.js';
-import { Lapse } from '../session.js';
+import { StaleSessionError } from '../session.js';
 
 /** The browser buffers a paused reply without limit, so one that is kept only for a proof gets this long. */
 const PROOF_BODY_MS = 3000;
 
 /** A page was too slow to keep for a proof. It has to be asked for again, and left to flow. */
-export class SlowBody extends Lapse {}
+export class SlowBody extends StaleSessionError {}
 
 /** The body of a paused reply, which the page still gets. It fails if the reply is cut short. */
 export async function wholeBody(cdp: CDPSession, requestId: string, url: string, isForProof: boolean): Promise<Buffer> {
   const read = cdp.send('Fetch.getResponseBody', { requestId }).catch(() => {
-    throw connectionFault(url, 'the reply was cut short');
+    throw connectionError(url, 'the reply was cut short');
   });
   const over = new AbortController();
   const result = await (isForProof ? Promise.race([read, sleep(PROOF_BODY_MS, undefined, over)]) : read).finally(() =>

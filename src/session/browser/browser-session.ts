@@ -1,17 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Element } from 'domhandler';
-import { locateVisible } from '../../extract/locate.js';
-import { textOf } from '../../extract/text.js';
-import { DeadEnd, Setback } from '../../gate/faults.js';
+import { locateVisible } from '../../dom/locate.js';
+import { textOf } from '../../dom/text.js';
+import { NonRetryableError, RetryableError } from '../../model/errors.js';
 import type { Route } from '../../gate/routes.js';
 import { MOST_DOWNLOAD_BYTES, type Reply } from '../../gate/transport.js';
 import type { Evidence } from '../../model/finding.js';
 import type { Locator } from '../../template/template.js';
 import type { SessionEnvironment } from '../environment.js';
 import { HttpClient } from '../http/client.js';
-import { Misfit } from '../naming.js';
+import { TemplateMismatchError } from '../../forms/naming.js';
 import { checkPassing, refusalIn } from '../refusal.js';
-import { FormReuse } from '../reuse.js';
+import { FormReuse } from '../form-reuse.js';
 import type { Finder, Patience, Reader, Search, Searched, Session, View, Visit } from '../session.js';
 import { Context } from './context.js';
 import { Entry } from './entry.js';
@@ -97,7 +97,7 @@ export class BrowserSession implements Session {
       await driver.fill(search.settings);
       if (!isReused && form.submit !== 'none') await driver.checkSplits();
     } catch (error) {
-      if (isReused && error instanceof Misfit) return this.search({ ...search, careful: true }, reader);
+      if (isReused && error instanceof TemplateMismatchError) return this.search({ ...search, careful: true }, reader);
       throw error;
     }
     const filled = this.hands.view;
@@ -161,7 +161,7 @@ export class BrowserSession implements Session {
   async scroll(last: Finder, box?: Locator): Promise<View | undefined> {
     const tab = this.#main;
     const [container] = box ? locateVisible(tab.view!.page, box) : [];
-    if (box && !container) throw new DeadEnd(`\`scroll\` (${box}) matches nothing`);
+    if (box && !container) throw new NonRetryableError(`\`scroll\` (${box}) matches nothing`);
     const from = last(tab.view!) ?? container ?? tab.view!.page.$('body')[0]!;
     let hasMoved = false;
     tab.forget();
@@ -262,7 +262,7 @@ export class BrowserSession implements Session {
 
   #found(find: Finder, tab: Tab): Element {
     const element = tab.view && find(tab.view);
-    if (!element) throw new Setback('the page changed before it could be clicked');
+    if (!element) throw new RetryableError('the page changed before it could be clicked');
     return element;
   }
 

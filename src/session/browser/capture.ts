@@ -1,10 +1,10 @@
 import { Document, Element, Text, type ChildNode, type ParentNode } from 'domhandler';
 import type { Frame } from 'playwright';
-import { snapshotOf } from '../../extract/parse.js';
-import { isHidden } from '../../extract/text.js';
-import { DeadEnd } from '../../gate/faults.js';
+import { snapshotOf } from '../../dom/parse.js';
+import { isHidden } from '../../dom/text.js';
+import { NonRetryableError } from '../../model/errors.js';
 import { BASE, HIDDEN, type Snapshot } from '../../model/snapshot.js';
-import { settledTree, type Branch, type FrameTree } from './page-tree.js';
+import { settledTree, type Branch, type FrameTree } from './injected/tree.js';
 
 /** Where an element of a snapshot lives in the browser. */
 export interface Handle {
@@ -57,7 +57,7 @@ export async function capture(main: Frame, standing: string[]): Promise<Capture>
 
   async function copy(frame: Frame, parent: ParentNode): Promise<void> {
     const tree = JSON.parse(await frame.evaluate(settledTree, standing)) as FrameTree;
-    if (!tree.html) throw new DeadEnd(`${tree.url} is over the limit of a million elements, or 1,000 levels`);
+    if (!tree.html) throw new NonRetryableError(`${tree.url} is over the limit of a million elements, or 1,000 levels`);
     const elements: Element[] = [];
     grow(parent, tree.html, elements);
     if (frame !== main) elements[0]!.attribs[BASE] = tree.base;

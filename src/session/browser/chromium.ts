@@ -3,9 +3,9 @@ import type { Gate } from '../../gate/gate.js';
 import type { Template } from '../../template/template.js';
 import { Interceptor, type Owner } from './interceptor.js';
 import { launchBrowser } from './launch.js';
-import { dropSpeculation } from './page-guard.js';
-import { POLL_MARK, tapPage } from './page-taps.js';
-import { watchPage } from './page-watch.js';
+import { dropSpeculation } from './injected/guard.js';
+import { POLL_MARK, tapPage } from './injected/taps.js';
+import { watchPage } from './injected/watch.js';
 import { RequestRules } from './request-rules.js';
 
 /** A browser context's side of the interceptor. */

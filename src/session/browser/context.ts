@@ -3,13 +3,13 @@ import { existsSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { BrowserContext, Download, Page, Request } from 'playwright';
-import { DeadEnd, OffLimits, ProxyFault, Setback, connectionFault } from '../../gate/faults.js';
+import { NonRetryableError, DisallowedError, ProxyError, RetryableError, connectionError } from '../../model/errors.js';
 import type { Route } from '../../gate/routes.js';
 import { MOST_DOWNLOAD_BYTES, MOST_PAGE_BYTES, tooLarge } from '../../gate/transport.js';
 import { Halt, messageOf } from '../../model/halt.js';
 import type { SessionEnvironment } from '../environment.js';
 import { Cookies } from '../http/cookies.js';
-import { Lapse } from '../session.js';
+import { StaleSessionError } from '../session.js';
 import type { Tenant } from './chromium.js';
 import type { Owner } from './interceptor.js';
 import { Loading } from './loading.js';
@@ -77,7 +77,9 @@ export class Context implements Tenant {
   get browserContext(): Promise<BrowserContext> {
     this.#opened ??= this.#open().catch((error: unknown) => {
       this.#opened = undefined;
-      throw error instanceof Halt ? error : new Setback(`the browser closed: ${messageOf(error).split('\n')[0]}`);
+      throw error instanceof Halt
+        ? error
+        : new RetryableError(`the browser closed: ${messageOf(error).split('\n')[0]}`);
     });
     return this.#opened;
   }
@@ -115,8 +117,13 @@ export class Context implements Tenant {
       return await operation.guard(work(), this.signal, graceMs);
     } catch (error) {
       this.signal.throwIfAborted();
-      if ([Setback, DeadEnd, OffLimits, ProxyFault, Halt, Lapse].some((kind) => error instanceof kind)) throw error;
-      throw new Setback(`${operation.description} failed: ${messageOf(error).split('\n')[0]}`);
+      if (
+        [RetryableError, NonRetryableError, DisallowedError, ProxyError, Halt, StaleSessionError].some(
+          (kind) => error instanceof kind,
+        )
+      )
+        throw error;
+      throw new RetryableError(`${operation.description} failed: ${messageOf(error).split('\n')[0]}`);
     }
   }
 
@@ -172,11 +179,11 @@ export class Context implements Tenant {
     });
     context.on('close', () => {
       this.#opened = undefined;
-      this.#operation?.fail(new Setback('the browser closed'));
+      this.#operation?.fail(new RetryableError('the browser closed'));
     });
     context.on('page', (page) => {
       if (!this.#isOpeningWindow) this.#operation?.windows.push(page);
-      page.on('crash', () => this.#operation?.fail(new Setback(`the page crashed at ${page.url()}`)));
+      page.on('crash', () => this.#operation?.fail(new RetryableError(`the page crashed at ${page.url()}`)));
       page.on('download', (download) => void this.#onDownload(download).catch(() => undefined));
     });
     context.on('dialog', (dialog) => {
@@ -197,7 +204,7 @@ export class Context implements Tenant {
     const kind = isScript ? 'data' : operation?.exchanges.findLast((exchange) => exchange.request.url === url)?.kind;
     const code = request.failure()?.errorText.replace('net::', '') ?? '';
     if (!kind || !/^https?:/.test(url) || /ERR_ABORTED|ERR_BLOCKED|ERR_HTTP_RESPONSE_CODE_FAILURE/.test(code)) return;
-    this.#environment.chromium.rules.report(connectionFault(url, code), url, kind, operation);
+    this.#environment.chromium.rules.report(connectionError(url, code), url, kind, operation);
   }
 
   /** Files that a script makes never pass the interceptor. */

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
-import { findControls } from '../../detect/controls.js';
-import { locate } from '../../extract/locate.js';
-import { Setback } from '../../gate/faults.js';
+import { findControls } from '../../detect/forms/controls.js';
+import { locate } from '../../dom/locate.js';
+import { RetryableError } from '../../model/errors.js';
 import { Halt } from '../../model/halt.js';
 import type { Snapshot } from '../../model/snapshot.js';
 import type { Locator, Login } from '../../template/template.js';
 import type { SessionEnvironment } from '../environment.js';
-import { Misfit, controlNamed } from '../naming.js';
+import { TemplateMismatchError, controlNamed } from '../../forms/naming.js';
 import { checkFound } from '../refusal.js';
 import type { View } from '../session.js';
 import { clickTarget, type Hands } from './hands.js';
@@ -77,7 +77,7 @@ export class Entry {
     const { signIns, template } = this.#environment;
     const isIn = async (): Promise<boolean> => {
       const view = await open().catch((error: unknown) => {
-        if (error instanceof Setback && error.status === 403) return undefined;
+        if (error instanceof RetryableError && error.status === 403) return undefined;
         throw error;
       });
       return view !== undefined && this.#showsSign(login);
@@ -113,13 +113,13 @@ export class Entry {
     const names = fields.map(([name]) => name);
     checkFound(await this.#open(url));
     await this.#hands.fill(fields).catch((error: unknown) => {
-      throw error instanceof Misfit
+      throw error instanceof TemplateMismatchError
         ? new Halt('unexpected', `${this.#environment.template.places.login}  ${error.message}`)
         : error;
     });
     const controls = names.map((name) => controlNamed(this.#hands.view.page, name, undefined, names));
     return this.#hands.submit(submit, controls).catch((error: unknown) => {
-      if (error instanceof Setback && error.status === 403) return undefined;
+      if (error instanceof RetryableError && error.status === 403) return undefined;
       throw error;
     });
   }

@@ -1,6 +1,6 @@
 import render from 'dom-serializer';
 import { isText } from 'domhandler';
-import { descendants } from '../../extract/tree.js';
+import { descendants } from '../../dom/tree.js';
 import type { Evidence } from '../../model/finding.js';
 import type { Secrets } from '../../template/secrets.js';
 import type { Tab } from './tab.js';

@@ -1,10 +1,10 @@
-import type { Control } from '../../detect/controls.js';
-import { DeadEnd } from '../../gate/faults.js';
+import type { Control } from '../../detect/forms/controls.js';
+import { NonRetryableError } from '../../model/errors.js';
 import type { Element } from 'domhandler';
 import type { Setting } from '../../model/task.js';
 import type { Form, Widget } from '../../template/template.js';
 import {
-  Misfit,
+  TemplateMismatchError,
   controlNamed,
   controlNames,
   controlsOn,
@@ -13,7 +13,7 @@ import {
   namedLinks,
   optionNames,
   valueOf,
-} from '../naming.js';
+} from '../../forms/naming.js';
 import type { View } from '../session.js';
 import { WAYS, type Hands } from './hands.js';
 
@@ -80,7 +80,7 @@ export class FormDriver {
     const read = async (): Promise<string[]> => {
       const control = await this.#control(field);
       if (control.kind === 'select' || control.kind === 'radio') return optionNames(control);
-      throw new Misfit(`${field} has no options to go through: it is a ${control.kind} field`, field);
+      throw new TemplateMismatchError(`${field} has no options to go through: it is a ${control.kind} field`, field);
     };
     let options = await read();
     while (options.length === 0 && (await this.#hands.tab.linger('brief'))) options = await read();
@@ -96,7 +96,7 @@ export class FormDriver {
     if (open) await this.#hands.click(await this.#hands.target(open), `opening the list of ${field}`);
     return this.#hands.find((page) => {
       const links = namedLinks(page, each);
-      if (links.size === 0) throw new Misfit(`${each} matches nothing that is visible`, field);
+      if (links.size === 0) throw new TemplateMismatchError(`${each} matches nothing that is visible`, field);
       return links;
     });
   }
@@ -120,7 +120,8 @@ export class FormDriver {
       return isRight(control) ? undefined : control;
     });
     if (!wrong) return false;
-    if (way === WAYS) throw new DeadEnd(`${name} does not keep the value "${value}"; it holds "${valueOf(wrong)}"`);
+    if (way === WAYS)
+      throw new NonRetryableError(`${name} does not keep the value "${value}"; it holds "${valueOf(wrong)}"`);
     this.#typed.add(name);
     this.beforeLast = this.#hands.view;
     if (widget.kind === 'control') await this.#hands.set(wrong, input, name, way);
@@ -137,7 +138,7 @@ export class FormDriver {
     // A filter link often ends in a count, which changes as records come and go.
     const bare = (text: string): string => text.replace(/\s*[([（]\s*[\d,. ]+[)\]）]$/, '');
     const link = links.get(name) ?? [...links].find(([text]) => bare(text) === bare(name))?.[1];
-    if (!link) throw new DeadEnd(`${field} no longer offers "${name}"`);
+    if (!link) throw new NonRetryableError(`${field} no longer offers "${name}"`);
     await this.#hands.click(link, `choosing ${field} "${name}"`);
   }
 }

@@ -1,17 +1,17 @@
 import type { Element } from 'domhandler';
-import { findSubmit, type Control } from '../../detect/controls.js';
-import { isClickable } from '../../detect/disabled.js';
-import { locate, locateVisible } from '../../extract/locate.js';
-import { fold, textOf } from '../../extract/text.js';
-import { closest } from '../../extract/tree.js';
-import { DeadEnd } from '../../gate/faults.js';
+import { findSubmit, type Control } from '../../detect/forms/controls.js';
+import { isClickable } from '../../detect/pagers/disabled.js';
+import { locate, locateVisible } from '../../dom/locate.js';
+import { fold, textOf } from '../../dom/text.js';
+import { closest } from '../../dom/tree.js';
+import { NonRetryableError } from '../../model/errors.js';
 import { messageOf } from '../../model/halt.js';
 import type { Snapshot } from '../../model/snapshot.js';
 import type { Input } from '../../model/task.js';
 import type { Hooks } from '../../template/hooks.js';
 import { mapTexts } from '../../template/secrets.js';
 import type { Locator, Step } from '../../template/template.js';
-import { Misfit, controlNamed, holds, optionNamed } from '../naming.js';
+import { TemplateMismatchError, controlNamed, holds, optionNamed } from '../../forms/naming.js';
 import type { Patience, View } from '../session.js';
 import type { Tab } from './tab.js';
 
@@ -43,13 +43,13 @@ export class Hands {
     return this.tab.view!;
   }
 
-  /** Gives what `look` finds, waiting for the page to bring it as long as `look` throws a Misfit. */
+  /** Gives what `look` finds, waiting for the page to bring it as long as `look` throws a TemplateMismatchError. */
   async find<T>(look: (page: Snapshot) => T, patience: Patience = 'long'): Promise<T> {
     for (;;) {
       try {
         return look(this.view.page);
       } catch (error) {
-        if (!(error instanceof Misfit)) throw error;
+        if (!(error instanceof TemplateMismatchError)) throw error;
         const changed = await this.tab.linger(patience);
         if (!changed) throw this.view.trouble ?? error;
         await this.#vet(changed);
@@ -61,7 +61,9 @@ export class Hands {
     return this.find((page) => {
       const element = clickTarget(page, locator);
       if (element) return element;
-      throw new Misfit(`${locator} matches ${locate(page, locator).length > 0 ? 'only hidden things' : 'nothing'}`);
+      throw new TemplateMismatchError(
+        `${locator} matches ${locate(page, locator).length > 0 ? 'only hidden things' : 'nothing'}`,
+      );
     }, patience);
   }
 
@@ -80,10 +82,10 @@ export class Hands {
   async set(control: Control, input: Input, field: string, way = 0, stays = false): Promise<View> {
     const { kind, element, backing, visible } = control;
     const description = `setting ${field} to "${[input].flat().join('", "')}"`;
-    if (kind === 'file') throw new Misfit(`${field} takes a file, which a template cannot give`, field);
+    if (kind === 'file') throw new TemplateMismatchError(`${field} takes a file, which a template cannot give`, field);
     if (kind === 'checkbox') return this.click(element, description);
     if (Array.isArray(input) && input.length !== 1 && !('multiple' in element.attribs))
-      throw new Misfit(`${field} takes one value at a time`, field);
+      throw new TemplateMismatchError(`${field} takes one value at a time`, field);
     if (kind === 'radio') return this.click(optionNamed(control, String(input), field).element, description);
     const options = kind === 'select' && [input].flat().map((each) => optionNamed(control, each, field).element);
     const value = String(input);
@@ -115,7 +117,7 @@ export class Hands {
           return holds(control, input, name, way > 0) ? undefined : control;
         }, patience);
         if (!wrong) continue;
-        if (way === WAYS) throw new DeadEnd(`${name} does not keep the value "${String(input)}"`);
+        if (way === WAYS) throw new NonRetryableError(`${name} does not keep the value "${String(input)}"`);
         isSettled = false;
         const { exchanges } = await this.set(wrong, input, name, way);
         // A lone control that sends its form by itself may be gone from the page that follows.
@@ -132,7 +134,7 @@ export class Hands {
       const offered = locateVisible(page, suggestions);
       const match = offered.find((element) => fold(textOf(element)) === fold(value));
       if (match) return match;
-      throw new Misfit(
+      throw new TemplateMismatchError(
         `${field} does not suggest "${value}". It suggests: ${
           offered
             .slice(0, 20)
@@ -141,7 +143,7 @@ export class Hands {
         }`,
       );
     }).catch((error: unknown) =>
-      Promise.reject(error instanceof Misfit ? new DeadEnd(error.message) : (error as Error)),
+      Promise.reject(error instanceof TemplateMismatchError ? new NonRetryableError(error.message) : (error as Error)),
     );
     await this.click(suggestion, `picking "${value}"`);
   }
@@ -158,7 +160,8 @@ export class Hands {
     if (button)
       return this.click(button, `clicking the button "${textOf(button) || button.attribs.value || button.name}"`);
     const control = controls.findLast(({ kind, visible }) => kind === 'text' && visible) ?? controls.at(-1);
-    if (!control) throw new Misfit('the form has no search button that can be found; name it in `submit`');
+    if (!control)
+      throw new TemplateMismatchError('the form has no search button that can be found; name it in `submit`');
     return this.press('Enter', control.element);
   }
 
@@ -175,7 +178,7 @@ export class Hands {
       if (step.kind === 'hook') await this.#hook(step.name, value);
       return true;
     } catch (error) {
-      if (error instanceof Misfit && step.optional) return false;
+      if (error instanceof TemplateMismatchError && step.optional) return false;
       throw error;
     }
   }
@@ -184,7 +187,7 @@ export class Hands {
     await this.#act(`running the hook ${name}`, async () => {
       await this.tab.begin();
       await this.#hooks!.steps[name]!(this.tab.page!, value).catch((error: unknown) => {
-        throw new DeadEnd(`the hook ${name} failed: ${messageOf(error)}`);
+        throw new NonRetryableError(`the hook ${name} failed: ${messageOf(error)}`);
       });
     });
   }

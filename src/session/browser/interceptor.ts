@@ -1,5 +1,5 @@
 import type { CDPSession } from 'playwright';
-import { Setback, connectionFault } from '../../gate/faults.js';
+import { RetryableError, connectionError } from '../../model/errors.js';
 import type { Gate, Ticket } from '../../gate/gate.js';
 import type { Route } from '../../gate/routes.js';
 import {
@@ -17,7 +17,7 @@ import { conditionalHeaders, isPage } from '../replies.js';
 import type { Exchange } from '../session.js';
 import { takenBody, wholeBody } from './bodies.js';
 import type { Operation } from './operation.js';
-import { POLL_MARK } from './page-taps.js';
+import { POLL_MARK } from './injected/taps.js';
 import { fromEntries, requestOf, toEntries, type Paused } from './protocol.js';
 import type { RequestRules } from './request-rules.js';
 
@@ -230,12 +230,12 @@ export class Interceptor {
       if (length > mostBytes && (isKept || !isFile)) throw tooLarge(reply.url, mostBytes);
       const body = isKept ? await read() : undefined;
       if (body && body.length < length && !headers['content-encoding'] && request.method !== 'HEAD')
-        throw connectionFault(reply.url, 'the reply was cut short');
+        throw connectionError(reply.url, 'the reply was cut short');
       exchange.body = body;
       if (isFile) operation.file = { ...reply, body: body ?? Buffer.alloc(0) };
       if (kind !== 'page' && (status >= 500 || status === 429 || status === 403)) {
         this.#rules.report(
-          new Setback(`${reply.url} answered ${status}`, reply.url, status),
+          new RetryableError(`${reply.url} answered ${status}`, { url: reply.url, status }),
           reply.url,
           kind,
           operation,

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from 'playwright';
-import { Setback, type OffLimits } from '../../gate/faults.js';
+import { RetryableError, type DisallowedError } from '../../model/errors.js';
 import type { Reply } from '../../gate/transport.js';
 import type { Validators } from '../../model/task.js';
 import type { Exchange } from '../session.js';
@@ -25,8 +25,8 @@ export class Operation {
   readonly dialogs: string[] = [];
   /** Documents that were asked for and have not begun to arrive. */
   readonly awaited = new Set<Exchange>();
-  trouble?: Setback;
-  offLimits?: OffLimits;
+  trouble?: RetryableError;
+  disallowed?: DisallowedError;
   file?: Reply;
   /** Windows that a page has asked to open, and those that have opened. */
   windowsAwaited = 0;
@@ -89,7 +89,7 @@ export class Operation {
     signal.addEventListener('abort', abort);
     const deadline = async (): Promise<never> => {
       while (this.remainingMs + graceMs > 0) await sleep(Math.max(this.remainingMs + graceMs, 50), undefined, over);
-      throw new Setback(`${this.description} did not finish within ${this.#timeoutMs / 1000} s`);
+      throw new RetryableError(`${this.description} did not finish within ${this.#timeoutMs / 1000} s`);
     };
     try {
       return await Promise.race([this.#failure, work, deadline()]);

@@ -1,5 +1,5 @@
 import picomatch from 'picomatch';
-import { DeadEnd, OffLimits, Setback } from '../../gate/faults.js';
+import { NonRetryableError, DisallowedError, RetryableError } from '../../model/errors.js';
 import type { Gate } from '../../gate/gate.js';
 import type { Template } from '../../template/template.js';
 import type { Exchange } from '../session.js';
@@ -56,9 +56,10 @@ export class RequestRules {
   report(error: unknown, url: string, kind: Exchange['kind'], operation: Operation | undefined): void {
     if (!operation || (kind !== 'page' && !this.isNeeded(url))) return;
     if (kind === 'page') operation.fail(error);
-    else if (error instanceof OffLimits) operation.offLimits ??= error;
-    else if (error instanceof Setback) operation.trouble ??= error;
-    else if (error instanceof DeadEnd && !this.isWanted(url)) operation.trouble ??= new Setback(error.message, url);
+    else if (error instanceof DisallowedError) operation.disallowed ??= error;
+    else if (error instanceof RetryableError) operation.trouble ??= error;
+    else if (error instanceof NonRetryableError && !this.isWanted(url))
+      operation.trouble ??= new RetryableError(error.message, { url });
     else operation.fail(error);
   }
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Element } from 'domhandler';
 import type { Page } from 'playwright';
-import { DeadEnd, Setback, connectionFault } from '../../gate/faults.js';
+import { NonRetryableError, RetryableError, connectionError } from '../../model/errors.js';
 import type { Reply } from '../../gate/transport.js';
 import { messageOf } from '../../model/halt.js';
 import { readResponses } from '../responses.js';
@@ -9,8 +9,8 @@ import type { Patience, View } from '../session.js';
 import { capture, type Capture } from './capture.js';
 import type { Context, Window } from './context.js';
 import type { Intent, Operation } from './operation.js';
-import { perform, type Effect, type Gesture } from './page-actions.js';
-import type { Activity, Watch } from './page-watch.js';
+import { perform, type Effect, type Gesture } from './injected/actions.js';
+import type { Activity, Watch } from './injected/watch.js';
 
 /** A page grows by megabytes with each navigation, so it is replaced after this many. */
 const NAVIGATIONS_A_PAGE = 40;
@@ -31,7 +31,7 @@ export class Tab {
   #capture: Capture | undefined;
   #operation: Operation | undefined;
   /** What the actions since `forget` have brought, since one step of a search may take several. */
-  #story: Pick<View, 'json' | 'earlierJson' | 'trouble' | 'offLimits'> & { dialogs: string[] } = { dialogs: [] };
+  #story: Pick<View, 'json' | 'earlierJson' | 'trouble' | 'disallowed'> & { dialogs: string[] } = { dialogs: [] };
 
   constructor(context: Context) {
     this.#context = context;
@@ -73,7 +73,7 @@ export class Tab {
         const isAnswered =
           operation.file ??
           (code === 'ERR_HTTP_RESPONSE_CODE_FAILURE' || /interrupted by another/.test(messageOf(error)));
-        if (!isAnswered) throw code ? connectionFault(url, code) : error;
+        if (!isAnswered) throw code ? connectionError(url, code) : error;
       });
       if (intent.patienceMs) void this.#noteStanding(operation, intent.patienceMs).catch(() => undefined);
     });
@@ -84,8 +84,9 @@ export class Tab {
       await this.highlight([element]);
       const byMouse = this.#capture?.handleOf(element)?.frame === this.page?.mainFrame();
       const effect = await this.gesture(element, { kind: 'click', byMouse });
-      if (effect.kind === 'invalid') throw new DeadEnd(`the browser refuses to submit the form. ${effect.message}`);
-      if (effect.kind === 'gone') throw new Setback(`the page changed while ${description}`);
+      if (effect.kind === 'invalid')
+        throw new NonRetryableError(`the browser refuses to submit the form. ${effect.message}`);
+      if (effect.kind === 'gone') throw new RetryableError(`the page changed while ${description}`);
       if (effect.kind === 'point') await this.page!.mouse.click(effect.x, effect.y);
     });
   }
@@ -185,9 +186,9 @@ export class Tab {
 
   async #settle(operation: Operation, isFirst = true): Promise<View> {
     for (;;) {
-      if (operation !== this.#operation) throw new Setback('another action has taken the page');
+      if (operation !== this.#operation) throw new RetryableError('another action has taken the page');
       await this.#takePopups(operation);
-      if (!this.#top) throw new Setback('the window was closed');
+      if (!this.#top) throw new RetryableError('the window was closed');
       const { page, loading } = this.#top;
       while (loading.isBusy || operation.awaited.size > 0) {
         if (page.isClosed()) break;
@@ -232,9 +233,9 @@ export class Tab {
     const { exchanges, file } = operation;
     const document = exchanges.findLast(({ kind }) => kind === 'page');
     const story = this.#story;
-    if (document) [story.trouble, story.offLimits] = [undefined, undefined];
+    if (document) [story.trouble, story.disallowed] = [undefined, undefined];
     story.trouble ??= operation.trouble;
-    story.offLimits ??= operation.offLimits;
+    story.disallowed ??= operation.disallowed;
     story.dialogs.push(...operation.dialogs.splice(0));
     page.dialogs = [...story.dialogs];
     if (document && (file || !/^https?:/.test(page.url))) page.url = document.request.url;

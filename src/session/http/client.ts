@@ -1,4 +1,4 @@
-import { DeadEnd, Setback } from '../../gate/faults.js';
+import { NonRetryableError, RetryableError } from '../../model/errors.js';
 import type { Gate } from '../../gate/gate.js';
 import type { Route } from '../../gate/routes.js';
 import { redirectOf, type Limits, type Reply, type Request } from '../../gate/transport.js';
@@ -40,7 +40,9 @@ export class HttpClient {
     this.#context.note(`requesting ${first.url} without the browser`);
     for (let request = first; exchanges.length <= MOST_REDIRECTS;) {
       const cookie = await cookies.headerFor(request.url, async () =>
-        (await this.#context.browserContext).cookies().catch(() => Promise.reject(new Setback('the browser closed'))),
+        (await this.#context.browserContext)
+          .cookies()
+          .catch(() => Promise.reject(new RetryableError('the browser closed'))),
       );
       const kept = Object.entries(request.headers).filter(([name]) => !COMPUTED.test(name));
       const headers = { ...Object.fromEntries(kept), ...(cookie && { cookie }) };
@@ -52,7 +54,7 @@ export class HttpClient {
       if (follows || !/^https?:/.test(url)) this.#gate.checkScope(url);
       request = redirected(request, url, reply.status);
     }
-    throw new DeadEnd(`${first.url} redirects in a loop`);
+    throw new NonRetryableError(`${first.url} redirects in a loop`);
   }
 }
 

@@ -1,0 +1,61 @@
+import { mkdir, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { openSite } from '../harvest/site.js';
+import { Halt, UsageError } from '../model/halt.js';
+import { isSignedIn } from '../session/browser/entry.js';
+import { stateFolder } from '../store/scope.js';
+import { loadTemplate } from '../template/load.js';
+import { SIGN_IN_FILE } from '../run/execute.js';
+import type { StateOptions, TemplateInput } from '../run/options.js';
+
+export interface LoginOptions extends StateOptions {
+  signal?: AbortSignal;
+  notice?: (message: string) => void;
+}
+
+/** Opens a window for a person to sign in, and saves that sign-in for later runs. Gives the file, which only its owner can read. */
+export async function login(input: TemplateInput, options: LoginOptions): Promise<string> {
+  const sealed = await loadTemplate(input, options);
+  if (!sealed.login)
+    throw new UsageError(
+      `${sealed.file ?? sealed.name}  the template needs \`login\`, with its \`url\` and its \`signedIn\` sign`,
+    );
+  // A person, and not the crawler, is at work here, and may pass through a sign-in service that robots.txt closes to crawlers.
+  const template = {
+    ...sealed,
+    login: { ...sealed.login, fields: [] },
+    robots: 'ignore' as const,
+    pace: { ...sealed.pace, intervalMs: 0 },
+  };
+  const site = await openSite(template, { ...options, headed: true });
+  try {
+    const { session, environment } = site;
+    const { tab } = session.hands;
+    const { url, signedIn } = environment.template.login!;
+    options.notice?.(`Sign in in the window. It closes once ${signedIn} is on the page.`);
+    let view = await tab.goto(new URL(url, environment.template.start[0]).href);
+    while (!isSignedIn(view.page, template.login)) {
+      options.signal?.throwIfAborted();
+      if (!tab.page)
+        throw new Halt(
+          'blocked',
+          `the window was closed before \`signedIn\` (${signedIn}) showed, so nothing was saved`,
+        );
+      view = await tab.act('waiting for a person', {}, () => sleep(500)).catch(() => view);
+    }
+    const folder = stateFolder(template, options.state);
+    const path = join(folder, SIGN_IN_FILE);
+    await mkdir(folder, { recursive: true, mode: 0o700 });
+    await writeFile(join(folder, '.gitignore'), '*\n');
+    await rm(path, { force: true });
+    await writeFile(
+      path,
+      JSON.stringify(await (await session.context.browserContext).storageState({ indexedDB: true })),
+      { mode: 0o600 },
+    );
+    return path;
+  } finally {
+    await site.close();
+  }
+}

@@ -1,0 +1,31 @@
+import type { Element } from 'domhandler';
+import type { Snapshot } from '../../model/snapshot.js';
+import { describeRows, type RowFields } from './fields.js';
+import { isHeaded, rowsLocator } from './locator.js';
+import { rankRows, type ListClues } from './rank.js';
+import { regionOf } from './spec.js';
+
+export type { FieldSpec } from './spec.js';
+
+const MOST_LISTS = 5;
+
+export interface RecordList extends RowFields {
+  /** The locator of each record. */
+  rows: string;
+  count: number;
+  elements: Element[];
+}
+
+/** The lists of records on a page, best first, each with fields as a template writes them. */
+export function findLists(page: Snapshot, clues: ListClues = {}): RecordList[] {
+  const reader = { region: regionOf(page), queries: clues.query ? [clues.query.toLowerCase()] : [] };
+  return rankRows(page, clues)
+    .slice(0, MOST_LISTS)
+    .flatMap(({ elements }) => {
+      const headed = isHeaded(elements[0]!);
+      const rows = rowsLocator(page, elements, headed, clues.furniture ? [clues.furniture] : []);
+      if (!rows) return [];
+      const samples = elements.map((node) => ({ page, node }));
+      return [{ rows, count: elements.length, elements, ...describeRows(samples, headed, reader) }];
+    });
+}

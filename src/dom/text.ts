@@ -1,0 +1,63 @@
+import { isTag, isText, type AnyNode, type Element } from 'domhandler';
+import { HIDDEN } from '../model/snapshot.js';
+import { closest, walk } from './tree.js';
+
+const UNREAD = new Set(['script', 'style', 'noscript', 'template', 'head', 'select', 'datalist']);
+const INLINE = new Set(
+  `a abbr b bdi bdo big cite code data del dfn em font i ins kbd label mark nobr q s samp slot small span strike strong
+   sub sup time tt u var wbr`.split(/\s+/),
+);
+
+export function isHidden(element: Element): boolean {
+  return closest(element, ({ attribs }) => HIDDEN in attribs) !== undefined;
+}
+
+export interface TextVisitor {
+  text(data: string): void;
+  enter?(element: Element): void;
+  leave?(element: Element): void;
+}
+
+/** Goes through what a person reads in `node`, with a space at each edge of a block. `node` itself may be hidden. */
+export function walkText(node: AnyNode, visitor: TextVisitor, withHidden = false): void {
+  const enter = (element: Element): void => {
+    if (!INLINE.has(element.name)) visitor.text(' ');
+    visitor.enter?.(element);
+  };
+  const leave = (element: Element): void => {
+    visitor.leave?.(element);
+    if (!INLINE.has(element.name)) visitor.text(' ');
+  };
+  const isUnread = ({ name, attribs }: Element): boolean => UNREAD.has(name) || (!withHidden && HIDDEN in attribs);
+
+  if (isText(node)) visitor.text(node.data);
+  if (isTag(node)) enter(node);
+  walk(node, {
+    enter: (element) => (isUnread(element) ? 'skip' : enter(element)),
+    leave,
+    text: ({ data }) => visitor.text(data),
+  });
+  if (isTag(node)) leave(node);
+}
+
+/** One line, without soft hyphens and zero-width spaces. */
+export function tidy(text: string): string {
+  return text
+    .replace(/[\u00AD\u200B\uFEFF]/g, '')
+    .replace(/\s+/g, ' ')
+    .trim();
+}
+
+export function textOf(node: AnyNode, withHidden = false): string {
+  let text = '';
+  walkText(node, { text: (data) => (text += data) }, withHidden);
+  return tidy(text);
+}
+
+/** A label, header or caption without what may vary: case, spacing, and a colon, asterisk or sort arrow at an end. */
+export function fold(text: string): string {
+  return (/[^ -~]/.test(text) ? text.normalize('NFKC') : text)
+    .toLowerCase()
+    .replace(/[\s\u00AD\u200B]+/g, '')
+    .replace(/^\*{1,3}|[:*▲▼△▽▴▾↑↓⇅↕]{1,6}$/g, '');
+}

@@ -1,0 +1,201 @@
+import type { Element } from 'domhandler';
+import { findControls, realOptions, type Control, type Option } from '../detect/forms/controls.js';
+import { locate, locateVisible } from '../dom/locate.js';
+import { fold, textOf } from '../dom/text.js';
+import { closest, contains } from '../dom/tree.js';
+import type { Snapshot } from '../model/snapshot.js';
+import type { Input } from '../model/task.js';
+import { didYouMean } from '../template/nearest.js';
+import type { Form, Locator, Widget } from '../template/template.js';
+
+const MOST_LISTED = 60;
+
+/** The page does not have what the template names. */
+export class TemplateMismatchError extends Error {
+  /** The form field that it concerns. */
+  readonly field: string | undefined;
+  /** The option that the field lacks, if the field itself is there. */
+  readonly option: string | undefined;
+
+  constructor(message: string, field?: string, option?: string) {
+    super(message);
+    this.field = field;
+    this.option = option;
+  }
+}
+
+function listed(names: string[]): string {
+  const more = names.length > MOST_LISTED ? `, and ${names.length - MOST_LISTED} more` : '';
+  return names.slice(0, MOST_LISTED).join(', ') + more || 'nothing';
+}
+
+const nameOf = ({ label, names }: Control): string => label ?? names[0] ?? 'unnamed';
+
+function describe(control: Control): string {
+  const { kind, options, element } = control;
+  const type = kind === 'text' ? (element.attribs.type ?? kind) : kind;
+  return `${nameOf(control)} (${type}${options.length > 0 ? `, ${options.length} options` : ''})`;
+}
+
+export const formOf = (element: Element): Element | undefined => closest(element, ({ name }) => name === 'form');
+
+function answering(page: Snapshot, controls: Control[], name: string): Control[] {
+  if (!name.startsWith('css=')) return controls.filter(({ names }) => names.some((each) => fold(each) === fold(name)));
+  const targets = locate(page, name);
+  return controls.filter(({ element, backing, options }) =>
+    targets.some(
+      (target) =>
+        contains(target, element) || target === backing || options.some((option) => option.element === target),
+    ),
+  );
+}
+
+function controlsIn(page: Snapshot, within: Locator | undefined): Control[] {
+  if (!within) return findControls(page);
+  const [box] = [...locateVisible(page, within), ...locate(page, within)];
+  if (!box) throw new TemplateMismatchError(`\`within\` (${within}) matches nothing`);
+  return findControls(page, box);
+}
+
+/** The control that a name means. `others` are the rest of the form's names, which tell one form from another. */
+export function controlNamed(page: Snapshot, name: string, within?: Locator, others: string[] = []): Control {
+  const controls = controlsIn(page, within);
+  let matches = answering(page, controls, name);
+  const company = ({ element }: Control): number =>
+    others.filter((other) => answering(page, controls, other).some((each) => formOf(each.element) === formOf(element)))
+      .length;
+  const merits: ((control: Control) => number)[] = [
+    ({ kind }) => Number(kind !== 'hidden'),
+    company,
+    ({ visible }) => Number(visible),
+    ({ label }) => Number(label !== null && fold(label) === fold(name)),
+  ];
+  for (const merit of merits) {
+    if (matches.length < 2) break;
+    const best = Math.max(...matches.map(merit));
+    matches = matches.filter((control) => merit(control) === best);
+  }
+  if (matches.length === 1) return matches[0]!;
+  if (matches.length > 1) {
+    const each = matches.map((control) => `${describe(control)} with name "${control.element.attribs.name ?? ''}"`);
+    throw new TemplateMismatchError(
+      `${matches.length} fields are called "${name}": ${listed(each)}\n  Tell them apart by name, by css=... or with \`within\`.`,
+      name,
+    );
+  }
+  const seen = controls.filter(({ kind }) => kind !== 'hidden');
+  const hint = didYouMean(name, seen.map(nameOf));
+  throw new TemplateMismatchError(
+    `no field is called "${name}"\n  The page has: ${listed(seen.map(describe))}${hint && `\n ${hint}`}`,
+    name,
+  );
+}
+
+export function widgetOf({ fields }: Form, name: string): Widget {
+  return fields.find((field) => field.name === name)?.widget ?? { kind: 'control' };
+}
+
+/** The names of all the controls that a template may set. */
+export function controlNames({ fields, split }: Form): string[] {
+  const named = fields.filter(({ widget }) => widget.kind === 'control' || widget.kind === 'suggest');
+  return [
+    ...named.map(({ name }) => name),
+    ...split.flatMap((each) => (each.kind === 'range' ? [each.from, each.to] : each.control)),
+  ];
+}
+
+/** Those of the named controls that a page has. If the template names none, the whole form's. */
+export function controlsOn(page: Snapshot, form: Form, names = controlNames(form)): Control[] {
+  const all = controlNames(form);
+  const unlessMismatch = (find: () => Control[]): Control[] => {
+    try {
+      return find();
+    } catch (error) {
+      if (error instanceof TemplateMismatchError) return [];
+      throw error;
+    }
+  };
+  if (all.length === 0) return unlessMismatch(() => controlsIn(page, form.within).filter(({ visible }) => visible));
+  return names.flatMap((name) => unlessMismatch(() => [controlNamed(page, name, form.within, all)]));
+}
+
+export function optionNamed(control: Control, wanted: string, field: string): Option {
+  const tests: ((option: Option) => boolean)[] = [
+    ({ text }) => text === wanted,
+    ({ value }) => value === wanted,
+    ({ text }) => fold(text) === fold(wanted),
+    ({ value }) => fold(value) === fold(wanted),
+  ];
+  const enabled = control.options.filter(({ disabled }) => !disabled);
+  for (const test of tests) {
+    const matches = enabled.filter(test);
+    const values = [...new Set(matches.map(({ value }) => value))];
+    if (values.length === 1) return matches[0]!;
+    if (values.length > 1)
+      throw new TemplateMismatchError(
+        `${field} has ${values.length} options called "${wanted}". Name one by its value: ${listed(values)}`,
+        field,
+      );
+  }
+  const texts = enabled.map(({ text }) => text);
+  const hint = didYouMean(wanted, texts);
+  throw new TemplateMismatchError(
+    `${field} has no option "${wanted}"\n  It has: ${listed(texts)}${hint && `\n ${hint}`}`,
+    field,
+    wanted,
+  );
+}
+
+/** A name for each real option that `optionNamed` finds it by: its text, or its value where two share a text. */
+export function optionNames(control: Control): string[] {
+  const values = new Map<string, Set<string>>();
+  for (const { text, value } of control.options) values.set(text, (values.get(text) ?? new Set<string>()).add(value));
+  return [
+    ...new Set(realOptions(control).map(({ text, value }) => (text && values.get(text)!.size === 1 ? text : value))),
+  ];
+}
+
+/** The things that `each: LOCATOR` goes through, by their text. Twins are numbered. */
+export function namedLinks(page: Snapshot, each: Locator): Map<string, Element> {
+  const links = new Map<string, Element>();
+  for (const element of locateVisible(page, each)) {
+    const { title, value, 'aria-label': spoken } = element.attribs;
+    const text = textOf(element) || spoken || title || value || 'untitled';
+    let name = text;
+    for (let twin = 2; links.has(name); twin++) name = `${text} #${twin}`;
+    links.set(name, element);
+  }
+  return links;
+}
+
+export function readFlag(input: Input, field: string): boolean {
+  if (/^(true|yes|on|1)$/i.test(String(input))) return true;
+  if (/^(false|no|off|0|)$/i.test(String(input))) return false;
+  throw new TemplateMismatchError(
+    `${field} is a checkbox, so its value is true or false, not "${String(input)}"`,
+    field,
+  );
+}
+
+export function valueOf({ element, backing }: Control): string {
+  return (backing ?? element).attribs.value ?? (element.name === 'textarea' ? textOf(element) : '');
+}
+
+/** Whether a control holds its value. Once that `wasTyped`, the site may have changed its case, padded it or masked it. */
+export function holds(control: Control, input: Input, field: string, wasTyped: boolean): boolean {
+  if (control.kind === 'checkbox') return 'checked' in control.element.attribs === readFlag(input, field);
+  if (control.kind === 'select' || control.kind === 'radio') {
+    const wanted = new Set([input].flat().map((each) => optionNamed(control, each, field).value));
+    const chosen = new Set(control.options.filter(({ selected }) => selected).map(({ value }) => value));
+    return wanted.size === chosen.size && [...wanted].every((value) => chosen.has(value));
+  }
+  if (!wasTyped) return valueOf(control) === String(input);
+  const [shown, typed] = [valueOf(control), String(input)].map((text) => text.trim().toLowerCase()) as [string, string];
+  const parts = (text: string): string[] => text.split(/(?!^-)[\s()/,_.-]+/).filter(Boolean);
+  const unpadded = (text: string): string =>
+    parts(text)
+      .map((part, _, all) => (all.length > 2 ? part.replace(/^0/, '') : part))
+      .join(' ');
+  const isSameNumber = shown !== '' && /^-?[1-9]/.test(typed) && Number(shown.replaceAll(',', '')) === Number(typed);
+  return shown === typed || parts(shown).join('') === typed || unpadded(shown) === unpadded(typed) || isSameNumber;
+}

@@ -1,0 +1,99 @@
+import { createHash } from 'node:crypto';
+import type { Finding } from '../model/finding.js';
+import type { Gap } from '../model/source.js';
+import { describeTask } from '../model/task.js';
+import type { OptionsTask, QueryTask, Setting, Task } from '../model/task.js';
+import type { Job, Plan } from './job.js';
+
+/** One task, written when its turn comes. Several plans may wait for the same one. */
+export class PendingTask<Kind extends Task> implements Job {
+  readonly #write: () => Kind;
+  task: Kind | undefined;
+  finding: Finding | undefined;
+
+  constructor(write: () => Kind) {
+    this.#write = write;
+  }
+
+  next(): Task | undefined {
+    if (this.task) return undefined;
+    this.task = this.#write();
+    return this.task;
+  }
+
+  advance(): boolean {
+    return this.finding !== undefined;
+  }
+
+  progress(): number {
+    return 0;
+  }
+}
+
+export function digest(value: unknown): string {
+  return createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 16);
+}
+
+/** Options and names match whatever their case and spacing. */
+export function plain(text: string): string {
+  return text.toLowerCase().replace(/\s+/g, '');
+}
+
+/** Names the tasks that go out, routes their findings back, and keeps what no later finding can undo. */
+export class Dispatcher {
+  readonly gaps: Gap[] = [];
+  readonly warnings = new Set<string>();
+  unverified = 0;
+  readonly #open = new Map<string, PendingTask<Task>>();
+  readonly #listings = new Map<string, PendingTask<OptionsTask>>();
+  readonly #queryIds = new Set<string>();
+  readonly #tentativeIds = new Set<string>();
+
+  get idle(): boolean {
+    return this.#open.size === 0;
+  }
+
+  query(write: () => Omit<QueryTask, 'id' | 'kind'>, tentative = false): PendingTask<QueryTask> {
+    return this.#pending(() => {
+      const query = write();
+      let id = digest(['query', query.start, query.settings]);
+      // A second reading is a task of its own.
+      if (this.#queryIds.has(id)) id = digest([id, this.#queryIds.size]);
+      this.#queryIds.add(id);
+      if (tentative) this.#tentativeIds.add(id);
+      return { kind: 'query', id, ...query };
+    });
+  }
+
+  /** The options of `field`, asked once for each state of the form; none if the task failed. */
+  *options(start: string, settings: Setting[], field: string, except: string[]): Plan<string[] | undefined> {
+    const id = digest(['options', start, settings, field]);
+    const pending = this.#listings.get(id) ?? this.#pending(() => ({ kind: 'options', id, start, settings, field }));
+    this.#listings.set(id, pending);
+    yield pending;
+    if (pending.finding?.kind !== 'options') return undefined;
+    const unwanted = new Set(except.map(plain));
+    return [...new Set(pending.finding.options)].filter((option) => !unwanted.has(plain(option)));
+  }
+
+  deliver(task: Task, finding: Finding): void {
+    const pending = this.#open.get(task.id);
+    if (!pending) return;
+    this.#open.delete(task.id);
+    pending.finding = finding;
+    if (!('reason' in finding)) return;
+    const query = describeTask(task);
+    if (this.#tentativeIds.has(task.id))
+      this.warnings.add(`The site did not take the trial query ${query}: ${finding.reason}`);
+    else this.gaps.push({ query, reason: finding.reason, task: task.id });
+  }
+
+  #pending<Kind extends Task>(write: () => Kind): PendingTask<Kind> {
+    const pending: PendingTask<Kind> = new PendingTask(() => {
+      const task = write();
+      this.#open.set(task.id, pending);
+      return task;
+    });
+    return pending;
+  }
+}

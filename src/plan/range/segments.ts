@@ -1,0 +1,142 @@
+import type { Cap } from '../cap.js';
+import { meets, widthOf } from '../scope.js';
+import type { Span } from '../scope.js';
+import { Forecaster } from './forecast.js';
+import type { SortOrder } from './order.js';
+import type { RangeState } from './range-state.js';
+import type { CappedWindow } from './capped-window.js';
+import { Density } from './density.js';
+
+/** An unread stretch. It has one query open at a time, since each answer sizes the next. */
+export interface Segment extends Span {
+  /** The window being asked. */
+  open?: Span;
+  /** The window that must be asked next. */
+  next?: Span;
+  /** How many rows a sorted list said that `next` holds. */
+  claimed?: number;
+  density: Density;
+  /** The latest window was meant to overflow. */
+  scouting?: boolean;
+  /** Capped answers in a row. */
+  overflows: number;
+  /** Where the last capped window ended, until a narrower one has been read. */
+  ceiling?: number;
+}
+
+/** A new segment wastes about one query, so it must have this many queries' worth of rows to read. */
+const LANE_QUERIES = 16;
+
+/** The unread stretches of a sweep, and the choice of each one's next window. */
+export class Segments {
+  readonly #order: SortOrder;
+  readonly #maxWidth: number;
+  readonly #periods: number[];
+  readonly #cap: Cap;
+  #segments: Segment[];
+  #cappedWindows: CappedWindow[] = [];
+  #samplesWell = false;
+
+  constructor(first: Segment, { order, maxWidth, periods }: RangeState, cap: Cap) {
+    this.#segments = [first];
+    this.#order = order;
+    this.#maxWidth = maxWidth;
+    this.#periods = periods;
+    this.#cap = cap;
+  }
+
+  get any(): boolean {
+    return this.#segments.length > 0;
+  }
+
+  take(spare: boolean): { segment: Segment; window: Span } | undefined {
+    const segment = this.#segments.find(({ open }) => !open) ?? (spare ? this.#fork() : undefined);
+    if (!segment) return undefined;
+    segment.open = segment.next ?? this.#choose(segment);
+    return { segment, window: segment.open };
+  }
+
+  release(segment: Segment): void {
+    segment.open = segment.next = segment.claimed = undefined;
+  }
+
+  /** A sorted list's windows nest by the thousand, and the outermost total checks them all. */
+  cappedWindow(cappedWindow: CappedWindow, sorted: boolean): void {
+    this.#samplesWell = cappedWindow.sampled(cappedWindow.span) >= this.#cap.room / 2;
+    const covers = ({ span, total }: CappedWindow): boolean =>
+      (total !== undefined || cappedWindow.total === undefined) &&
+      span.lo <= cappedWindow.span.lo &&
+      cappedWindow.span.hi <= span.hi;
+    if (!sorted || !this.#cappedWindows.some(covers)) this.#cappedWindows.push(cappedWindow);
+  }
+
+  /** Marks a part of a segment as read, and gives the capped windows that this completes. */
+  finish(segment: Segment, part: Span, rows: number, outside: (span: Span) => number): CappedWindow[] {
+    const sides = [
+      { lo: segment.lo, hi: part.lo - 1 },
+      { lo: part.hi + 1, hi: segment.hi },
+    ];
+    const rest: Segment[] = sides
+      .filter((side) => widthOf(side) > 0)
+      .map((side) => ({
+        ...side,
+        density: side.lo > part.hi ? segment.density : new Density(this.#periods),
+        overflows: 0,
+      }));
+    this.#segments = this.#segments.flatMap((other) => (other === segment ? rest : other));
+
+    const touched = this.#cappedWindows.filter(({ span }) => meets(span, part));
+    for (const cappedWindow of touched) cappedWindow.deduct(part, rows - outside(cappedWindow.span));
+    // A failed part leaves the counts of its capped windows unknown.
+    this.#cappedWindows = this.#cappedWindows.filter(({ widthLeft, rowsRead }) => widthLeft > 0 && rowsRead < Infinity);
+    return touched.filter(({ widthLeft }) => widthLeft === 0);
+  }
+
+  #choose(segment: Segment): Span {
+    const width = Math.min(widthOf(segment), this.#maxWidth);
+    const { direction } = this.#order;
+    if (direction && segment.ceiling === undefined) {
+      return direction === 'up'
+        ? { lo: segment.lo, hi: segment.lo + width - 1 }
+        : { lo: segment.hi - width + 1, hi: segment.hi };
+    }
+    // After an overflow the window must shrink whatever the forecast says, and in the end by half.
+    const capped = (segment.ceiling ?? Infinity) - segment.lo + 1;
+    const most = Math.max(1, Math.min(width, segment.overflows > 2 ? Math.floor(capped / 2) : capped - 1));
+    const [forecaster, free] = [this.#forecaster(segment), { lo: segment.lo, hi: segment.lo + most - 1 }];
+    const mayScout = this.#samplesWell && segment.overflows === 0 && segment.density.tried;
+    const scouted = mayScout ? forecaster.scouting(free) : undefined;
+    segment.scouting = scouted !== undefined;
+    return scouted ?? forecaster.window(free);
+  }
+
+  /** Gives the far half of the fullest segment to a worker that would stand idle. */
+  #fork(): Segment | undefined {
+    let best: { segment: Segment; free: Span } | undefined;
+    let most = 2 * LANE_QUERIES;
+    for (const segment of this.#segments) {
+      const { open = segment } = segment;
+      const free = open.lo > segment.lo ? { lo: segment.lo, hi: open.lo - 1 } : { lo: open.hi + 1, hi: segment.hi };
+      const queries = widthOf(free) > 1 ? this.#queriesFor(free, segment) : 0;
+      if (queries >= most) [best, most] = [{ segment, free }, queries];
+    }
+    if (!best) return undefined;
+    const { segment, free } = best;
+    const middle = Math.floor((free.lo + free.hi) / 2);
+    const fork: Segment = { lo: segment.lo, hi: segment.hi, density: new Density(this.#periods), overflows: 0 };
+    if (free.lo === segment.lo) [fork.hi, segment.lo] = [middle, middle + 1];
+    else [fork.lo, segment.hi] = [middle + 1, middle];
+    this.#segments.push(fork);
+    return fork;
+  }
+
+  #queriesFor(span: Span, segment: Segment): number {
+    const byRows = this.#forecaster(segment).rows(span).mean / this.#cap.room;
+    return Math.max(byRows, widthOf(span) / this.#maxWidth);
+  }
+
+  #forecaster(segment: Segment): Forecaster {
+    const cappedWindows = this.#cappedWindows.filter(({ span }) => meets(span, segment));
+    return new Forecaster(cappedWindows, segment.density, this.#cap.room);
+  }
+}

@@ -1,0 +1,162 @@
+import type { QueryFinding } from '../model/finding.js';
+import { describeTask } from '../model/task.js';
+import type { Setting } from '../model/task.js';
+import { exactTotal, isRound } from './cap.js';
+import type { Cap } from './cap.js';
+import type { Dispatcher } from './dispatcher.js';
+import type { Plan } from './job.js';
+import { merged } from './scope.js';
+import type { Scope } from './scope.js';
+import { shortfall, unsplit } from './shortfall.js';
+import type { Shortfall } from './shortfall.js';
+import type { Answer, QueryResolver, Splitter } from './splits/splitter.js';
+import { Losses, Tally } from './tally.js';
+
+/** Takes one query to its end: asks it, splits it if it is capped, and checks that the parts add up. */
+export class Resolver implements QueryResolver {
+  readonly splitters: Splitter[] = [];
+  /** The capped queries whose parts are under way. */
+  readonly unsettled = new Set<Tally>();
+  readonly #dispatcher: Dispatcher;
+  readonly #cap: Cap;
+
+  constructor(dispatcher: Dispatcher, cap: Cap) {
+    this.#dispatcher = dispatcher;
+    this.#cap = cap;
+  }
+
+  *search(scope: Scope, parent: Tally): Plan<QueryFinding | undefined> {
+    // An exhaustive split opens last, so that it can size its parts by their answers.
+    const openers = this.splitters.filter((splitter) => splitter.opens(scope));
+    const opener = openers.find((splitter) => !splitter.exhaustive) ?? openers[0];
+    if (!opener) {
+      const answer = yield* this.ask(scope, parent);
+      if (answer) yield* this.settle(answer, parent);
+      return answer?.finding;
+    }
+    const tally = this.#open(parent);
+    const doubt = yield* opener.divide({ scope, tally });
+    const lack = doubt ? { reason: doubt } : shortfall(undefined, tally);
+    if (lack && !tally.cancelled) tally.losses.addGap({ query: this.describe(scope), reason: lack.reason });
+    this.#close(tally);
+    return undefined;
+  }
+
+  *ask(scope: Scope, tally: Tally, read?: boolean): Plan<Answer | undefined> {
+    const { start, parent } = scope;
+    const pending = this.#dispatcher.query(() => {
+      tally.countQuery();
+      const whenCapped = (read ?? this.splitterOf(scope)?.wantsRows ?? true) ? 'read' : 'stop';
+      const cap = this.#cap.hidden;
+      return { start, settings: this.#settings(scope), whenCapped, ...(parent && { parent }), ...(cap && { cap }) };
+    }, scope.tentative);
+    yield pending;
+    const { task, finding } = pending;
+    if (!task || finding?.kind !== 'query') {
+      tally.losses.explained = Infinity;
+      return undefined;
+    }
+    const answer = { id: task.id, scope, finding: this.#weigh(finding, scope) };
+    for (const splitter of this.splitters) splitter.observe?.(answer);
+    return answer;
+  }
+
+  *settle(answer: Answer, parent: Tally): Plan<number> {
+    const { finding } = answer;
+    if (finding.end === 'whole') {
+      const repeats = Math.max(0, Math.min(finding.rows, exactTotal(finding) ?? Infinity) - finding.distinct);
+      parent.claim(finding.seen, repeats);
+      return finding.distinct + repeats;
+    }
+    const tally = this.#open(parent);
+    tally.show(finding.seen);
+    tally.target = trustedTotal(finding);
+    let lack = yield* this.#split(answer, tally);
+    if (tally.overshot) {
+      tally.target = undefined;
+      tally.restart(finding.seen);
+      lack = yield* this.#split(answer, tally);
+    }
+    if (lack && !tally.enough) yield* this.#reportGap(answer, tally, lack);
+    if (tally.proven) tally.losses = new Losses();
+    this.#close(tally);
+    return Math.max(tally.held, finding.distinct);
+  }
+
+  splitterOf(scope: Scope): Splitter | undefined {
+    return this.splitters.find((splitter, place) => !scope.spent.includes(place) && splitter.narrows(scope));
+  }
+
+  describe(scope: Scope): string {
+    return describeTask({
+      kind: 'query',
+      id: '',
+      start: scope.start,
+      settings: this.#settings(scope),
+      whenCapped: 'stop',
+    });
+  }
+
+  /** Tries each split in turn until one accounts for the whole: a row with no option may still have a date. */
+  *#split({ id, scope: asked, finding }: Answer, tally: Tally): Plan<Shortfall | undefined> {
+    let scope: Scope = { ...asked, parent: id };
+    let first: { lack: Shortfall; losses: Losses } | undefined;
+    for (let splitter = this.splitterOf(scope); splitter && !tally.enough; splitter = this.splitterOf(scope)) {
+      if (first) tally.restart(finding.seen);
+      const doubt = yield* splitter.divide({ scope, tally, finding });
+      const lack = doubt ? { reason: doubt } : shortfall(finding, tally);
+      if (!lack && (!first || tally.losses.gaps.length === 0)) return undefined;
+      if (lack) first ??= { lack, losses: tally.losses };
+      if (splitter.exhaustive) break;
+      scope = { ...scope, spent: [...scope.spent, this.splitters.indexOf(splitter)] };
+    }
+    if (!first) return unsplit(finding);
+    // The later splits were a rescue, and their failures would only hide the cause.
+    tally.losses = first.losses;
+    return first.lack;
+  }
+
+  *#reportGap({ id, scope, finding }: Answer, tally: Tally, lack: Shortfall): Plan {
+    if (!finding.pagedToEnd) {
+      // The pages left unread may be the only way to rows that no part holds.
+      const again = yield* this.ask({ ...scope, parent: id }, tally, true);
+      tally.show(again?.finding.seen ?? []);
+    }
+    const { reason, missing } = lack.counted ? (shortfall(finding, tally) ?? lack) : lack;
+    tally.losses.addGap({ query: this.describe(scope), reason, task: id }, missing);
+  }
+
+  /** An answer that only looks cut is split too, if it can be: its parts will tell. */
+  #weigh(found: QueryFinding, scope: Scope): QueryFinding {
+    const finding: QueryFinding = this.#cap.clears(found) ? { ...found, end: 'whole' } : found;
+    if (this.#cap.suspects(finding) && this.splitterOf(scope)) {
+      this.#cap.learnSuspect(finding.rows);
+      return { ...finding, end: 'capped' };
+    }
+    this.#cap.learn(finding);
+    if (finding.end === 'whole' && !this.#cap.vouches(finding)) this.#dispatcher.unverified += 1;
+    return finding;
+  }
+
+  #settings(scope: Scope): Setting[] {
+    return merged(scope.fields, ...this.splitters.map((splitter) => splitter.settings(scope)));
+  }
+
+  #open(parent: Tally): Tally {
+    const tally = new Tally(parent);
+    this.unsettled.add(tally);
+    return tally;
+  }
+
+  #close(tally: Tally): void {
+    this.unsettled.delete(tally);
+    tally.parent?.losses.absorb(tally.losses);
+  }
+}
+
+/** A total that is round, or no more than the rows of a capped query, may be only where the site stops counting. */
+function trustedTotal(finding: QueryFinding): number | undefined {
+  const total = exactTotal(finding);
+  if (total === undefined || isRound(total)) return undefined;
+  return total > finding.distinct ? total : undefined;
+}

@@ -1,0 +1,197 @@
+import render from 'dom-serializer';
+import type { Document, Element } from 'domhandler';
+import type { Fields, Value } from '../model/record.js';
+import type { Snapshot } from '../model/snapshot.js';
+import type { Setting } from '../model/task.js';
+import type { Hooks } from '../template/hooks.js';
+import type { Field } from '../template/template.js';
+import { absolute, addressOf } from '../dom/address.js';
+import { byCaption } from './caption.js';
+import { parseDate, type Region } from './date.js';
+import { byJsonPath } from './json.js';
+import { locate } from '../dom/locate.js';
+import { parseNumber } from './number.js';
+import { cellsUnder, headersOf } from '../dom/table.js';
+import { fold, isHidden, textOf, tidy } from '../dom/text.js';
+import { descendants } from '../dom/tree.js';
+
+export interface ReadContext extends Region {
+  page: Snapshot;
+  /** What the query put in the form. */
+  settings: Setting[];
+  hooks?: Hooks;
+}
+
+/** A row or a whole page, or a piece of JSON. */
+export type Item = { node: Element | Document } | { json: Value };
+
+/** A file that a field asks for: at `url`, or else by a click on `element`. */
+export interface WantedFile {
+  field: string;
+  optional: boolean;
+  many: boolean;
+  url?: string;
+  element?: Element;
+}
+
+/** What a set of fields gives for one row or page. */
+export interface Reading {
+  fields: Fields;
+  /** Values that are there and cannot be read. Each makes its record a gap. */
+  flaws: string[];
+  warnings: string[];
+  files: WantedFile[];
+  /** The elements that the values were read from. */
+  sources: Element[];
+}
+
+const isElement = (item: Item): item is { node: Element } => 'node' in item && 'attribs' in item.node;
+
+function itemsOf({ source }: Field, row: Item, context: ReadContext, warnings: string[]): Item[] {
+  const { page, settings, hooks } = context;
+  if (source.kind === 'row') return [row];
+  if (source.kind === 'value') return [{ json: source.text }];
+  if (source.kind === 'url') return [{ json: page.url }];
+  if (source.kind === 'input') {
+    const input = settings.findLast(([name]) => fold(name) === fold(source.field))?.[1];
+    return input === undefined ? [] : [{ json: input }];
+  }
+  if (source.kind === 'hook') {
+    const given = 'json' in row ? row.json : page.$(row.node);
+    return [{ json: hooks!.extractors[source.name]!(given, page.$) ?? null }];
+  }
+  if ('json' in row)
+    return source.kind === 'select' ? byJsonPath(row.json, source.locator).map((json) => ({ json })) : [];
+  if (source.kind === 'label') return byCaption(row.node, source.caption).map((node) => ({ node }));
+  if (source.kind === 'column') {
+    const cells = isElement(row) ? cellsUnder(row.node, source.header) : [];
+    if (!cells && isElement(row)) {
+      warnings.push(`no column is called "${source.header}"; the table has: ${headersOf(row.node).join(', ')}`);
+    }
+    return (cells ?? []).map((node) => ({ node }));
+  }
+  const matches = locate(page, source.locator, row.node);
+  const visible = matches.length > 1 ? matches.filter((element) => !isHidden(element)) : matches;
+  return (visible.length > 0 ? visible : matches).map((node) => ({ node }));
+}
+
+/** A cell or a caption's value lends the attribute of what it holds. */
+function holderOf(element: Element, attr: string): Element | undefined {
+  return attr in element.attribs ? element : descendants(element).find(({ attribs }) => attr in attribs);
+}
+
+/** What a person reads in an element, which for a control is its value. */
+function shownIn(node: Element | Document): string {
+  const text = 'name' in node && node.name === 'select' ? '' : textOf(node);
+  if (text) return text;
+  for (const { name, attribs, children } of [...('attribs' in node ? [node] : []), ...descendants(node)]) {
+    if (name === 'option' && 'selected' in attribs) return tidy(children.map((child) => textOf(child)).join(''));
+    if (name === 'input' && !/^(hidden|checkbox|radio|password)$/i.test(attribs.type ?? ''))
+      return tidy(attribs.value ?? '');
+  }
+  return 'name' in node && node.name === 'input' ? tidy(node.attribs.value ?? '') : '';
+}
+
+function rawValue(item: Item, { attr, type }: Field, page: Snapshot): Value {
+  if ('json' in item) return item.json;
+  if (attr) {
+    const holder = isElement(item) ? holderOf(item.node, attr) : undefined;
+    const value = holder?.attribs[attr];
+    if (!holder || value === undefined) return null;
+    return attr === 'href' || attr === 'src' ? (absolute(page, holder, value) ?? value) : value.trim();
+  }
+  if (type !== 'html') return shownIn(item.node);
+  return render(item.node.children, { encodeEntities: 'utf8' })
+    .replace(/ data-deepcrawl-\w+(="[^"]*")?/g, '')
+    .trim();
+}
+
+const asText = (value: Value): string => (typeof value === 'object' ? JSON.stringify(value) : String(value));
+
+function narrowed(value: Value, { regex, many }: Field): Value[] {
+  if (value === null || value === '') return [];
+  if (!regex) return many && Array.isArray(value) ? value : [value];
+  return [...asText(value).matchAll(new RegExp(regex, 'g'))].map((match) => match[1] ?? match[0]).filter(Boolean);
+}
+
+/** Gives undefined for a value that does not parse. */
+function typed(value: Value, { type, format }: Field, region: Region, fromJson: boolean): Value | undefined {
+  if (!type || value === null) return value;
+  const text = asText(value);
+  if (type === 'text' || type === 'html') return text;
+  if (/^[-–—]+$/.test(text)) return null;
+  if (type === 'date') return parseDate(text, format, region);
+  if (typeof value === 'number') return value;
+  return parseNumber(text, region.locale) ?? (fromJson && /^-?\d+\.\d+$/.test(text) ? Number(text) : undefined);
+}
+
+function wantedFiles(name: string, field: Field, items: Item[], page: Snapshot): WantedFile[] {
+  const files = items.flatMap((item): Pick<WantedFile, 'url' | 'element'>[] => {
+    if (isElement(item) && !field.attr && !field.regex) {
+      const element = holderOf(item.node, 'href') ?? item.node;
+      const isBlankCell = field.source.kind !== 'select' && descendants(element).length === 0 && element === item.node;
+      return isBlankCell && !('href' in element.attribs) ? [] : [{ url: addressOf(page, element), element }];
+    }
+    return narrowed(rawValue(item, field, page), field).map((href) => ({
+      url: URL.parse(asText(href), page.base)?.href ?? asText(href),
+    }));
+  });
+  const { optional, many } = field;
+  return files.slice(0, many ? undefined : 1).map((file) => ({ field: name, optional, many, ...file }));
+}
+
+function readField(name: string, field: Field, row: Item, context: ReadContext, reading: Reading): Value {
+  const items = itemsOf(field, row, context, reading.warnings);
+  for (const item of items) if (isElement(item)) reading.sources.push(item.node);
+  if (field.download) {
+    reading.files.push(...wantedFiles(name, field, items, context.page));
+    return field.many ? [] : null;
+  }
+  if (field.fields) {
+    const parts = items.flatMap((item) =>
+      'json' in item && Array.isArray(item.json) ? item.json.map((json) => ({ json })) : item,
+    );
+    return parts.map((part) => {
+      const inner = readFields(field.fields!, part, context);
+      reading.flaws.push(...inner.flaws.map((flaw) => `${name}.${flaw}`));
+      reading.warnings.push(...inner.warnings);
+      return inner.fields;
+    });
+  }
+  // Without a pattern or an attribute to choose by, the first match is the value even when it is blank.
+  const candidates = field.many || field.regex || field.attr ? items : items.slice(0, 1);
+  const found = candidates.flatMap((item) => narrowed(rawValue(item, field, context.page), field));
+  const values = found.slice(0, field.many ? undefined : 1).map((value) => {
+    const parsed = typed(value, field, context, 'json' in row);
+    if (parsed !== undefined) return parsed;
+    const how = field.format ? `as ${field.format}` : `in ${context.locale}`;
+    (field.optional ? reading.warnings : reading.flaws).push(
+      `${name}: "${asText(value).slice(0, 80)}" is not a ${field.type} ${how}`,
+    );
+    return null;
+  });
+  return field.many ? values : (values[0] ?? null);
+}
+
+export function readFields(fields: Record<string, Field>, row: Item, context: ReadContext): Reading {
+  const reading: Reading = { fields: {}, flaws: [], warnings: [], files: [], sources: [] };
+  for (const [name, field] of Object.entries(fields))
+    reading.fields[name] = readField(name, field, row, context, reading);
+  return reading;
+}
+
+/** The text of each thing that a field points at, before its pattern and type apply. Hidden text is left out. */
+export function textsOf(field: Field, row: Item, context: ReadContext): string[] {
+  return itemsOf(field, row, context, [])
+    .filter((item) => field.attr || !isElement(item) || !isHidden(item.node))
+    .map((item) => asText(rawValue(item, field, context.page) ?? ''));
+}
+
+/** Whether a field's value comes from the site, and not from the template or the query. */
+export function isFromSite({ source }: Field): boolean {
+  return source.kind !== 'input' && source.kind !== 'value' && source.kind !== 'url';
+}
+
+export function isBlank(value: Value | undefined): boolean {
+  return value === null || value === undefined || (Array.isArray(value) && value.length === 0);
+}

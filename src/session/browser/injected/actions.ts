@@ -1,0 +1,126 @@
+import type { Watch } from './watch.js';
+
+export type Gesture =
+  /** Only marks the start of an action. */
+  | { kind: 'begin' }
+  | { kind: 'click'; byMouse: boolean }
+  | { kind: 'focus'; selects: boolean }
+  /** Ends typing, as leaving the field would. */
+  | { kind: 'typed'; leaves: boolean }
+  | { kind: 'assign'; value: string }
+  | { kind: 'choose'; options: number[] }
+  | { kind: 'scroll'; box?: number }
+  | { kind: 'outline' | 'conceal'; others: number[] };
+
+export type Effect =
+  | { kind: 'done' | 'gone' | 'at-end' }
+  | { kind: 'point'; x: number; y: number }
+  | { kind: 'invalid'; message: string };
+
+/** Runs in a frame, and acts on the element with this number in its last snapshot. */
+export function perform([at, gesture]: [number, Gesture]): Effect {
+  const elements = (Reflect.get(window, Symbol.for('deepcrawl.elements')) ?? []) as HTMLElement[];
+  const element = elements[at];
+  const DONE = { kind: 'done' } as const;
+  const watch = Reflect.get(window, Symbol.for('deepcrawl.watch')) as Watch | undefined;
+  if (gesture.kind !== 'typed' && gesture.kind !== 'scroll' && !('others' in gesture)) watch?.begin();
+  if (gesture.kind === 'begin') return DONE;
+  if (!element?.isConnected) return gesture.kind === 'typed' ? DONE : { kind: 'gone' };
+  const announce = (...types: string[]): void => {
+    for (const type of types) element.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
+  };
+
+  function click(target: HTMLElement, byMouse: boolean): Effect {
+    const { form, type, formNoValidate } = target as HTMLButtonElement;
+    const isChecked = type === 'submit' && form && !form.noValidate && !formNoValidate;
+    const invalid = isChecked && form.querySelector<HTMLInputElement>(':is(input, select, textarea):invalid');
+    if (invalid)
+      return {
+        kind: 'invalid',
+        message: `${invalid.labels?.[0]?.innerText || invalid.name}: ${invalid.validationMessage}`,
+      };
+    target.scrollIntoView({ block: 'nearest', behavior: 'instant' });
+    const [box] = target.getClientRects();
+    const [x, y] = box ? [box.x + box.width / 2, box.y + box.height / 2] : [-1, -1];
+    const hit = (target.getRootNode() as Document).elementFromPoint(x, y);
+    if (byMouse && target.contains(hit)) return { kind: 'point', x, y };
+    // The mouse cannot reach it: it is covered, in a frame, or an input that a styled widget stands for.
+    for (const name of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click']) {
+      const event = new PointerEvent(name, {
+        bubbles: true,
+        cancelable: true,
+        composed: true,
+        view: window,
+        clientX: x,
+        clientY: y,
+      });
+      (target.contains(hit) ? hit! : target).dispatchEvent(event);
+    }
+    return DONE;
+  }
+
+  function scroll(last: HTMLElement, named: HTMLElement | undefined): Effect {
+    const scrolls = (box: Element): boolean =>
+      box.scrollHeight > box.clientHeight + 1 && /auto|scroll/.test(getComputedStyle(box).overflowY);
+    let box: Element | null | undefined = named ?? last;
+    while (box && !scrolls(box)) box = box.parentElement ?? (box.getRootNode() as ShadowRoot).host;
+    const isPage =
+      !box ||
+      box === document.documentElement ||
+      (box === document.body && getComputedStyle(document.documentElement).overflowY === 'visible');
+    const scroller = isPage ? (document.scrollingElement ?? document.documentElement) : box!;
+    const [top, height] = isPage ? [0, innerHeight] : [scroller.getBoundingClientRect().top, scroller.clientHeight];
+    const from = scroller.scrollTop;
+    // Every row up to the last has been read, so it is safe to go straight there.
+    scroller.scrollBy({
+      top: Math.max(last.getBoundingClientRect().bottom - top - height, height * 0.8),
+      behavior: 'instant',
+    });
+    // A scroll that cannot move is no new action, so what the last one set off is still waited for.
+    if (scroller.scrollTop <= from) return { kind: 'at-end' };
+    watch?.begin();
+    return DONE;
+  }
+
+  switch (gesture.kind) {
+    case 'click':
+      return click(element, gesture.byMouse);
+    case 'scroll':
+      return scroll(element, elements[gesture.box ?? -1]);
+    case 'focus':
+      element.focus();
+      if (gesture.selects) (element as HTMLInputElement).select();
+      return (element.getRootNode() as Document).activeElement === element ? DONE : { kind: 'gone' };
+    case 'typed':
+      for (const type of ['keydown', 'keyup'])
+        element.dispatchEvent(new KeyboardEvent(type, { bubbles: true, composed: true, key: 'Process', keyCode: 229 }));
+      if (gesture.leaves) element.blur();
+      return DONE;
+    case 'assign': {
+      // This picker keeps its date apart from the input, and would put the old one back.
+      const picker = Reflect.get(element, '_flatpickr') as
+        | { setDate(date: string, announces: boolean): void }
+        | undefined;
+      picker?.setDate(gesture.value, true);
+      if (picker) return DONE;
+      // Frameworks watch the element's own setter, and take a value set through it for no news.
+      Reflect.set(Object.getPrototypeOf(element) as object, 'value', gesture.value, element);
+      announce('input', 'change');
+      return DONE;
+    }
+    case 'choose':
+      for (const option of (element as HTMLSelectElement).options) option.selected = false;
+      for (const option of gesture.options) (elements[option] as HTMLOptionElement).selected = true;
+      announce('input', 'change');
+      return DONE;
+    case 'conceal':
+      for (const other of [at, ...gesture.others]) elements[other]!.style.setProperty('opacity', '0', 'important');
+      return DONE;
+    case 'outline':
+      for (const each of [element, ...gesture.others.map((other) => elements[other]!)]) {
+        const outline = { outline: '3px solid #e8590c', outlineOffset: '-1px' };
+        each.animate([outline, outline], 1500);
+      }
+      return DONE;
+  }
+}

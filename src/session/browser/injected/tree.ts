@@ -1,0 +1,83 @@
+import type { Watch } from './watch.js';
+
+/** A text, or an element as its name, attributes, whether it is hidden, and children. */
+export type Branch = string | [name: string, attributes: Record<string, string>, hidden: 0 | 1, children: Branch[]];
+
+export interface FrameTree {
+  url: string;
+  base: string;
+  /** Absent if the page is past the limits. */
+  html?: Branch;
+  mayScroll: boolean;
+  longPolls: string[];
+  version: number;
+}
+
+/**
+ * Runs in a frame: waits until it has settled, then gives its DOM as JSON. Markup would not survive a second parse,
+ * since scripts build trees that no parser would. The elements are kept in the same order, to be acted on by number.
+ */
+export async function settledTree(standing: string[]): Promise<string> {
+  const [MOST_ELEMENTS, MOST_DEPTH] = [1_000_000, 1000];
+  const watch = Reflect.get(window, Symbol.for('deepcrawl.watch')) as Watch | undefined;
+  await watch?.settled(standing);
+  const elements: Element[] = [];
+  const isUtf8 = document.characterSet === 'UTF-8';
+
+  function isHidden(element: Element): boolean {
+    if (element.checkVisibility({ visibilityProperty: true })) return false;
+    const { display, visibility } = getComputedStyle(element);
+    return display === 'none' || visibility !== 'visible';
+  }
+
+  function attributesOf(element: Element): Record<string, string> {
+    const attributes: Record<string, string> = {};
+    for (const name of element.getAttributeNames()) attributes[name] = element.getAttribute(name) ?? '';
+    const flag = (name: string, isSet: boolean): unknown => (isSet ? (attributes[name] = '') : delete attributes[name]);
+    if (element instanceof HTMLOptionElement) flag('selected', element.selected);
+    else if (element instanceof HTMLTextAreaElement) attributes.value = element.value;
+    else if (element instanceof HTMLInputElement) {
+      if (/^(checkbox|radio)$/.test(element.type)) flag('checked', element.checked);
+      else if (element.value || 'value' in attributes) attributes.value = element.value;
+    } else if (!isUtf8 && element instanceof HTMLAnchorElement && /\?.*[^ -~]/.test(attributes.href ?? '')) {
+      // A query is sent in the page's own encoding, which only the browser knows.
+      attributes.href = element.href;
+    }
+    return attributes;
+  }
+
+  function branchOf(element: Element, depth: number, inHidden: boolean): Branch {
+    if (depth > MOST_DEPTH || elements.push(element) > MOST_ELEMENTS) throw new RangeError();
+    const name = element.localName;
+    const hidden = !inHidden && name !== 'head' && isHidden(element);
+    const slotted = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
+    const nodes = slotted.length > 0 ? slotted : (element.shadowRoot ?? element).childNodes;
+    const children: Branch[] = [];
+    for (const node of name === 'style' || name === 'iframe' ? [] : nodes) {
+      if (node.nodeType === Node.TEXT_NODE) children.push(node.nodeValue!);
+      if (node.nodeType === Node.ELEMENT_NODE)
+        children.push(branchOf(node as Element, depth + 1, inHidden || hidden || name === 'head' || name === 'select'));
+    }
+    return [name, attributesOf(element), hidden ? 1 : 0, children];
+  }
+
+  const tree: FrameTree = {
+    url: location.href,
+    base: document.baseURI,
+    mayScroll: watch?.mayScroll ?? false,
+    longPolls: watch?.longPolls() ?? [],
+    version: watch?.activity().version ?? 0,
+  };
+  try {
+    tree.html = document.documentElement ? branchOf(document.documentElement, 0, false) : ['html', {}, 0, []];
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+  }
+  Reflect.set(window, Symbol.for('deepcrawl.elements'), elements);
+  // Old libraries give arrays a toJSON that would garble the tree.
+  const toJson = Object.getOwnPropertyDescriptor(Array.prototype, 'toJSON');
+  Reflect.deleteProperty(Array.prototype, 'toJSON');
+  const json = JSON.stringify(tree);
+  if (toJson) Reflect.defineProperty(Array.prototype, 'toJSON', toJson);
+  return json;
+}
