@@ -3,7 +3,7 @@ import { parseJson } from '../read/json.js';
 import { decodeHtml } from '../dom/parse.js';
 import { backOff } from '../gate/back-off.js';
 import { NonRetryableError, DisallowedError, RetryableError } from '../model/errors.js';
-import { header } from '../gate/transport.js';
+import { header } from '../model/http.js';
 import { openSite, type OpenSite } from '../harvest/site.js';
 import { Halt, messageOf } from '../model/halt.js';
 import type { Value } from '../model/record.js';

@@ -12,7 +12,8 @@ import { HostQueue } from './host-queue.js';
 import { ROBOTS_BYTES, parseRobots, type Robots } from './robots.js';
 import { Routes, type Route } from './routes.js';
 import { AutoThrottle } from './auto-throttle.js';
-import { Transport, header, redirectOf, type HeaderMap, type Limits, type Reply, type Request } from './transport.js';
+import { header, type HeaderMap, type Reply, type Request } from '../model/http.js';
+import { Transport, redirectOf, type Limits } from './transport.js';
 
 const LONGEST_PAUSE_MS = 30 * 60_000;
 const ROBOTS_LIFE_MS = 24 * 3_600_000;

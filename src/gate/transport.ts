@@ -5,28 +5,12 @@ import { checkServerIdentity, rootCertificates, type PeerCertificate } from 'nod
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
 import { HttpsProxyAgent } from 'https-proxy-agent';
 import { NonRetryableError, RetryableError, connectionError, isBug } from '../model/errors.js';
+import { header, type Reply, type Request } from '../model/http.js';
 import type { Route } from './routes.js';
 
 export const MEGABYTE = 2 ** 20;
 export const MOST_PAGE_BYTES = 50 * MEGABYTE;
 export const MOST_DOWNLOAD_BYTES = 200 * MEGABYTE;
-
-/** Names are in lower case. */
-export type HeaderMap = Record<string, string | string[] | undefined>;
-
-export interface Request {
-  url: string;
-  method: string;
-  headers: Record<string, string>;
-  body?: Buffer;
-}
-
-export interface Reply {
-  url: string;
-  status: number;
-  headers: HeaderMap;
-  body: Buffer;
-}
 
 export interface Limits {
   signal: AbortSignal;
@@ -35,10 +19,6 @@ export interface Limits {
   truncates?: boolean;
   /** Leaves the body unread if this gives false. */
   wantsBody?: (reply: Omit<Reply, 'body'>) => boolean;
-}
-
-export function header({ headers }: { headers: HeaderMap }, name: string): string {
-  return [headers[name] ?? ''].flat()[0] ?? '';
 }
 
 export function tooLarge(url: string, mostBytes: number): NonRetryableError {

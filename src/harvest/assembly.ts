@@ -3,7 +3,7 @@ import { addressOf } from '../dom/address.js';
 import { isBlank, type Reading, type WantedFile } from '../read/fields.js';
 import type { Row } from '../read/rows.js';
 import { NonRetryableError, DisallowedError, RetryableError } from '../model/errors.js';
-import type { Reply } from '../gate/transport.js';
+import type { Reply } from '../model/http.js';
 import type { Download, Fields } from '../model/record.js';
 import type { Setting } from '../model/task.js';
 import type { Finder, View } from '../session/session.js';

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { NonRetryableError } from '../model/errors.js';
-import { header, type Reply } from '../gate/transport.js';
+import { header, type Reply } from '../model/http.js';
 
 const ENDINGS: Record<string, string> = {
   'application/pdf': 'pdf',

@@ -4,7 +4,7 @@ import { forbidsLinks, linksOf } from '../read/links.js';
 import { readRows, type Row } from '../read/rows.js';
 import { parseSitemap } from '../read/sitemap.js';
 import { NonRetryableError, RetryableError } from '../model/errors.js';
-import { header } from '../gate/transport.js';
+import { header } from '../model/http.js';
 import type { PageFinding, SitemapFinding } from '../model/finding.js';
 import { messageOf } from '../model/halt.js';
 import type { PageTask, SitemapTask } from '../model/task.js';

@@ -3,7 +3,7 @@ import { dialogShowing, locateVisible } from '../dom/locate.js';
 import { isHidden, textOf } from '../dom/text.js';
 import { descendants } from '../dom/tree.js';
 import { NonRetryableError, RetryableError } from '../model/errors.js';
-import { header } from '../gate/transport.js';
+import { header } from '../model/http.js';
 import type { Snapshot } from '../model/snapshot.js';
 import type { Locator } from '../template/template.js';
 import type { View } from './session.js';

@@ -1,5 +1,5 @@
 import { decodeHtml, parseHtml } from '../dom/parse.js';
-import { header, type Reply } from '../gate/transport.js';
+import { header, type Reply } from '../model/http.js';
 import type { Validators } from '../model/task.js';
 import type { Exchange, View } from './session.js';
 

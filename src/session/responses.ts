@@ -1,7 +1,7 @@
 import { parseJson } from '../read/json.js';
 import { decodeHtml } from '../dom/parse.js';
 import { RetryableError } from '../model/errors.js';
-import { header } from '../gate/transport.js';
+import { header } from '../model/http.js';
 import { messageOf } from '../model/halt.js';
 import type { Value } from '../model/record.js';
 import { changedSlots, slotsOf } from './short-cut/slots.js';

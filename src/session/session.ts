@@ -1,6 +1,6 @@
 import type { Element } from 'domhandler';
 import type { DisallowedError, RetryableError } from '../model/errors.js';
-import type { HeaderMap, Reply, Request } from '../gate/transport.js';
+import type { HeaderMap, Reply, Request } from '../model/http.js';
 import type { Evidence } from '../model/finding.js';
 import type { Value } from '../model/record.js';
 import type { Snapshot } from '../model/snapshot.js';

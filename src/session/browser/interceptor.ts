@@ -2,16 +2,8 @@ import type { CDPSession } from 'playwright';
 import { RetryableError, connectionError } from '../../model/errors.js';
 import type { Gate, Ticket } from '../../gate/gate.js';
 import type { Route } from '../../gate/routes.js';
-import {
-  MOST_DOWNLOAD_BYTES,
-  MOST_PAGE_BYTES,
-  header,
-  redirectOf,
-  tooLarge,
-  type HeaderMap,
-  type Reply,
-  type Request,
-} from '../../gate/transport.js';
+import { header, type HeaderMap, type Reply, type Request } from '../../model/http.js';
+import { MOST_DOWNLOAD_BYTES, MOST_PAGE_BYTES, redirectOf, tooLarge } from '../../gate/transport.js';
 import type { Template } from '../../template/template.js';
 import { conditionalHeaders, isPage } from '../replies.js';
 import type { Exchange } from '../session.js';

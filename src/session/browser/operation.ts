@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from 'playwright';
 import { RetryableError, type DisallowedError } from '../../model/errors.js';
-import type { Reply } from '../../gate/transport.js';
+import type { Reply } from '../../model/http.js';
 import type { Validators } from '../../model/task.js';
 import type { Exchange } from '../session.js';
 

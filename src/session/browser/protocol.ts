@@ -1,4 +1,4 @@
-import type { HeaderMap, Request } from '../../gate/transport.js';
+import type { HeaderMap, Request } from '../../model/http.js';
 
 interface Entry {
   name: string;

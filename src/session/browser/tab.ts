@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Element } from 'domhandler';
 import type { Page } from 'playwright';
 import { NonRetryableError, RetryableError, connectionError } from '../../model/errors.js';
-import type { Reply } from '../../gate/transport.js';
+import type { Reply } from '../../model/http.js';
 import { messageOf } from '../../model/halt.js';
 import { readResponses } from '../responses.js';
 import type { Patience, View } from '../session.js';

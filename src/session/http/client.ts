@@ -1,7 +1,8 @@
 import { NonRetryableError, RetryableError } from '../../model/errors.js';
 import type { Gate } from '../../gate/gate.js';
 import type { Route } from '../../gate/routes.js';
-import { redirectOf, type Limits, type Reply, type Request } from '../../gate/transport.js';
+import type { Reply, Request } from '../../model/http.js';
+import { redirectOf, type Limits } from '../../gate/transport.js';
 import type { Context } from '../browser/context.js';
 import type { Exchange } from '../session.js';
 

@@ -5,7 +5,7 @@ import { absolute, addressOf } from '../../dom/address.js';
 import { encodingOf } from '../../dom/parse.js';
 import { textOf } from '../../dom/text.js';
 import { closest, descendants } from '../../dom/tree.js';
-import { header, type Request } from '../../gate/transport.js';
+import { header, type Request } from '../../model/http.js';
 import type { Setting } from '../../model/task.js';
 import type { Form } from '../../template/template.js';
 import { clickTarget } from '../browser/hands.js';

@@ -1,4 +1,4 @@
-import type { Request } from '../../gate/transport.js';
+import type { Request } from '../../model/http.js';
 import type { Value } from '../../model/record.js';
 import { Standing } from './proof.js';
 import { changedSlots, leavesOf, slotsOf, withSlots, type Slots } from './slots.js';

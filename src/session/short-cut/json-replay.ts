@@ -1,6 +1,6 @@
 import { parseJson } from '../../read/json.js';
 import { decodeHtml, parseHtml } from '../../dom/parse.js';
-import { header, type Request } from '../../gate/transport.js';
+import { header, type Request } from '../../model/http.js';
 import type { Value } from '../../model/record.js';
 import type { Form } from '../../template/template.js';
 import type { BrowserSession } from '../browser/browser-session.js';

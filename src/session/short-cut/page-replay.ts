@@ -1,5 +1,5 @@
 import { findControls } from '../../detect/forms/controls.js';
-import type { Reply, Request } from '../../gate/transport.js';
+import type { Reply, Request } from '../../model/http.js';
 import type { Template } from '../../template/template.js';
 import { SlowBody } from '../browser/bodies.js';
 import type { BrowserSession } from '../browser/browser-session.js';

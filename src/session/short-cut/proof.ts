@@ -1,4 +1,4 @@
-import type { Reply, Request } from '../../gate/transport.js';
+import type { Reply, Request } from '../../model/http.js';
 import { Halt } from '../../model/halt.js';
 import { documentOf, markupOf, rawView } from '../replies.js';
 import type { Exchange, Reader, View } from '../session.js';

@@ -1,5 +1,5 @@
 import type { Element } from 'domhandler';
-import type { Reply } from '../../gate/transport.js';
+import type { Reply } from '../../model/http.js';
 import type { Evidence } from '../../model/finding.js';
 import type { Locator, Template } from '../../template/template.js';
 import type { BrowserSession } from '../browser/browser-session.js';

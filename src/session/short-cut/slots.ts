@@ -1,5 +1,5 @@
 import { parseJson } from '../../read/json.js';
-import type { Request } from '../../gate/transport.js';
+import type { Request } from '../../model/http.js';
 import type { Value } from '../../model/record.js';
 
 /** The places in a request that hold a value: parts of the path, parameters, leaves of a JSON body, and headers. */

@@ -1,0 +1,20 @@
+/** Names are in lower case. */
+export type HeaderMap = Record<string, string | string[] | undefined>;
+
+export interface Request {
+  url: string;
+  method: string;
+  headers: Record<string, string>;
+  body?: Buffer;
+}
+
+export interface Reply {
+  url: string;
+  status: number;
+  headers: HeaderMap;
+  body: Buffer;
+}
+
+export function header({ headers }: { headers: HeaderMap }, name: string): string {
+  return [headers[name] ?? ''].flat()[0] ?? '';
+}
