@@ -18,7 +18,13 @@ interface Grid {
 
 interface Header {
   rows: Element[];
-  columns?: Map<string, number[]>;
+  columns?: Map<string, Column[]>;
+}
+
+interface Column {
+  index: number;
+  /** The header cells above it that have the name under which it is listed. */
+  headings: Element[];
 }
 
 const grids = new WeakMap<Element, Grid>();
@@ -31,6 +37,11 @@ export function cellsOf(row: Element): Element[] {
   return childElements(row).filter(({ name }) => row.name !== 'tr' || name === 'td' || name === 'th');
 }
 
+/** The table that `row` is a row of. */
+export function tableOf(row: Element): Element | undefined {
+  return isRow(row) ? closest(row, isTable) : undefined;
+}
+
 /** Whether markup alone says that a row holds headers. */
 export function isHeaderRow(row: Element): boolean {
   if (!isRow(row)) return false;
@@ -40,9 +51,10 @@ export function isHeaderRow(row: Element): boolean {
   if (!cells.some(isColumnHeading) || !cells.every((cell) => isColumnHeading(cell) || textOf(cell) === ''))
     return false;
   // A record may be a heading cell and blanks, or a lone heading with a link. Only its place tells it from a header.
+  const table = tableOf(row);
   const first = findOne(
-    (element) => isRow(element) && cellsOf(element).some(isHeading),
-    closest(row, isTable)?.children ?? [],
+    (element) => tableOf(element) === table && cellsOf(element).some(isHeading),
+    table?.children ?? [],
   );
   if (!first || first === row || textOf(first) === textOf(row)) return true;
   return cells.every(isColumnHeading) && (cells.length > 1 || !findOne(({ name }) => name === 'a', row.children));
@@ -71,7 +83,7 @@ function expand(rows: Element[]): Map<Element, Element[]> {
 }
 
 function gridOf(row: Element): Grid | undefined {
-  const table = isRow(row) ? closest(row, isTable) : undefined;
+  const table = tableOf(row);
   if (!table) return undefined;
   const known = grids.get(table);
   if (known) return known;
@@ -96,13 +108,17 @@ function gridOf(row: Element): Grid | undefined {
 }
 
 /** Each header's columns, by its own text and by that of the headers above it joined with its own. */
-function columnsOf(header: Header, { slots }: Grid): Map<string, number[]> {
-  const columns = new Map<string, number[]>();
+function columnsOf(header: Header, { slots }: Grid): Map<string, Column[]> {
+  const columns = new Map<string, Column[]>();
   const width = Math.max(0, ...header.rows.map((row) => slots.get(row)!.length));
-  for (let column = 0; column < width; column++) {
-    const cells = [...new Set(header.rows.flatMap((row) => slots.get(row)![column] ?? []))];
+  for (let index = 0; index < width; index++) {
+    const cells = [...new Set(header.rows.flatMap((row) => slots.get(row)![index] ?? []))];
     const texts = cells.map((cell) => fold(textOf(cell) || textOf(cell, true)));
-    for (const name of new Set([...texts, texts.join('')])) columns.set(name, [...(columns.get(name) ?? []), column]);
+    for (const name of new Set([...texts, texts.join('')])) {
+      const named = cells.filter((_, at) => texts[at] === name);
+      const headings = named.length > 0 ? named : cells.slice(-1);
+      columns.set(name, [...(columns.get(name) ?? []), { index, headings }]);
+    }
   }
   return columns;
 }
@@ -119,7 +135,7 @@ function detachedHeader(row: Element): Element | undefined {
   return undefined;
 }
 
-function headerColumns(row: Element, grid: Grid): Map<string, number[]> {
+function headerColumns(row: Element, grid: Grid): Map<string, Column[]> {
   const header = grid.headers.get(row)!;
   if (!header.columns) {
     const detached = header.rows.some(isHeaderRow) ? undefined : detachedHeader(row);
@@ -138,7 +154,21 @@ export function cellsUnder(row: Element, header: string): Element[] | undefined 
   // A hidden cell may have no header at all, and would push the others along.
   const visible = slots.filter(({ attribs }) => !(HIDDEN in attribs));
   const width = grid.slots.get(grid.headers.get(tableRow)!.rows[0]!)?.length;
-  return [...new Set(columns.flatMap((column) => (visible.length === width ? visible : slots)[column] ?? []))];
+  return [...new Set(columns.flatMap(({ index }) => (visible.length === width ? visible : slots)[index] ?? []))];
+}
+
+/** Whether separate columns have this header. One header that spans several columns is not that. */
+export function isHeaderRepeated(row: Element, header: string): boolean {
+  const tableRow = closest(row, isRow);
+  const grid = tableRow && gridOf(tableRow);
+  const columns = (grid && headerColumns(tableRow, grid).get(fold(header))) ?? [];
+  const spansAll = (heading: Element): boolean => columns.every(({ headings }) => headings.includes(heading));
+  return columns.length > 1 && !columns[0]!.headings.some(spansAll);
+}
+
+/** Whether `row` stands under a row that is marked up as headers. */
+export function hasHeaderRow(row: Element): boolean {
+  return gridOf(row)?.headers.get(row)?.rows.some(isHeaderRow) ?? false;
 }
 
 /** The headers above `row`, as a person reads them. */

@@ -1,17 +1,19 @@
 import render from 'dom-serializer';
 import type { Document, Element } from 'domhandler';
 import type { Fields, Value } from '../model/record.js';
-import type { Snapshot } from '../model/snapshot.js';
+import { HIDDEN, type Snapshot } from '../model/snapshot.js';
 import type { Setting } from '../model/task.js';
 import type { Hooks } from '../template/hooks.js';
 import type { Field } from '../template/template.js';
 import { absolute, addressOf } from '../dom/address.js';
 import { byCaption } from './caption.js';
+import { dataRows } from './data-rows.js';
 import { parseDate, type Region } from './date.js';
 import { byJsonPath } from './json.js';
 import { locate } from '../dom/locate.js';
 import { parseNumber } from './number.js';
-import { cellsUnder, headersOf } from '../dom/table.js';
+import { isWithinReach } from '../dom/panels.js';
+import { cellsUnder, headersOf, isHeaderRepeated } from '../dom/table.js';
 import { fold, isHidden, textOf, tidy } from '../dom/text.js';
 import { descendants } from '../dom/tree.js';
 
@@ -47,7 +49,32 @@ export interface Reading {
 
 const isElement = (item: Item): item is { node: Element } => 'node' in item && 'attribs' in item.node;
 
-function itemsOf({ source }: Field, row: Item, context: ReadContext, warnings: string[]): Item[] {
+const MISSING_COLUMN = 'no column is called';
+
+/** Whether a flaw says that the row's table lacks a field's column. */
+export function isMissingColumn(flaw: string): boolean {
+  return flaw.startsWith(`: ${MISSING_COLUMN} "`, flaw.indexOf(': '));
+}
+
+/** The cells under a header. Of two columns with that header, one that is hidden gives way. */
+function cellsOfColumn(row: Element, header: string): Element[] | undefined {
+  const cells = cellsUnder(row, header);
+  const shown = cells?.filter(({ attribs }) => !(HIDDEN in attribs));
+  return shown?.length && isHeaderRepeated(row, header) ? shown : cells;
+}
+
+/** Why a field's column cannot be read in this row, if it cannot. */
+function columnProblem({ source, many }: Field, row: Item): string | undefined {
+  if (source.kind !== 'column' || !isElement(row)) return undefined;
+  const cells = cellsOfColumn(row.node, source.header);
+  if (!cells) return `${MISSING_COLUMN} "${source.header}"; the table has: ${headersOf(row.node).join(', ')}`;
+  if (many || !isHeaderRepeated(row.node, source.header)) return undefined;
+  // Wide tables repeat a column at their far end, and then it does not matter which is read.
+  if (new Set(cells.map((cell) => textOf(cell))).size <= 1) return undefined;
+  return `${cells.length} columns are called "${source.header}"; put the header above it first, or use \`select\``;
+}
+
+function itemsOf({ source, fields }: Field, row: Item, context: ReadContext): Item[] {
   const { page, settings, hooks } = context;
   if (source.kind === 'row') return [row];
   if (source.kind === 'value') return [{ json: source.text }];
@@ -64,15 +91,14 @@ function itemsOf({ source }: Field, row: Item, context: ReadContext, warnings: s
     return source.kind === 'select' ? byJsonPath(row.json, source.locator).map((json) => ({ json })) : [];
   if (source.kind === 'label') return byCaption(row.node, source.caption).map((node) => ({ node }));
   if (source.kind === 'column') {
-    const cells = isElement(row) ? cellsUnder(row.node, source.header) : [];
-    if (!cells && isElement(row)) {
-      warnings.push(`no column is called "${source.header}"; the table has: ${headersOf(row.node).join(', ')}`);
-    }
+    const cells = isElement(row) ? cellsOfColumn(row.node, source.header) : [];
     return (cells ?? []).map((node) => ({ node }));
   }
   const matches = locate(page, source.locator, row.node);
-  const visible = matches.length > 1 ? matches.filter((element) => !isHidden(element)) : matches;
-  return (visible.length > 0 ? visible : matches).map((node) => ({ node }));
+  const isShown = fields ? isWithinReach : (element: Element): boolean => !isHidden(element);
+  const shown = matches.length > 1 ? matches.filter(isShown) : matches;
+  const chosen = shown.length > 0 ? shown : matches;
+  return (fields ? dataRows(chosen, fields) : chosen).map((node) => ({ node }));
 }
 
 /** A cell or a caption's value lends the attribute of what it holds. */
@@ -141,7 +167,12 @@ function wantedFiles(name: string, field: Field, items: Item[], page: Snapshot):
 }
 
 function readField(name: string, field: Field, row: Item, context: ReadContext, reading: Reading): Value {
-  const items = itemsOf(field, row, context, reading.warnings);
+  const problem = columnProblem(field, row);
+  if (problem) {
+    const flaw = `${name}: ${problem}`;
+    (field.optional && isMissingColumn(flaw) ? reading.warnings : reading.flaws).push(flaw);
+  }
+  const items = problem ? [] : itemsOf(field, row, context);
   for (const item of items) if (isElement(item)) reading.sources.push(item.node);
   if (field.download) {
     reading.files.push(...wantedFiles(name, field, items, context.page));
@@ -153,7 +184,8 @@ function readField(name: string, field: Field, row: Item, context: ReadContext, 
     );
     return parts.map((part) => {
       const inner = readFields(field.fields!, part, context);
-      reading.flaws.push(...inner.flaws.map((flaw) => `${name}.${flaw}`));
+      const flaws = inner.flaws.map((flaw) => `${name}.${flaw}`);
+      reading.flaws.push(...flaws.filter((flaw) => !reading.flaws.includes(flaw)));
       reading.warnings.push(...inner.warnings);
       return inner.fields;
     });
@@ -182,7 +214,7 @@ export function readFields(fields: Record<string, Field>, row: Item, context: Re
 
 /** The text of each thing that a field points at, before its pattern and type apply. Hidden text is left out. */
 export function textsOf(field: Field, row: Item, context: ReadContext): string[] {
-  return itemsOf(field, row, context, [])
+  return itemsOf(field, row, context)
     .filter((item) => field.attr || !isElement(item) || !isHidden(item.node))
     .map((item) => asText(rawValue(item, field, context.page) ?? ''));
 }

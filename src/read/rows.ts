@@ -1,52 +1,61 @@
 import type { Element } from 'domhandler';
 import type { Results } from '../template/template.js';
-import { isBlank, isFromSite, readFields, type Item, type ReadContext, type Reading } from './fields.js';
-import { locateVisible } from '../dom/locate.js';
-import { cellsOf, isBanner, isHeaderRow } from '../dom/table.js';
-import { fold, textOf } from '../dom/text.js';
-import { closest, contains } from '../dom/tree.js';
+import { dataRows, isInOtherTable } from './data-rows.js';
+import {
+  isBlank,
+  isFromSite,
+  isMissingColumn,
+  readFields,
+  type ReadContext,
+  type Item,
+  type Reading,
+} from './fields.js';
+import { locate, locateVisible } from '../dom/locate.js';
+import { closedPanelOf, isWithinReach } from '../dom/panels.js';
+import { isBanner } from '../dom/table.js';
+import { isHidden, textOf } from '../dom/text.js';
+import { contains } from '../dom/tree.js';
 
 export interface Row extends Reading {
   item: Item;
 }
 
-const PAGER_WORDS =
-  /\b(next|prev(ious)?|first|last|pages?|of|to|go|showing|items|records|results|rows|entries|total|weiter|zurück|seite|von|suivant|précédent|sur|siguiente|anterior|página|de)\b|[上下]一页|[首尾末]页|[第共页条]|记录/giu;
+type ElementRow = Row & { item: { node: Element } };
 
-/** A row of spanning cells that says nothing but what a pager says. */
-function isPager(row: Element): boolean {
-  const spans = isBanner(row) || cellsOf(row).some(({ attribs }) => Number(attribs.colspan) > 1);
-  const text = spans ? textOf(row) : 'no';
-  return !/\p{L}/u.test(text.replace(PAGER_WORDS, '')) && (isBanner(row) || /\p{L}/u.test(text));
+/** Tabs often show the same records in another way, or some of them again. Each counts once, where it is visible. */
+function withoutHiddenTwins(rows: ElementRow[]): ElementRow[] {
+  const visible = new Set(rows.filter(({ item }) => !isHidden(item.node)));
+  if (visible.size === rows.length) return rows;
+  const contentOf = ({ fields, files }: Row): string => JSON.stringify([fields, files.map(({ url }) => url)]);
+  const firstPanels = new Map<string, Element | undefined>([...visible].map((row) => [contentOf(row), undefined]));
+  return rows.filter((row) => {
+    if (visible.has(row)) return true;
+    const content = contentOf(row);
+    const panel = closedPanelOf(row.item.node);
+    if (!firstPanels.has(content)) firstPanels.set(content, panel);
+    return firstPanels.get(content) === panel;
+  });
 }
 
-/** A header written in plain cells, or repeated down the table. */
-function repeatsHeaders(row: Element, headers: string[]): boolean {
-  if (headers.length === 0) return false;
-  const texts = new Set(cellsOf(row).map((cell) => fold(textOf(cell))));
-  return headers.every((header) => texts.has(header));
-}
-
-/** The records of a page: what `rows` matches, less hidden, header, pager and "nothing found" rows. */
+/**
+ * The records of a page: what `rows` matches, less hidden, header, pager and "nothing found" rows. Rows in a closed
+ * tab or panel count.
+ */
 export function readRows(results: Results, context: ReadContext): Row[] {
   const { page } = context;
-  const fields = Object.entries(results.fields);
-  const headers = fields.flatMap(([, { source, optional }]) =>
-    source.kind === 'column' && !optional ? fold(source.header) : [],
-  );
-  const fromSite = fields.filter(([, field]) => isFromSite(field)).map(([name]) => name);
-  const matches = locateVisible(page, results.rows);
+  const fromSite = Object.keys(results.fields).filter((name) => isFromSite(results.fields[name]!));
+  const matches = locate(page, results.rows).filter(isWithinReach);
+  const rows = dataRows(matches, results.fields).map((node) => ({
+    item: { node },
+    ...readFields(results.fields, { node }, context),
+  }));
 
-  const isFiller = (row: Element): boolean => (isBanner(row) && headers.length > 0) || isPager(row);
-  const fillers = new Set(matches.filter(isFiller));
-  const rows = matches
-    .filter((row) => !isHeaderRow(row) && !repeatsHeaders(row, headers))
-    .filter((row) => fillers.size === 0 || !closest(row, (around) => fillers.has(around)))
-    .map((node) => ({ item: { node }, ...readFields(results.fields, { node }, context) }));
-
-  const says = (row: Row): boolean =>
-    row.flaws.length + row.files.length > 0 || fromSite.some((name) => !isBlank(row.fields[name]));
-  const records = fromSite.length > 0 ? rows.filter(says) : rows;
+  const saysSomething = (row: ElementRow): boolean => {
+    if (row.files.length > 0 || fromSite.some((name) => !isBlank(row.fields[name]))) return true;
+    if (!row.flaws.every(isMissingColumn)) return true;
+    return row.flaws.length > 0 && textOf(row.item.node) !== '' && !isInOtherTable(row.item.node, results.fields);
+  };
+  const records = withoutHiddenTwins(fromSite.length > 0 ? rows.filter(saysSomething) : rows);
   const [only] = records;
   if (records.length !== 1 || !only || !results.empty) return records;
   const isNotice = (sign: Element): boolean =>

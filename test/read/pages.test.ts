@@ -1,33 +1,9 @@
 import { expect, test } from '@playwright/test';
-import { readFields } from '../../src/read/fields.js';
 import { locate } from '../../src/dom/locate.js';
 import { parseHtml } from '../../src/dom/parse.js';
-import { readRows } from '../../src/read/rows.js';
 import { textOf } from '../../src/dom/text.js';
 import { readTotal } from '../../src/read/total.js';
-import { loadTemplate } from '../../src/template/load.js';
-
-const URL = 'http://127.0.0.1/a/b';
-
-async function setUp(html, results) {
-  const template = await loadTemplate({ start: URL, results: { rows: 'tr', fields: { id: 'b' }, ...results } });
-  const page = parseHtml(html, URL);
-  return {
-    results: template.results,
-    root: { node: page.root },
-    context: { page, settings: [], locale: 'en-US', timezone: 'UTC' },
-  };
-}
-
-async function rowsOf(html, written) {
-  const { results, context } = await setUp(html, written);
-  return readRows(results, context).map(({ fields }) => fields);
-}
-
-async function fieldsOf(html, fields) {
-  const { results, root, context } = await setUp(html, { fields });
-  return readFields(results.fields, root, context);
-}
+import { URL, fieldsOf, rowsOf, setUp } from './support.js';
 
 test('text locators find the smallest visible element', () => {
   const page = parseHtml(
