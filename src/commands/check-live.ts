@@ -3,6 +3,7 @@ import { isBlank } from '../read/fields.js';
 import { locate, locateVisible } from '../dom/locate.js';
 import { textOf } from '../dom/text.js';
 import { MemoryHostLimits } from '../gate/host-limits.js';
+import { KeptPauses } from '../gate/kept-pauses.js';
 import { Harvester } from '../harvest/harvester.js';
 import type { Finding, HaltFinding } from '../model/finding.js';
 import type { Fields } from '../model/record.js';
@@ -76,7 +77,7 @@ export async function checkLive(input: TemplateInput, options: RunOptions): Prom
   const harvester = new Harvester({
     secrets,
     hooks,
-    hostLimits: new MemoryHostLimits(),
+    hostLimits: await new KeptPauses(folder).around(new MemoryHostLimits()),
     settings: {
       engine: 'browser',
       filesDir,

@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
-import { resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Queue, Worker } from 'bullmq';
 import type { Redis } from 'ioredis';
+import { KeptPauses } from '../gate/kept-pauses.js';
 import { RedisHostLimits } from '../gate/redis-host-limits.js';
 import type { HarvestSettings, TaskContext, TaskRunner } from '../harvest/contract.js';
 import type { Finding, HaltFinding } from '../model/finding.js';
@@ -44,6 +45,11 @@ interface Open {
   received: Map<string, number>;
 }
 
+const hostsOf = ({ start, hosts }: Template): string[] => [
+  ...start.flatMap((url) => URL.parse(url)?.hostname ?? []),
+  ...hosts,
+];
+
 /** Refuses what cannot travel to a worker. */
 export function checkForQueue(template: Template, { queue, headed, trace }: RunOptions): void {
   checkAddress(queue!);
@@ -76,6 +82,7 @@ export class QueueRunner implements TaskRunner {
   readonly #redis: Redis;
   readonly #spec: RunSpec;
   readonly #observer: Observer;
+  readonly #pauses: KeptPauses;
   readonly #tasks: Queue<Task>;
   readonly #results: Queue<Message>;
   readonly #open = new Map<string, Open>();
@@ -85,7 +92,8 @@ export class QueueRunner implements TaskRunner {
   #shortCuts: Record<string, string> = {};
   #jobs = 0;
 
-  private constructor(id: string, redis: Redis, spec: RunSpec, observer: Observer) {
+  private constructor(id: string, redis: Redis, spec: RunSpec, observer: Observer, pauses: KeptPauses) {
+    this.#pauses = pauses;
     this.#id = id;
     this.#redis = redis;
     this.#spec = spec;
@@ -104,6 +112,7 @@ export class QueueRunner implements TaskRunner {
     observer: Observer,
     askedHosts: Set<string>,
   ): Promise<QueueRunner> {
+    const pauses = new KeptPauses(dirname(db.name));
     const redis = await connect(url, (message) => observer.notice(message));
     // The same for the same state, so that a coordinator clears up after one that was killed.
     const id = digestOf([hostname(), resolve(db.name), run.scope]);
@@ -112,11 +121,14 @@ export class QueueRunner implements TaskRunner {
       redis,
       { version: VERSION, launchId: randomUUID(), template, settings },
       observer,
+      pauses,
     );
     await runner.#clear();
-    const hosts = [...template.start.flatMap((start) => URL.parse(start)?.hostname ?? []), ...template.hosts];
+    const hosts = hostsOf(template);
     for (const host of hosts.filter((each) => !askedHosts.has(each))) await new RedisHostLimits(redis).unblock(host);
     for (const host of hosts) askedHosts.add(host);
+    await runner.#keepPauses();
+    await pauses.impose(new RedisHostLimits(redis), (message) => observer.notice(message));
     const held = template.results ? gathered.allHeld() : [];
     while (held.length > 0) await redis.hset(heldKey(id), new Map(held.splice(-1000)));
     runner.#listener = quiet(
@@ -151,11 +163,21 @@ export class QueueRunner implements TaskRunner {
   async close(): Promise<void> {
     this.#closing.abort();
     const tidy = async (): Promise<void> => {
+      await this.#keepPauses();
       await this.#listener?.close(true);
       await this.#clear();
     };
     await Promise.race([tidy().catch(() => undefined), sleep(3000, undefined, { ref: false })]);
     this.#redis.disconnect();
+  }
+
+  /** Copies into the state the pauses that sites have asked the workers for, since Redis may save nothing. */
+  async #keepPauses(): Promise<void> {
+    const limits = new RedisHostLimits(this.#redis);
+    for (const host of hostsOf(this.#spec.template)) {
+      const leftMs = await limits.retryAfterLeftMs(host);
+      if (leftMs > 0) this.#pauses.keep(host, Date.now() + leftMs);
+    }
   }
 
   async #clear(): Promise<void> {
@@ -195,6 +217,7 @@ export class QueueRunner implements TaskRunner {
   /** Keeps the run posted and the fleet counted, and posts again whatever a restart of Redis has lost. Gives whether any worker is alive. */
   async #review(): Promise<boolean> {
     await this.#redis.hsetnx(RUNS, this.#id, JSON.stringify(this.#spec));
+    await this.#keepPauses();
     const workers = (await this.#tasks.getWorkers()).length;
     this.capacity = Math.max(workers, 1) * this.#spec.template.pace.concurrency;
     for (const [job, open] of Array.from(this.#open)) {

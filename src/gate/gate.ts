@@ -7,15 +7,18 @@ import type { Secrets } from '../template/secrets.js';
 import type { Template } from '../template/template.js';
 import { backOff, backOffMs } from './back-off.js';
 import { NonRetryableError, DisallowedError, ProxyError, RetryableError } from '../model/errors.js';
-import type { HostLimits } from './host-limits.js';
+import { ExtraAuthorities } from './extra-authorities.js';
+import { LONGEST_PAUSE_MS, type HostLimits } from './host-limits.js';
 import { HostQueue } from './host-queue.js';
 import { ROBOTS_BYTES, parseRobots, type Robots } from './robots.js';
 import { Routes, type Route } from './routes.js';
+import { authoritiesWith } from './tls.js';
 import { AutoThrottle } from './auto-throttle.js';
 import { header, type HeaderMap, type Reply, type Request } from '../model/http.js';
 import { Transport, redirectOf, type Limits } from './transport.js';
 
-const LONGEST_PAUSE_MS = 30 * 60_000;
+/** A longer Retry-After is taken for this, so that its end is still a date. */
+const YEAR_MS = 365 * 24 * 3_600_000;
 const ROBOTS_LIFE_MS = 24 * 3_600_000;
 const ROBOTS_HOPS = 5;
 /** 403 for this many addresses in a row is the host's refusal, and not that of one sealed record. */
@@ -47,6 +50,7 @@ export function retryAfterMs(reply: { headers: HeaderMap }): number | undefined 
 /** The one way out. Every document and data request passes robots.txt, the pace and the proxy here. */
 export class Gate {
   readonly routes: Routes;
+  readonly extraAuthorities: ExtraAuthorities;
   readonly userAgent: string;
   readonly #template: Template;
   readonly #secrets: Secrets;
@@ -63,9 +67,13 @@ export class Gate {
     this.#secrets = secrets;
     this.#template = template;
     this.#hostLimits = hostLimits;
-    this.#transport = new Transport(template.pace.timeoutMs, template.ca);
+    const ca = authoritiesWith(template.ca);
+    this.extraAuthorities = new ExtraAuthorities(ca);
+    // Given no list, Node trusts the same authorities, and is quicker.
+    const listed = template.ca ? ca : undefined;
+    this.#transport = new Transport(template.pace.timeoutMs, listed);
     this.#startHosts = new Set(template.start.map((url) => new URL(url).hostname));
-    this.routes = new Routes(parseProxies(template.proxies, template.name), new URL(template.start[0]!), template.ca);
+    this.routes = new Routes(parseProxies(template.proxies, template.name), new URL(template.start[0]!), listed);
     this.userAgent = template.userAgent ?? `Mozilla/5.0 (compatible; deepcrawl/${VERSION})`;
     setMaxListeners(0, this.#closing.signal);
   }
@@ -206,9 +214,10 @@ export class Gate {
   async #pause(url: URL, status: number, askedMs: number | undefined): Promise<void> {
     const host = this.#host(url.hostname);
     host.throttle.throttled(this.#template.pace.intervalMs);
-    const ms = askedMs ?? backOffMs(++host.throttles + 1);
-    if (ms <= LONGEST_PAUSE_MS) return this.#hostLimits.pause(url.hostname, ms);
-    const minutes = Math.ceil(ms / 60_000);
+    if (askedMs === undefined) return this.#hostLimits.pause(url.hostname, backOffMs(++host.throttles + 1));
+    await this.#hostLimits.retryAfter(url.hostname, Math.min(askedMs, YEAR_MS));
+    if (askedMs <= LONGEST_PAUSE_MS) return;
+    const minutes = Math.ceil(askedMs / 60_000);
     await this.block(
       url.href,
       `${url.host} answered ${status} and asks for a pause of ${minutes} minutes. Run again after that to carry on`,
@@ -259,7 +268,13 @@ export class Gate {
   }
 
   async #fetchRobots(origin: string, route: Route): Promise<Buffer> {
-    const limits = { signal: this.#closing.signal, mostBytes: ROBOTS_BYTES, truncates: true };
+    const limits: Limits = {
+      signal: this.#closing.signal,
+      mostBytes: ROBOTS_BYTES,
+      truncates: true,
+      // Of any other answer only the status counts, and its body may be broken or endless.
+      wantsBody: ({ status }) => status < 300,
+    };
     let url: string | undefined = `${origin}/robots.txt`;
     for (let hops = 0; url && /^https?:/.test(url) && hops <= ROBOTS_HOPS; hops++) {
       const ticket = await this.#takeTurn(new URL(url), route, limits.signal);

@@ -5,8 +5,13 @@ export interface HostLimits {
   /** Takes the host's next slot if it is due (`waitMs` 0), and puts the one after it `intervalMs` later. */
   claim(host: string, intervalMs: number): Promise<Claim>;
   pause(host: string, ms: number): Promise<void>;
+  /** A pause that the site itself has asked for, which later runs must also keep to. */
+  retryAfter(host: string, ms: number): Promise<void>;
   block(host: string, reason: string): Promise<void>;
 }
+
+/** A longer pause is not waited out, and stops the host. */
+export const LONGEST_PAUSE_MS = 30 * 60_000;
 
 /** Timers fire a little late. A slot taken within this share of an interval keeps to the schedule, so no rate is lost. */
 export const LATENESS = 0.05;
@@ -27,6 +32,10 @@ export class MemoryHostLimits implements HostLimits {
 
   async pause(host: string, ms: number): Promise<void> {
     this.#nextAt.set(host, Math.max(this.#nextAt.get(host) ?? 0, performance.now() + ms));
+  }
+
+  retryAfter(host: string, ms: number): Promise<void> {
+    return this.pause(host, ms);
   }
 
   async block(host: string, reason: string): Promise<void> {

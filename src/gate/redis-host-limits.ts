@@ -19,6 +19,10 @@ const CLAIM = `${NOW}
 const PAUSE = `${NOW}
   postpone(math.max(due, now + ARGV[1]))`;
 
+const RETRY_AFTER = `${NOW}
+  if now + ARGV[1] > due then redis.call('SET', KEYS[1], string.format('%.3f', now + ARGV[1]), 'PX', ARGV[1]) end`;
+
+const retryAfterKey = (host: string): string => `deepcrawl:retry-after:${host}`;
 const keysOf = (host: string): [string, string] => [`deepcrawl:next:${host}`, `deepcrawl:blocked:${host}`];
 
 /** One budget for each host over a whole fleet. */
@@ -36,6 +40,16 @@ export class RedisHostLimits implements HostLimits {
 
   async pause(host: string, ms: number): Promise<void> {
     await this.#redis.eval(PAUSE, 2, ...keysOf(host), ms);
+  }
+
+  async retryAfter(host: string, ms: number): Promise<void> {
+    await this.pause(host, ms);
+    await this.#redis.eval(RETRY_AFTER, 1, retryAfterKey(host), Math.ceil(ms) + 1);
+  }
+
+  /** What is left of a pause that a host has asked any worker for, or a negative number. */
+  retryAfterLeftMs(host: string): Promise<number> {
+    return this.#redis.pttl(retryAfterKey(host));
   }
 
   async block(host: string, reason: string): Promise<void> {

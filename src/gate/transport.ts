@@ -1,16 +1,21 @@
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import { pipeline, type Readable } from 'node:stream';
-import { checkServerIdentity, rootCertificates, type PeerCertificate } from 'node:tls';
 import { createBrotliDecompress, createUnzip } from 'node:zlib';
 import { HttpsProxyAgent } from 'https-proxy-agent';
 import { NonRetryableError, RetryableError, connectionError, isBug } from '../model/errors.js';
 import { header, type Reply, type Request } from '../model/http.js';
+import { Http2, type Incoming } from './http2.js';
 import type { Route } from './routes.js';
+import { tlsOptionsFor } from './tls.js';
 
 export const MEGABYTE = 2 ** 20;
 export const MOST_PAGE_BYTES = 50 * MEGABYTE;
 export const MOST_DOWNLOAD_BYTES = 200 * MEGABYTE;
+
+/** How a server that speaks only HTTP/2 turns HTTP/1.1 away: in the handshake, with binary frames, or by hanging up. */
+const NOT_HTTP_1 = /NO_APPLICATION_PROTOCOL|^EPROTO$|^HPE_|^ECONNRESET$/;
+const OTHER_VERSION_WANTED = [426, 505];
 
 export interface Limits {
   signal: AbortSignal;
@@ -33,41 +38,43 @@ export function redirectOf(reply: Pick<Reply, 'url' | 'status' | 'headers'>): st
   return escaped ? URL.parse(escaped, reply.url)?.href : undefined;
 }
 
-function decompressed(response: IncomingMessage): Readable {
+function decompressed(response: Incoming): Readable {
   const coding = header(response, 'content-encoding');
-  const isEmpty = response.statusCode === 304 || header(response, 'content-length') === '0';
-  if (isEmpty || !/^(gzip|deflate|br)$/.test(coding)) return response;
-  return pipeline(response, coding === 'br' ? createBrotliDecompress() : createUnzip(), () => undefined);
+  const isEmpty = response.status === 304 || header(response, 'content-length') === '0';
+  if (isEmpty || !/^(gzip|deflate|br)$/.test(coding)) return response.body;
+  return pipeline(response.body, coding === 'br' ? createBrotliDecompress() : createUnzip(), () => undefined);
 }
 
 /** Sends single requests over a route. Only the gate uses it. */
 export class Transport {
   readonly #agents = new Map<string, http.Agent>();
+  /** The version of HTTP in which each https origin has answered. */
+  readonly #versions = new Map<string, 1 | 2>();
+  readonly #http2: Http2;
   readonly #ca: string[] | undefined;
   readonly #timeoutMs: number;
 
-  constructor(timeoutMs: number, extraCa?: string) {
+  constructor(timeoutMs: number, ca?: string[]) {
     this.#timeoutMs = timeoutMs;
-    this.#ca = extraCa ? [...rootCertificates, extraCa] : undefined;
+    this.#ca = ca;
+    this.#http2 = new Http2(ca);
   }
 
   async send(request: Request, route: Route, limits: Limits): Promise<Reply> {
     const { url } = request;
     const { signal, mostBytes = MOST_PAGE_BYTES, truncates } = limits;
     signal.throwIfAborted();
-    const outgoing = this.#open(request, route);
+    const ending = new AbortController();
     let timedOut = false;
-    const abort = (): unknown => outgoing.destroy(new Error('aborted'));
+    const abort = (): void => ending.abort();
     const timer = setTimeout(() => {
       timedOut = true;
       abort();
     }, this.#timeoutMs);
     signal.addEventListener('abort', abort);
     try {
-      const response = await new Promise<IncomingMessage>((resolve, reject) => {
-        outgoing.on('response', resolve).on('error', reject).end(request.body);
-      });
-      const head = { url, status: response.statusCode!, headers: response.headers };
+      const response = await this.#exchange(request, route, ending.signal);
+      const head = { url, status: response.status, headers: response.headers };
       if (limits.wantsBody?.(head) === false) {
         abort();
         return { ...head, body: Buffer.alloc(0) };
@@ -100,10 +107,47 @@ export class Transport {
 
   close(): void {
     for (const agent of this.#agents.values()) agent.destroy();
+    this.#http2.close();
+  }
+
+  /** HTTP/1.1, whose parser can be lenient, unless the origin has turned that away from the start. */
+  async #exchange(request: Request, route: Route, signal: AbortSignal): Promise<Incoming> {
+    const { origin, protocol } = new URL(request.url);
+    const version = protocol === 'https:' ? this.#versions.get(origin) : 1;
+    const overHttp2 = async (): Promise<Incoming | undefined> => {
+      const response = await this.#http2.send(request, route, signal);
+      if (response) this.#versions.set(origin, 2);
+      return response;
+    };
+    if (version === 2) return (await overHttp2()) ?? this.#overHttp1(request, route, signal);
+    if (version === 1) return this.#overHttp1(request, route, signal);
+
+    let response: Incoming;
+    try {
+      response = await this.#overHttp1(request, route, signal);
+    } catch (error) {
+      const second = NOT_HTTP_1.test((error as NodeJS.ErrnoException).code ?? '') && (await overHttp2());
+      if (second) return second;
+      throw error;
+    }
+    const second = OTHER_VERSION_WANTED.includes(response.status) && (await overHttp2());
+    if (second) response.body.destroy();
+    // A proxy's own error says nothing of the site.
+    else if (response.status < 500) this.#versions.set(origin, 1);
+    return second || response;
+  }
+
+  async #overHttp1(request: Request, route: Route, signal: AbortSignal): Promise<Incoming> {
+    const outgoing = this.#open(request, route);
+    signal.addEventListener('abort', () => outgoing.destroy(new Error('aborted')));
+    const response = await new Promise<IncomingMessage>((resolve, reject) => {
+      outgoing.on('response', resolve).on('error', reject).end(request.body);
+    });
+    return { status: response.statusCode!, headers: response.headers, body: response };
   }
 
   #open({ url, method, headers }: Request, { server }: Route): http.ClientRequest {
-    const { protocol, origin, host, hostname, pathname, search } = new URL(url);
+    const { protocol, origin, host, pathname, search } = new URL(url);
     const isSecure = protocol === 'https:';
     const name = `${protocol}${server}`;
     if (!this.#agents.has(name)) {
@@ -121,10 +165,7 @@ export class Transport {
       insecureHTTPParser: true,
       maxHeaderSize: MEGABYTE / 4,
     };
-    // Inside a tunnel, Node would check the certificate of an IP address against "localhost".
-    const identify = (_: string, certificate: PeerCertificate): Error | undefined =>
-      checkServerIdentity(hostname.replace(/[[\]]/g, ''), certificate);
-    if (isSecure) return https.request(url, { ...options, ca: this.#ca, checkServerIdentity: identify });
+    if (isSecure) return https.request(url, { ...tlsOptionsFor(new URL(url), this.#ca), ...options });
     if (!server) return http.request(url, options);
     return http.request(server, { ...options, path: origin + pathname + search, headers: { ...headers, host } });
   }

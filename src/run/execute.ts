@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { HostLimits } from '../gate/host-limits.js';
+import { KeptPauses } from '../gate/kept-pauses.js';
 import type { HarvestSettings, TaskRunner } from '../harvest/contract.js';
 import { Harvester } from '../harvest/harvester.js';
 import { messageOf } from '../model/halt.js';
@@ -56,7 +57,7 @@ export async function runnerFor(prepared: Prepared, options: RunOptions): Promis
       secrets,
       hooks,
       settings: settingsFor(runState),
-      hostLimits,
+      hostLimits: await new KeptPauses(folder).around(hostLimits, (message) => observer.notice(message)),
       notify: (message) => observer.notice(message),
     });
 }

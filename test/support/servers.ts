@@ -2,7 +2,7 @@ import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { chmodSync, chownSync, existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { createServer as createSecureServer } from 'node:https';
-import { connect, createServer } from 'node:net';
+import { connect, createServer, isIP } from 'node:net';
 import { Server } from 'proxy-chain';
 import { expect } from './harness.js';
 
@@ -68,12 +68,13 @@ export async function startPostgres(desk) {
 
 /** Writes ca.pem, and gives the options for a site whose certificate it signed. */
 export function secureSite(desk, address = '127.0.0.1') {
+  const kind = isIP(address) ? 'IP' : 'DNS';
   const make = (name, extra) => {
     const words = `req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=${name} -keyout ${name}.key -out ${name}.pem ${extra}`;
     execFileSync('openssl', words.trim().split(' '), { cwd: desk.dir, stdio: 'pipe' });
   };
   make('ca', '');
-  make('leaf', `-CA ca.pem -CAkey ca.key -addext subjectAltName=IP:${address} -addext basicConstraints=CA:FALSE`);
+  make('leaf', `-CA ca.pem -CAkey ca.key -addext subjectAltName=${kind}:${address} -addext basicConstraints=CA:FALSE`);
   const keys = { key: desk.read('leaf.key'), cert: desk.read('leaf.pem') };
   return { scheme: 'https', keys, create: (listener) => createSecureServer(keys, listener) };
 }

@@ -51,7 +51,6 @@ export class Interceptor {
   readonly #ownerOf: (frameId: string) => Promise<Owner | undefined>;
   readonly #flights = new Map<string, Flight>();
   #dropped: readonly string[] = [];
-  #relaysHttps = false;
 
   constructor(
     cdp: CDPSession,
@@ -65,11 +64,10 @@ export class Interceptor {
     this.#ownerOf = ownerOf;
   }
 
-  async start({ skip, headers, ca }: Template, headed: boolean): Promise<void> {
+  async start({ skip, headers }: Template, headed: boolean): Promise<void> {
     const dropped = headed ? REPORTS : [...REPORTS, ...UNSEEN];
     this.#dropped = dropped;
-    this.#relaysHttps = ca !== undefined;
-    const seesAll = skip.length > 0 || Object.keys(headers).length > 0 || this.#relaysHttps;
+    const seesAll = skip.length > 0 || Object.keys(headers).length > 0;
     this.#cdp.on('Fetch.requestPaused', (paused) => {
       const isReply = paused.responseStatusCode !== undefined || paused.responseErrorReason !== undefined;
       // The page may be gone by now, and then there is nothing left to answer.
@@ -77,8 +75,9 @@ export class Interceptor {
     });
     const types = [...PACED, ...dropped].map((resourceType) => ({ resourceType }));
     const scripts = JSONP.map((mark) => ({ resourceType: 'Script' as const, urlPattern: `*${mark}*` }));
+    const secure = this.#gate.extraAuthorities.exist ? [{ urlPattern: 'https://*' }] : [];
     await this.#cdp.send('Fetch.enable', {
-      patterns: seesAll ? [{}] : [...types, ...scripts],
+      patterns: seesAll ? [{}] : [...types, ...scripts, ...secure],
     });
   }
 
@@ -116,10 +115,11 @@ export class Interceptor {
     try {
       if (isUnasked && operation?.intent.opens) throw new Error('nothing was clicked');
       if (kind === 'page' && operation) this.#rules.checkNavigation(request.url, operation, earlier);
+      const isRelayed = await this.#gate.extraAuthorities.areNeededFor(url, owner.route);
       const flight = isPaced
         ? { exchange, operation, ticket: await this.#admit(request.url, kind, owner, operation) }
         : undefined;
-      if (this.#relaysHttps && url.protocol === 'https:') return await this.#relay(requestId, request, owner, flight);
+      if (isRelayed) return await this.#relay(requestId, request, owner, flight);
       if (flight) this.#flights.set(requestId, flight);
     } catch (error) {
       if (isUnasked) operation?.forgoWindow(exchange);
