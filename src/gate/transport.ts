@@ -132,8 +132,7 @@ export class Transport {
     }
     const second = OTHER_VERSION_WANTED.includes(response.status) && (await overHttp2());
     if (second) response.body.destroy();
-    // A proxy's own error says nothing of the site.
-    else if (response.status < 500) this.#versions.set(origin, 1);
+    else this.#versions.set(origin, 1);
     return second || response;
   }
 
@@ -141,6 +140,10 @@ export class Transport {
     const outgoing = this.#open(request, route);
     signal.addEventListener('abort', () => outgoing.destroy(new Error('aborted')));
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
+      // The agent would pass a refused tunnel off as the site's reply, with a body that never ends.
+      outgoing.on('proxyConnect', ({ statusCode, statusText }: { statusCode: number; statusText: string }) => {
+        if (statusCode !== 200) reject(new Error(`the proxy answered ${statusCode} ${statusText}`));
+      });
       outgoing.on('response', resolve).on('error', reject).end(request.body);
     });
     return { status: response.statusCode!, headers: response.headers, body: response };
