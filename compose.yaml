@@ -31,12 +31,14 @@ services:
 
   worker:
     <<: *deepcrawl
-    command: [worker, --queue, "redis://:${REDIS_PASSWORD}@redis:6379"]
-    # Secrets never pass through Redis. Name each ${env.NAME} of the template here; the values come from your shell.
+    # Secrets never pass through Redis. For each ${env.NAME} of the template, add a --secret with the site's host,
+    # and name it under `environment`. The values come from your shell.
+    command:
+      - worker
+      - --queue=redis://:${REDIS_PASSWORD}@redis:6379
+      # - --secret=SITE_PASSWORD@records.example.org
     environment:
-      - SITE_USER
       - SITE_PASSWORD
-      - PROXIES
     deploy:
       replicas: 2
     restart: unless-stopped

@@ -19,6 +19,18 @@ permissions:
 concurrency: nightly-scrape
 
 jobs:
+  # GitHub switches off the schedules of a public repository after 60 days with no activity, and an unchanged site
+  # makes no commit. Enabling the workflow again starts that count anew.
+  keep-schedule:
+    if: github.event_name == 'schedule'
+    runs-on: ubuntu-latest
+    permissions:
+      actions: write
+    steps:
+      - run: gh api --method PUT "repos/$GITHUB_REPOSITORY/actions/workflows/$(basename "${GITHUB_WORKFLOW_REF%%@*}")/enable"
+        env:
+          GH_TOKEN: ${{ github.token }}
+
   scrape:
     runs-on: ubuntu-latest
     steps:

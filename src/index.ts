@@ -22,12 +22,23 @@ export { describeError } from './model/errors.js';
 export { Halt, UsageError, messageOf } from './model/halt.js';
 export type { Fields, Value } from './model/record.js';
 export type { Shard } from './model/source.js';
-export { EXIT_CODES, type Progress, type Status, type Summary } from './model/summary.js';
+export {
+  EXIT_CODES,
+  type Changes,
+  type Progress,
+  type ReportedGap,
+  type Status,
+  type Summary,
+} from './model/summary.js';
 export { VERSION } from './model/version.js';
 export { counted, figure } from './model/figures.js';
 export { describeRun, duration, verdictLine } from './output/wording.js';
 export type { Hit } from './store/search-index.js';
 export type { ReportOptions, SearchOptions, SearchResult };
+export type { InspectOptions, LoadOptions, LoginOptions, OutputOptions, SetupOptions, Demo, DemoSite };
+export type { StateOptions } from './run/options.js';
+export type { RunEvents } from './run/run.js';
+export type { WrittenTemplate as Template } from './template/written.js';
 export type { Hooks } from './template/hooks.js';
 export type { BatchOptions, ExportOptions, Observer, Run, RunOptions, TemplateInput, Trial, WorkerOptions };
 

@@ -93,7 +93,12 @@ function tableFor(what: ExportOptions['what'], template: Template, db: Database,
       }));
     return tableOf(template, rows, {}, { [first]: 'date', [last]: 'date' });
   }
-  return { ...tableOf(template, () => new Gathered(db, run.id).sorted()), captures: () => ledger.captures() };
+  return {
+    ...tableOf(template, () => new Gathered(db, run.id).sorted()),
+    isComplete: run.summary?.status === 'complete',
+    earlier: () => history.withEarlier(),
+    captures: () => ledger.captures(),
+  };
 }
 
 /** Writes from the store, with no request. Gives the summary of the run that it wrote from, if that has one yet. */

@@ -44,7 +44,7 @@ export async function setup({ headed = false, notice }: SetupOptions): Promise<s
     ]);
   }
   const found = await findBrowser(headed);
-  if (found) return found.executablePath ?? "Playwright's Chromium";
+  if (found) return found.executablePath ?? "Playwright's headless Chromium";
   throw new Halt(
     'failed',
     `no browser could be installed. Install Chromium or Chrome, or name one in DEEPCRAWL_BROWSER.\n${failure}`,

@@ -39,8 +39,20 @@ export function checkAddress(url: string): void {
     throw new UsageError(`--queue must be a redis:// or rediss:// URL, not ${shownAddress(url)}`);
 }
 
+/** Workers and coordinators find each other by their connections' names, and BullMQ needs scripts and deepcrawl's keys. */
+async function checkRights(redis: Redis, connectionName: string): Promise<void> {
+  await redis.client('SETNAME', connectionName);
+  if (!String(await redis.client('LIST')).includes(`name=${connectionName} `))
+    throw new Error('CLIENT LIST does not show this connection');
+  await redis.eval("return redis.call('HLEN', KEYS[1])", 1, RUNS);
+}
+
 /** Connects to Redis, which must answer now. Later it is waited for, and `notice` tells of its going and coming. */
-export async function connect(url: string, notice: (message: string) => void, connectionName?: string): Promise<Redis> {
+export async function connect(
+  url: string,
+  notice: (message: string) => void,
+  connectionName = 'deepcrawl-coordinator',
+): Promise<Redis> {
   const redis = new Redis(url, {
     connectionName,
     lazyConnect: true,
@@ -55,6 +67,15 @@ export async function connect(url: string, notice: (message: string) => void, co
     redis.disconnect();
     throw new Halt('failed', `Redis at ${shownAddress(url)} cannot be reached: ${messageOf(cause ?? error)}`);
   }
+  await checkRights(redis, connectionName).catch((error: unknown) => {
+    redis.disconnect();
+    const needs = 'Its user needs CLIENT LIST, CLIENT SETNAME, scripts and the keys deepcrawl:*';
+    throw new Halt(
+      'failed',
+      `Redis at ${shownAddress(url)} does not let workers and coordinators find each other (${messageOf(error)}). ${needs}`,
+      { cause: error },
+    );
+  });
   let isAway = false;
   const tell = (away: boolean, message: string): void => {
     if (away !== isAway) notice(`Redis at ${shownAddress(url)} ${message}`);

@@ -11,8 +11,8 @@ import type { HaltFinding } from '../model/finding.js';
 import { messageOf } from '../model/halt.js';
 import type { Task } from '../model/task.js';
 import { VERSION } from '../model/version.js';
-import { Secrets } from '../template/secrets.js';
 import type { Environment } from '../template/variables.js';
+import { GrantedSecrets } from './granted-secrets.js';
 import {
   PREFIX,
   RUNS,
@@ -36,6 +36,8 @@ export interface WorkerOptions {
   queue: string;
   /** How many templates it serves at once, each in a browser of its own. Default 8. */
   templates?: number;
+  /** Each is `NAME@HOST`, and lets templates for that host use that variable of `env`. They may use no other. */
+  secrets?: string[];
   env?: Environment;
   /** Aborting it hands the tasks in hand back, and ends the worker. */
   signal?: AbortSignal;
@@ -53,12 +55,12 @@ class RunWorker {
   readonly #worker: Worker<Task>;
   readonly #ending = new AbortController();
 
-  constructor(id: string, spec: RunSpec, redis: Redis, options: WorkerOptions) {
+  constructor(id: string, spec: RunSpec, redis: Redis, harvester: Harvester | HaltFinding) {
     this.launchId = spec.launchId;
     this.name = spec.template.name;
     this.#id = id;
     this.#redis = redis;
-    this.#harvester = harvesterFor(spec, redis, options);
+    this.#harvester = harvester;
     setMaxListeners(0, this.#ending.signal);
     const shared = { connection: redis, prefix: PREFIX };
     const concurrency = 'kind' in this.#harvester ? 1 : spec.template.pace.concurrency;
@@ -119,15 +121,18 @@ class RunWorker {
 function harvesterFor(
   { version, template, settings }: RunSpec,
   redis: Redis,
-  { env = process.env, notice }: WorkerOptions,
+  granted: GrantedSecrets,
+  notice: (message: string) => void,
 ): Harvester | HaltFinding {
   try {
     if (version !== VERSION)
       throw new Error(`it is deepcrawl ${VERSION} and the coordinator is ${version}; install one version on both`);
-    return new Harvester({ secrets: new Secrets(template, env), settings, hostLimits: new RedisHostLimits(redis) });
+    // What comes through Redis must not name a file on this machine.
+    const safe = { ...settings, traceDir: undefined, signInFile: undefined };
+    return new Harvester({ secrets: granted.open(template), settings: safe, hostLimits: new RedisHostLimits(redis) });
   } catch (error) {
     const reason = `the worker on ${hostname()} cannot serve ${template.name}: ${messageOf(error)}`;
-    notice?.(reason);
+    notice(reason);
     return { kind: 'halt', status: 'failed', reason };
   }
 }
@@ -147,6 +152,7 @@ async function liveRuns(redis: Redis, queues: Map<string, Queue>): Promise<strin
 export async function work(options: WorkerOptions): Promise<void> {
   const { queue, templates = 8, signal, notice = () => undefined } = options;
   checkAddress(queue);
+  const granted = new GrantedSecrets(options.secrets ?? [], options.env ?? process.env);
   const redis = await connect(queue, notice, WORKER);
   const [runWorkers, queues] = [new Map<string, RunWorker>(), new Map<string, Queue>()];
   notice(`Serving ${shownAddress(queue)}.`);
@@ -164,15 +170,19 @@ export async function work(options: WorkerOptions): Promise<void> {
     const fresh = [...specs].filter(([id, spec]) => spec && !runWorkers.has(id));
     while (fresh.length > 0 && runWorkers.size < templates && !signal?.aborted) {
       const [id, spec] = fresh.splice(Math.floor(Math.random() * fresh.length), 1)[0]!;
-      runWorkers.set(id, new RunWorker(id, spec, redis, options));
+      runWorkers.set(id, new RunWorker(id, spec, redis, harvesterFor(spec, redis, granted, notice)));
       notice(`Working on ${spec.template.name}.`);
     }
   }
 
   const stopped = new Promise<void>((resolve) => signal?.addEventListener('abort', () => resolve()));
   void (async (): Promise<void> => {
+    let lastTrouble: string | undefined;
     while (!signal?.aborted) {
-      await look().catch(() => undefined);
+      const trouble = await look().then(() => undefined, messageOf);
+      if (trouble && trouble !== lastTrouble && !signal?.aborted)
+        notice(`This worker cannot look for runs: ${trouble}`);
+      lastTrouble = trouble;
       await sleep(LOOK_EVERY_MS, undefined, { signal }).catch(() => undefined);
     }
   })();

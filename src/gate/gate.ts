@@ -94,6 +94,17 @@ export class Gate {
     );
   }
 
+  /** Throws if a page at `url` could be given a secret that is not meant for its host, as after a redirect. */
+  checkSecrets(url: string): void {
+    const { hostname } = new URL(url);
+    const name = this.#secrets.withheldFrom(hostname);
+    if (name)
+      throw new Halt(
+        'failed',
+        `the worker has no leave to use ${name} with ${hostname}. To give it, add --secret ${name}@${hostname}`,
+      );
+  }
+
   /** The template's headers, which go to the hosts of `start` and no other. */
   headersFor(url: string): Record<string, string> {
     if (!this.#startHosts.has(new URL(url).hostname)) return {};

@@ -36,7 +36,7 @@ export interface HarvesterOptions {
 export function environmentOf({ secrets, hooks, settings, hostLimits, notify }: HarvesterOptions): SessionEnvironment {
   const { template } = secrets;
   const gate = new Gate(secrets, hostLimits);
-  const chromium = new Chromium(template, gate, settings.headed);
+  const chromium = new Chromium(template, gate, settings.headed, settings.traceDir);
   return {
     ...settings,
     template,

@@ -1,5 +1,6 @@
 import type { Capture } from '../model/finding.js';
 import type { Fields, Value } from '../model/record.js';
+import { scopeOf } from '../store/scope.js';
 import { fieldsOf, keyOf, type Template } from '../template/template.js';
 
 /** `any` is whatever a JSON response holds. */
@@ -11,8 +12,14 @@ export interface Table {
   columns: Record<string, ColumnType>;
   key: string[];
   rows(): Iterable<Fields>;
-  /** Records that the site no longer has, for an output that is updated and not replaced. */
-  removed?(): Iterable<Fields>;
+  /** Whose records these are, for an output that several may share: a template with one set of variables. */
+  writer?: string;
+  /** Whether they are all of the writer's records, so that an output which is updated drops its other rows and fields. */
+  isComplete?: boolean;
+  /** Whether rows stay all the same, under `keep: all`. */
+  keepsAll?: boolean;
+  /** Every record that the writer's earlier runs have held. */
+  earlier?(): Iterable<Fields>;
   captures?(): Iterable<Omit<Capture, 'bodyBase64'> & { body: Buffer }>;
   warn?(message: string): void;
 }
@@ -39,6 +46,8 @@ export function tableOf(
     name: template.name,
     columns,
     key: keyOf(template),
+    writer: `${template.name} ${scopeOf(template)}`,
+    keepsAll: template.keep === 'all',
     *rows() {
       for (const row of rows()) yield Object.fromEntries(names.map((name) => [name, row[name] ?? null]));
     },

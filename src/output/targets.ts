@@ -63,6 +63,12 @@ export async function replaceFile(path: string, content: string | Buffer): Promi
   await (await stage(path, (temporary) => writeFile(temporary, content))).place();
 }
 
+/** Throws unless every database among the targets would take such a table. It changes nothing. */
+export async function checkDatabases(table: Table, targets: string[]): Promise<void> {
+  for (const address of targets.filter(isDatabase))
+    await (await import('./postgres/write.js')).rehearsePostgres(table, address);
+}
+
 /** Writes a table to every target. No file is replaced until all of them are ready. */
 export async function writeTargets(table: Table, targets: string[], stdout?: Writable): Promise<void> {
   const staged = [];
@@ -72,7 +78,7 @@ export async function writeTargets(table: Table, targets: string[], stdout?: Wri
       staged.push(await stage(path, (temporary) => format(table, temporary)));
     }
     for (const address of targets.filter(isDatabase))
-      await (await import('./postgres.js')).writePostgres(table, address);
+      await (await import('./postgres/write.js')).writePostgres(table, address);
     for (const { place } of staged) await place();
   } finally {
     for (const { discard } of staged) await discard();

@@ -4,6 +4,8 @@ import PQueue from 'p-queue';
 import { MemoryHostLimits } from '../gate/host-limits.js';
 import { UsageError } from '../model/halt.js';
 import type { Summary } from '../model/summary.js';
+import { checkNames } from '../output/postgres/names.js';
+import { tableOf } from '../output/table.js';
 import { isDatabase, isFile } from '../output/targets.js';
 import { scopeOf } from '../store/scope.js';
 import { readTable } from '../template/inputs.js';
@@ -79,6 +81,11 @@ function checkApart(runs: Prepared[], { out, shard }: RunOptions): void {
       if (isFile(target)) claim(resolve(target), `two runs would write ${target}. ${advice}`);
       if (isFile(target) && existsSync(target) && statSync(target).isDirectory())
         throw new UsageError(`the output ${target} is a folder`);
+      if (isDatabase(target))
+        checkNames(
+          tableOf(template, () => []),
+          target,
+        );
       // Rows with no key are replaced, and not merged.
       if (isDatabase(target) && keyOf(template).length === 0)
         claim(`${target} ${name}`, `two runs would replace the same table, since ${name} has no \`key\``);

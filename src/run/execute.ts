@@ -5,6 +5,8 @@ import type { HarvestSettings, TaskRunner } from '../harvest/contract.js';
 import { Harvester } from '../harvest/harvester.js';
 import { messageOf } from '../model/halt.js';
 import type { Summary } from '../model/summary.js';
+import { tableOf } from '../output/table.js';
+import { checkDatabases } from '../output/targets.js';
 import { openForRun } from '../store/database.js';
 import { stateFolder } from '../store/scope.js';
 import { Secrets } from '../template/secrets.js';
@@ -75,6 +77,13 @@ export async function execute(
   let state: ReturnType<typeof openForRun> | undefined;
   let runState: RunState | undefined;
   try {
+    // A shard or a taste of the site leaves the template's own outputs alone.
+    const writesOutputs = options.out !== undefined || !(options.shard || options.limit);
+    if (writesOutputs)
+      await checkDatabases(
+        tableOf(prepared.template, () => []),
+        prepared.targets,
+      );
     state = openForRun(folder);
     for (let browserOnly: string | undefined; ;) {
       runState = resumeOrBegin(state.db, prepared, options, (message) => observer.notice(message), browserOnly);

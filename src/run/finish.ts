@@ -139,9 +139,8 @@ export async function finish(
   const keepsAll = template.keep === 'all' && isGood;
   const table: Table = {
     ...tableOf(template, () => (keepsAll ? history.withEarlier() : gathered.sorted())),
-    *removed() {
-      for (const { change, fields } of keepsAll ? [] : history.changes()) if (change === 'removed') yield fields;
-    },
+    isComplete: status === 'complete' && !options.shard,
+    earlier: () => history.withEarlier(),
     captures: () => ledger.captures(),
     warn: (message) => summary.warnings.includes(message) || summary.warnings.push(message),
   };

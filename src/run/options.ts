@@ -2,9 +2,10 @@ import type { Writable } from 'node:stream';
 import type { Shard } from '../model/source.js';
 import type { Progress } from '../model/summary.js';
 import type { LoadOptions } from '../template/load.js';
+import type { WrittenTemplate } from '../template/written.js';
 
 /** A YAML file's path, or an object of the same shape. */
-export type TemplateInput = string | object;
+export type TemplateInput = string | WrittenTemplate;
 
 export interface StateOptions extends LoadOptions {
   /** The folder that holds each template's runs. Default `.deepcrawl`. */

@@ -8,11 +8,20 @@ export interface RunEvents {
   notice: [string];
 }
 
+type Listen<This> = <Name extends keyof RunEvents>(name: Name, listener: (...given: RunEvents[Name]) => void) => This;
+
 /**
  * A run that is under way. Await it for the summary, loop over it for the records, or listen for `progress` and
  * `notice`. It rejects only for a bad template or option, before any request; every other ending is a `status`.
  */
-export class Run extends EventEmitter<RunEvents> implements PromiseLike<Summary>, AsyncIterable<Fields> {
+export class Run extends EventEmitter implements Promise<Summary>, AsyncIterable<Fields> {
+  // Node's own types take any name of an event, so a misspelt one would compile and never fire.
+  declare on: Listen<this>;
+  declare once: Listen<this>;
+  declare off: Listen<this>;
+  declare addListener: Listen<this>;
+  declare removeListener: Listen<this>;
+  readonly [Symbol.toStringTag] = 'Run';
   readonly summary: Promise<Summary>;
   readonly #leaving = new AbortController();
   #stored: { folder: string; run: number } | undefined;
@@ -37,6 +46,14 @@ export class Run extends EventEmitter<RunEvents> implements PromiseLike<Summary>
     onError?: ((error: unknown) => B | PromiseLike<B>) | null,
   ): Promise<A | B> {
     return this.summary.then(onSummary, onError);
+  }
+
+  catch<B = never>(onError?: ((error: unknown) => B | PromiseLike<B>) | null): Promise<Summary | B> {
+    return this.summary.catch(onError);
+  }
+
+  finally(onEnd?: (() => void) | null): Promise<Summary> {
+    return this.summary.finally(onEnd);
   }
 
   /** The records as they are stored, those of a resumed run included. Any with flaws come last. Leaving the loop stops the run. */

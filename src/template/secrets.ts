@@ -1,5 +1,6 @@
 import { UsageError } from '../model/halt.js';
 import { parseProxies } from './proxy-list.js';
+import { spellingsOf, type Spelling } from './spellings.js';
 import type { Template } from './template.js';
 import type { Environment } from './variables.js';
 
@@ -7,9 +8,8 @@ export const REDACTED = '[secret]';
 
 const SECRET = /\$\{env\.(\w+)\}/g;
 
-/** Shorter values are not sought at all, and those under WHOLE_WORD only as whole words: "ada" is in "Canada". */
-const [SHORTEST, WHOLE_WORD] = [3, 8];
-const LONGEST_PIECE = 100;
+/** Shorter values are not sought at all. */
+const SHORTEST = 3;
 
 /** A copy of JSON data with each text passed through `change`. */
 export function mapTexts<T>(data: T, change: (text: string) => string): T {
@@ -19,34 +19,15 @@ export function mapTexts<T>(data: T, change: (text: string) => string): T {
   return Object.fromEntries(Object.entries(data).map(([key, inner]) => [key, mapTexts(inner, change)])) as T;
 }
 
-/** A long secret, such as a key file, is sought in pieces of about equal length. */
-function piecesOf(secret: string): string[] {
-  const length = Math.ceil(secret.length / Math.ceil(secret.length / LONGEST_PIECE));
-  return secret.match(new RegExp(`.{1,${length}}`, 'gsu'))!;
-}
-
-/** The longest run of letters and digits in a secret, which every spelling of it has. */
-function anchorOf(secret: string): string {
-  return secret.split(/[^a-z\d]/i).reduce((longest, run) => (run.length > longest.length ? run : longest));
-}
-
-/** Matches a secret as it is, and as URLs, HTML and JSON would spell it. */
-function spellings(secret: string): string {
-  const source = secret.replace(/[^a-z\d]/giu, (character) => {
-    const code = character.codePointAt(0)!;
-    const bytes = `(?:%(?:25)?[\\da-fA-F]{2}){1,${Buffer.byteLength(character)}}`;
-    const escaped = `\\\\{0,3}\\u{${code.toString(16)}}|\\\\{1,2}u[\\da-fA-F]{4}|\\\\[nrt]|&#?\\w{1,8};`;
-    return `(?:${bytes}|${escaped}${character === ' ' ? '|\\+' : ''})`;
-  });
-  return secret.length < WHOLE_WORD ? `(?<=^|[^A-Za-z\\d]|%[\\dA-F]{2})${source}(?![A-Za-z\\d])` : source;
+/** The names of the environment variables that a template uses as secrets. */
+export function secretNames(template: Template): string[] {
+  const uses = JSON.stringify({ ...template, tables: {}, vars: {} }).matchAll(SECRET);
+  return [...new Set(Array.from(uses, ([, name]) => name!))];
 }
 
 /** The secrets that a template uses and the environment lacks. */
 export function missingSecrets(template: Template, env: Environment): string[] {
-  const used = new Set(
-    Array.from(JSON.stringify({ ...template, tables: {}, vars: {} }).matchAll(SECRET), ([, name]) => name!),
-  );
-  return [...used]
+  return secretNames(template)
     .filter((name) => !env[name])
     .map((name) => `${template.places[`env.${name}`]}  the environment variable ${name} is not set`);
 }
@@ -56,11 +37,13 @@ export class Secrets {
   /** The template with its secrets in place. It must never be stored or shown. */
   readonly template: Template;
   readonly #opened = new Map<string, string>();
-  /** A full pattern is costly, so each is made and tried only where its anchor is found. */
-  readonly #sought: { text: string; anchor: string; pattern?: RegExp }[];
+  /** The name of a secret that may not be used with a host, if there is one. Only a worker has such limits. */
+  readonly withheldFrom: (host: string) => string | undefined;
+  readonly #sought: Spelling[];
   readonly #anchors: RegExp | undefined;
 
-  constructor(sealed: Template, env: Environment) {
+  constructor(sealed: Template, env: Environment, withheldFrom: Secrets['withheldFrom'] = () => undefined) {
+    this.withheldFrom = withheldFrom;
     const missing = missingSecrets(sealed, env);
     if (missing.length > 0) throw new UsageError(missing.join('\n'));
     const values = new Set<string>();
@@ -82,9 +65,8 @@ export class Secrets {
     }
     const bad = start.findIndex((url) => !/^https?:$/.test(URL.parse(url)?.protocol ?? ''));
     if (bad >= 0) throw new UsageError(`${places.start}  ${sealed.start[bad]} is not an http or https address`);
-    for (const { username, password } of parseProxies(proxies, places.proxies ?? sealed.name)) {
-      const [user, word] = [decodeURIComponent(username), decodeURIComponent(password)];
-      if (word) values.add(word).add(Buffer.from(`${user}:${word}`).toString('base64'));
+    for (const { password } of parseProxies(proxies, places.proxies ?? sealed.name)) {
+      values.add(decodeURIComponent(password));
     }
     // A list of proxies is sought by its passwords alone, and a word that the start address shows is no secret.
     const isProxyList = (value: string): boolean =>
@@ -93,12 +75,9 @@ export class Secrets {
     const sought = [...values].filter(
       (value) => value.length >= SHORTEST && !isProxyList(value) && !shown.includes(value),
     );
-    this.#sought = sought
-      .flatMap(piecesOf)
-      .sort((a, b) => b.length - a.length)
-      .map((text) => ({ text, anchor: anchorOf(text) }));
-    this.#anchors =
-      sought.length > 0 ? new RegExp([...new Set(this.#sought.map(({ anchor }) => anchor))].join('|')) : undefined;
+    this.#sought = sought.flatMap(spellingsOf).sort((a, b) => b.length - a.length);
+    const anchors = new Set(this.#sought.map(({ anchor }) => anchor));
+    this.#anchors = anchors.size > 0 ? new RegExp([...anchors].join('|')) : undefined;
   }
 
   get exist(): boolean {
@@ -111,14 +90,15 @@ export class Secrets {
   }
 
   redact<T>(data: T): T {
-    return this.#anchors ? mapTexts(data, (text) => (this.#anchors!.test(text) ? this.#redactText(text) : text)) : data;
+    return this.#anchors ? mapTexts(data, (text) => this.#redactText(text)) : data;
   }
 
   #redactText(given: string): string {
     let text = given;
-    for (const secret of this.#sought) {
-      if (text.includes(secret.anchor))
-        text = text.replace((secret.pattern ??= new RegExp(spellings(secret.text), 'gu')), REDACTED);
+    const lowered = given.toLowerCase();
+    if (!this.#anchors!.test(lowered)) return given;
+    for (const spelling of this.#sought) {
+      if (lowered.includes(spelling.anchor)) text = text.replace(spelling.pattern(), REDACTED);
     }
     return text;
   }

@@ -4,8 +4,10 @@ import { expect, test } from '../support/harness.js';
 import { startRegister } from '../support/register.js';
 import { freePort, startRedis } from '../support/servers.js';
 
-function startWorker(desk, queue, env) {
-  const worker = desk.start(['worker', '--queue', queue], { env });
+function startWorker(desk, queue, env, ...secrets) {
+  const worker = desk.start(['worker', '--queue', queue, ...secrets.flatMap((secret) => ['--secret', secret])], {
+    env,
+  });
   desk.cleanups.push(() => worker.child.kill('SIGTERM') && worker.done);
   return worker;
 }
@@ -65,21 +67,44 @@ test("secrets come from each worker's environment and never enter Redis, and dow
   const template = site.template({ headers: { 'X-Key': '${env.SITE_KEY}' }, detail: undefined });
   template.results.fields.file = { select: 'a', download: true };
 
-  const lacking = startWorker(desk, url);
+  const lacking = startWorker(desk, url, { SITE_KEY: 'Heron4417' });
   const refused = await desk.run(template, { args: ['--queue', url] });
   expect(refused.summary).toMatchObject({
     status: 'failed',
-    reason: expect.stringMatching(/the worker on .* SITE_KEY is not set/),
+    reason: expect.stringMatching(/the worker on .* --secret SITE_KEY@127.0.0.1/),
   });
   lacking.child.kill('SIGTERM');
   expect((await lacking.done).code).toBe(0);
 
-  startWorker(desk, url, { SITE_KEY: 'Heron4417' });
+  expect(site.requests).toEqual([]);
+
+  startWorker(desk, url, { SITE_KEY: 'Heron4417' }, 'SITE_KEY@127.0.0.1');
   const { records } = await desk.run(template, { args: ['--queue', url] });
   expect(records.map(({ file }) => desk.read(file))).toEqual(['%PDF-1.4', '%PDF-1.4']);
   expect(site.asked('/list')[0].headers['x-key']).toBe('Heron4417');
   expect(commands.join()).toContain('${env.SITE_KEY}');
   expect(commands.join()).not.toContain('Heron4417');
+});
+
+test("a worker's secret does not follow a redirect to a host that was not named", async ({ desk }) => {
+  const { url } = await startRedis(desk);
+  const other = await startRegister(desk, { host: '127.0.0.2' });
+  const site = await desk.site(({ path }) =>
+    path === '/' ? { status: 302, headers: { location: other.url } } : undefined,
+  );
+  startWorker(desk, url, { DISTRICT: 'D1' }, 'DISTRICT@127.0.0.1');
+  const template = other.template({ start: site.url, form: { fields: { District: '${env.DISTRICT}' } } });
+  const { code, stderr } = await desk.run(template, { args: ['--queue', url] });
+  expect([code, other.requests]).toEqual([1, []]);
+  expect(stderr).toContain('--secret DISTRICT@127.0.0.2');
+});
+
+test('a worker that Redis does not let announce itself says so', async ({ desk }) => {
+  const { url } = await startRedis(desk);
+  await connect(desk, url).acl('SETUSER', 'ann', 'on', '>word', '~*', '&*', '+@all', '-client|list');
+  const { code, stderr } = await desk.cli(['worker', '--queue', url.replace('//', '//ann:word@')]);
+  expect([code, stderr]).toEqual([1, expect.stringContaining('needs CLIENT LIST')]);
+  expect(stderr).not.toContain('Serving');
 });
 
 test('an unreachable Redis, no worker and a worker of another version each get a clear message', async ({ desk }) => {

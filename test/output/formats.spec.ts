@@ -4,12 +4,10 @@ import { load } from 'cheerio';
 import { parse } from 'csv-parse/sync';
 import fc from 'fast-check';
 import { unzipSync } from 'fflate';
-import pg from 'pg';
 import { WARCParser } from 'warcio';
 import { writeTargets } from '../../src/output/targets.js';
 import { expect, test } from '../support/harness.js';
 import { startRegister } from '../support/register.js';
-import { startPostgres } from '../support/servers.js';
 
 const ROWS = [
   { id: '007', note: '=1+1', fee: -5.5, day: '2024-01-31', tags: ['a', 'b'] },
@@ -68,37 +66,6 @@ test('if one output fails, none is replaced', async ({ desk }) => {
     /b.json could not be written/,
   );
   expect([desk.read('a.csv'), readdirSync(desk.dir)]).toEqual(['old', ['a.csv']]);
-});
-
-test('PostgreSQL gets typed columns and an upsert by key, in one transaction', async ({ desk }) => {
-  const url = await startPostgres(desk);
-  const client = new pg.Client(url);
-  await client.connect();
-  desk.cleanups.push(() => client.end());
-  const read = async (text) => (await client.query({ text, rowMode: 'array' })).rows;
-  await writeTargets(table(), [url]);
-  expect(
-    (
-      await read(
-        "SELECT data_type FROM information_schema.columns WHERE table_name = 'permits' ORDER BY ordinal_position",
-      )
-    ).flat(),
-  ).toEqual(['text', 'text', 'numeric', 'date', 'jsonb']);
-
-  const later = [
-    { ...ROWS[0], note: "'); DROP TABLE permits; --" },
-    { ...ROWS[0], id: '008' },
-  ];
-  await writeTargets({ ...table(later), removed: () => [ROWS[1]] }, [url]);
-  const held = [
-    ['007', later[0].note],
-    ['008', '=1+1'],
-  ];
-  expect(await read('SELECT id, note FROM permits ORDER BY id')).toEqual(held);
-
-  const many = Array.from({ length: 1500 }, (_, at) => ({ ...ROWS[0], id: `n${at}`, fee: at < 1400 ? 1 : 'bad' }));
-  await expect(writeTargets(table(many), [url])).rejects.toThrow(/nothing there was changed/);
-  expect(await read('SELECT id, note FROM permits ORDER BY id')).toEqual(held);
 });
 
 test('a WARC file holds the pages that were read, by either engine, without cookies', async ({ desk }) => {

@@ -20,6 +20,8 @@ test('the tarball holds only what users need, and works as a command and as a ty
       'README.md',
       'dist/fixtures',
       'dist/src',
+      'docs',
+      'examples',
       'forms',
       'package.json',
       'schema.json',
@@ -46,11 +48,21 @@ test('the tarball holds only what users need, and works as a command and as a ty
   const site = await startRegister(desk);
   desk.write(
     'job.ts',
-    `import { run, type Fields, type Summary } from 'deepcrawl';
-    const job = run(${JSON.stringify(site.template())}, { out: [] });
+    `import { run, type Fields, type Summary, type Template } from 'deepcrawl';
+    const template: Template = ${JSON.stringify(site.template())};
+    const job = run(template, { out: [] });
+    const promise: Promise<Summary> = job;
+    export function mistakes(): void {
+      // @ts-expect-error
+      run({ strat: 5 });
+      // @ts-expect-error
+      run({ start: 'x', pace: { rat: '1/s' } });
+      // @ts-expect-error
+      job.on('progres', () => {});
+    }
     const records: Fields[] = [];
     for await (const record of job) records.push(record);
-    const { status }: Summary = await job;
+    const { status }: Summary = await promise.finally(() => {});
     console.log(status, records.length);`,
   );
   inDesk(

@@ -30,6 +30,6 @@ test('a signal, or leaving the loop, interrupts the run, and the next carries on
 });
 
 test('a bad template or option rejects', async () => {
-  await expect(run({ start: 'nowhere' }).summary).rejects.toThrow(UsageError);
+  await expect(run({ start: 'nowhere' }).catch((error) => error)).resolves.toBeInstanceOf(UsageError);
   await expect(run({ start: 'http://127.0.0.1/', crawl: {} }, { limit: -1 }).summary).rejects.toThrow(/limit/);
 });

@@ -51,7 +51,7 @@ export async function startSite(handle, { host = '127.0.0.1', port = 0, create =
     requests,
     /** The requests whose path starts like this. */
     asked: (start) => requests.filter(({ path }) => path.startsWith(start)),
-    close() {
+    close: () => {
       server.close();
       server.closeAllConnections?.();
     },

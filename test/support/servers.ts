@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chmodSync, chownSync, existsSync, mkdirSync, readdirSync } from 'node:fs';
+import { chmodSync, chownSync, existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { createServer as createSecureServer } from 'node:https';
 import { connect, createServer, isIP } from 'node:net';
 import { Server } from 'proxy-chain';
@@ -40,7 +40,7 @@ export async function startRedis(desk) {
   return { url: `redis://127.0.0.1:${port}`, restart };
 }
 
-export async function startPostgres(desk) {
+export async function startPostgres(desk, keys) {
   const debian = '/usr/lib/postgresql';
   const bin = existsSync(debian)
     ? `${debian}/${readdirSync(debian).find((version) => existsSync(`${debian}/${version}/bin/initdb`))}/bin/`
@@ -56,10 +56,14 @@ export async function startPostgres(desk) {
     ['-D', data, '-U', 'desk', '-A', 'trust', '-E', 'UTF8', '--no-locale', '--no-sync'],
     options,
   );
+  for (const [name, pem] of keys ? Object.entries({ 'server.crt': keys.cert, 'server.key': keys.key }) : []) {
+    writeFileSync(`${data}/${name}`, pem, { mode: 0o600 });
+    if (options.uid) chownSync(`${data}/${name}`, options.uid, options.gid);
+  }
   await serve(
     desk,
     `${bin}postgres`,
-    ['-D', data, '-p', port, '-h', '127.0.0.1', '-k', ''],
+    ['-D', data, '-p', port, '-h', '127.0.0.1', '-k', '', '-c', `ssl=${keys ? 'on' : 'off'}`],
     /ready to accept/,
     options,
   );

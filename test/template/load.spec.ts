@@ -1,5 +1,4 @@
-import { readFileSync } from 'node:fs';
-import { jsonSchema } from '../../src/template/schema.js';
+import { spawnSync } from 'node:child_process';
 import { loadTemplate } from '../../src/template/load.js';
 import { expect, test } from '../support/harness.js';
 
@@ -98,6 +97,7 @@ test('variables are filled in, and secrets stay sealed', async ({ desk }) => {
   await expect(load(desk, yaml, { vars: { sinse: '1' } })).rejects.toThrow(/Did you mean "since"/);
 });
 
-test('schema.json is what `npm run schema` writes', () => {
-  expect(JSON.parse(readFileSync('schema.json', 'utf8'))).toEqual(jsonSchema());
+test("schema.json and the template's type are what `npm run schema` writes", () => {
+  const { status, stderr } = spawnSync(process.execPath, ['scripts/write-schema.mjs', '--check'], { encoding: 'utf8' });
+  expect(status, stderr).toBe(0);
 });

@@ -30,6 +30,26 @@ test('a secret is found however it is escaped', async () => {
   );
 });
 
+test('a secret is found in capitals, and in base64 wherever it stands', async () => {
+  const KEY = 'Straße~Heron4417?>';
+  const secrets = new Secrets(await sealed(), { KEY });
+  expect(secrets.redact([KEY.toUpperCase(), KEY.toLowerCase()])).toEqual(['[secret]', '[secret]']);
+  const bodies = [(text) => text, (text) => String(new URLSearchParams({ text })), JSON.stringify];
+  fc.assert(
+    fc.property(
+      fc.string(),
+      fc.string(),
+      fc.constantFrom(...bodies),
+      fc.constantFrom('base64', 'base64url'),
+      (a, b, body, form) => {
+        const packed = encodeURIComponent(Buffer.from(body(a + KEY + b)).toString(form));
+        expect(secrets.redact(packed)).toContain('[secret]');
+      },
+    ),
+    { seed: 1 },
+  );
+});
+
 test('a long list of proxies is sought by its passwords, and a long key in pieces', async () => {
   const PROXIES = Array.from({ length: 2000 }, (_, at) => `127.0.0.1:${at + 1000}:ann:Plover${at}x`).join('\n');
   const KEY = Array.from({ length: 500 }, (_, at) => `k${at}/+`).join('');

@@ -1,6 +1,7 @@
 import type { Browser, BrowserContext, BrowserContextOptions, CDPSession } from 'playwright';
 import type { Gate } from '../../gate/gate.js';
 import type { Template } from '../../template/template.js';
+import { makeScratch, type Scratch } from '../scratch.js';
 import { Interceptor, type Owner } from './interceptor.js';
 import { launchBrowser } from './launch.js';
 import { dropSpeculation } from './injected/guard.js';
@@ -25,11 +26,14 @@ export class Chromium {
   readonly #template: Template;
   readonly #gate: Gate;
   readonly #headed: boolean;
+  readonly #traceDir: string | undefined;
   readonly #tenants = new Set<Tenant>();
   #running?: Promise<Browser>;
+  #rawTraces?: Promise<Scratch>;
   #isClosed = false;
 
-  constructor(template: Template, gate: Gate, headed: boolean) {
+  constructor(template: Template, gate: Gate, headed: boolean, traceDir?: string) {
+    this.#traceDir = traceDir;
     this.#template = template;
     this.#gate = gate;
     this.rules = new RequestRules(gate, template);
@@ -59,14 +63,25 @@ export class Chromium {
     return context;
   }
 
+  /** Playwright records secrets as they are typed, so a trace lies in this folder until it has been redacted. */
+  async rawTraces(): Promise<string | undefined> {
+    if (this.#traceDir) this.#rawTraces ??= makeScratch(this.#traceDir);
+    return (await this.#rawTraces)?.folder;
+  }
+
   async close(): Promise<void> {
     this.#isClosed = true;
     const browser = await this.#running?.catch(() => undefined);
     await browser?.close();
+    await (await this.#rawTraces)?.remove();
   }
 
   async #launch(): Promise<Browser> {
-    const browser = await launchBrowser({ headed: this.#headed, isProxied: this.#gate.routes.areProxied });
+    const browser = await launchBrowser({
+      headed: this.#headed,
+      isProxied: this.#gate.routes.areProxied,
+      tracesDir: await this.rawTraces(),
+    });
     browser.on('disconnected', () => (this.#running = undefined));
     const cdp = await browser.newBrowserCDPSession();
     const interceptor = new Interceptor(cdp, this.#gate, this.rules, (frameId) => this.#ownerOf(cdp, frameId));

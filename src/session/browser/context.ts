@@ -151,8 +151,8 @@ export class Context implements Tenant {
   async close(): Promise<void> {
     for (const document of this.#documents.values()) document.abort();
     const context = await this.#opened?.catch(() => undefined);
-    const { traceDir, secrets } = this.#environment;
-    if (context && traceDir) await saveTrace(context, traceDir, secrets);
+    const { chromium, traceDir, secrets } = this.#environment;
+    if (context && traceDir) await saveTrace(context, (await chromium.rawTraces())!, traceDir, secrets);
     await context?.close().catch(() => undefined);
   }
 

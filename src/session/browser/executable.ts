@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { delimiter, join } from 'node:path';
 import type { BrowserType } from 'playwright';
@@ -17,13 +17,24 @@ export function chromium(): BrowserType {
   return (createRequire(import.meta.url)('playwright') as typeof import('playwright')).chromium;
 }
 
-/** `DEEPCRAWL_BROWSER`, else Playwright's own Chromium (which needs no path), else one that the system has. */
+/** Playwright starts a separate shell for headless work, and gives no path for it. It lies beside the full browser. */
+function hasHeadlessShell(fullBrowser: string): boolean {
+  const folder = fullBrowser.replace(/^(.*[\\/])chromium-(\d+)[\\/].*/, '$1chromium_headless_shell-$2');
+  if (folder === fullBrowser || !existsSync(folder)) return false;
+  return readdirSync(folder, { recursive: true, encoding: 'utf8' }).some((name) =>
+    /headless[-_]shell(\.exe)?$/.test(name),
+  );
+}
+
+/** `DEEPCRAWL_BROWSER`, else Playwright's own shell (which needs no path) or full Chromium, else one that the system has. */
 export async function findBrowser(headed: boolean): Promise<{ executablePath?: string } | undefined> {
   const named = process.env.DEEPCRAWL_BROWSER;
   if (named && !existsSync(named))
     throw new Halt('failed', `DEEPCRAWL_BROWSER names ${named}, and there is no such file`);
   if (named) return { executablePath: named };
-  if (existsSync(chromium().executablePath())) return {};
+  const fullBrowser = chromium().executablePath();
+  if (!headed && hasHeadlessShell(fullBrowser)) return {};
+  if (existsSync(fullBrowser)) return { executablePath: fullBrowser };
   const folders = (process.env.PATH ?? '').split(delimiter);
   // The headless shell starts in half the time of the full browser.
   const names = headed ? WINDOWED : ['chromium-headless-shell', ...WINDOWED];

@@ -115,6 +115,7 @@ export class Interceptor {
     try {
       if (isUnasked && operation?.intent.opens) throw new Error('nothing was clicked');
       if (kind === 'page' && operation) this.#rules.checkNavigation(request.url, operation, earlier);
+      if (kind === 'page') this.#gate.checkSecrets(request.url);
       const isRelayed = await this.#gate.extraAuthorities.areNeededFor(url, owner.route);
       const flight = isPaced
         ? { exchange, operation, ticket: await this.#admit(request.url, kind, owner, operation) }

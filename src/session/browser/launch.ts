@@ -5,6 +5,8 @@ import { chromium, findBrowser } from './executable.js';
 export interface LaunchOptions {
   headed: boolean;
   isProxied: boolean;
+  /** Where Playwright keeps a trace while it records. */
+  tracesDir?: string;
 }
 
 const QUIET = [
@@ -29,7 +31,7 @@ const NOTHING_DIRECT = [
   '--webrtc-ip-handling-policy=disable_non_proxied_udp',
 ];
 
-export async function launchBrowser({ headed, isProxied }: LaunchOptions): Promise<Browser> {
+export async function launchBrowser({ headed, isProxied, tracesDir }: LaunchOptions): Promise<Browser> {
   const found = await findBrowser(headed);
   if (!found) {
     const command = `deepcrawl setup${headed ? ' --headed' : ''}`;
@@ -45,6 +47,7 @@ export async function launchBrowser({ headed, isProxied }: LaunchOptions): Promi
     chromium().launch({
       ...found,
       chromiumSandbox,
+      tracesDir,
       headless: !headed,
       args: [...QUIET, ...(isProxied ? NOTHING_DIRECT : []), ...(headed ? [] : LEAN)],
       // Pages are strangers' code, and the environment holds secrets.

@@ -1,13 +1,17 @@
 import { randomBytes } from 'node:crypto';
 import { mkdir, mkdtemp, readFile, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { BrowserContext } from 'playwright';
 import type { Secrets } from '../../template/secrets.js';
 
 /** Saves a context's Playwright trace, with secrets taken out of every file in it. */
-export async function saveTrace(context: BrowserContext, folder: string, secrets: Secrets): Promise<void> {
-  const scratch = await mkdtemp(join(tmpdir(), 'deepcrawl-'));
+export async function saveTrace(
+  context: BrowserContext,
+  rawTraces: string,
+  folder: string,
+  secrets: Secrets,
+): Promise<void> {
+  const scratch = await mkdtemp(join(rawTraces, 'zip-'));
   try {
     const path = join(scratch, 'trace.zip');
     const isSaved = await context.tracing.stop({ path }).then(
