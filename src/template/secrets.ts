@@ -1,6 +1,6 @@
 import { UsageError } from '../model/halt.js';
 import { parseProxies } from './proxy-list.js';
-import { spellingsOf, type Spelling } from './spellings.js';
+import { base64Spellings, plainSpellings, type Spelling } from './spellings.js';
 import type { Template } from './template.js';
 import type { Environment } from './variables.js';
 
@@ -65,17 +65,22 @@ export class Secrets {
     }
     const bad = start.findIndex((url) => !/^https?:$/.test(URL.parse(url)?.protocol ?? ''));
     if (bad >= 0) throw new UsageError(`${places.start}  ${sealed.start[bad]} is not an http or https address`);
-    for (const { password } of parseProxies(proxies, places.proxies ?? sealed.name)) {
-      values.add(decodeURIComponent(password));
+    // No site is sent a proxy's password, so it has one form in base64: that of the proxy's own header.
+    const ofProxies = new Set<string>();
+    for (const { username, password } of parseProxies(proxies, places.proxies ?? sealed.name)) {
+      const word = decodeURIComponent(password);
+      if (word) ofProxies.add(word).add(Buffer.from(`${decodeURIComponent(username)}:${word}`).toString('base64'));
     }
     // A list of proxies is sought by its passwords alone, and a word that the start address shows is no secret.
     const isProxyList = (value: string): boolean =>
       value.includes(':') && proxies.some((entry) => entry.trim() === value);
     const shown = sealed.start.join(' ').replace(SECRET, '');
-    const sought = [...values].filter(
-      (value) => value.length >= SHORTEST && !isProxyList(value) && !shown.includes(value),
-    );
-    this.#sought = sought.flatMap(spellingsOf).sort((a, b) => b.length - a.length);
+    const isSought = (value: string): boolean =>
+      value.length >= SHORTEST && !isProxyList(value) && !shown.includes(value);
+    this.#sought = [
+      ...[...values, ...ofProxies].filter(isSought).flatMap(plainSpellings),
+      ...[...values].filter(isSought).flatMap(base64Spellings),
+    ].sort((a, b) => b.length - a.length);
     const anchors = new Set(this.#sought.map(({ anchor }) => anchor));
     this.#anchors = anchors.size > 0 ? new RegExp([...anchors].join('|')) : undefined;
   }

@@ -56,22 +56,21 @@ function base64Forms(text: string): string[] {
   });
 }
 
-/** A secret in any case and escaping, and in base64: by itself, in a form's body or in JSON. */
-export function spellingsOf(secret: string): Spelling[] {
+/** A secret in base64: by itself, or within a form's body or JSON. */
+export function base64Spellings(secret: string): Spelling[] {
+  const inForm = new URLSearchParams({ s: secret }).toString().slice('s='.length);
+  const inJson = JSON.stringify(secret).slice(1, -1);
+  const forms = new Set([secret, inForm, encodeURIComponent(secret), inJson].flatMap(base64Forms));
+  const pieces = [...forms].filter((form) => form.length >= SHORTEST_BASE64).flatMap(piecesOf);
+  const alone = secret.length < WHOLE_WORD ? [asWord(Buffer.from(secret).toString('base64'))] : [];
+  return [...alone, ...pieces.map((piece) => spelling(piece, () => escaped(piece), 'gu'))];
+}
+
+/** A secret in any case and escaping. */
+export function plainSpellings(secret: string): Spelling[] {
   const cases = [secret, secret.toUpperCase(), secret.toLowerCase()];
-  const inBodies = [
-    secret,
-    new URLSearchParams({ s: secret }).toString().slice(2),
-    encodeURIComponent(secret),
-    JSON.stringify(secret).slice(1, -1),
-  ];
-  const inBase64 = [...new Set(inBodies.flatMap(base64Forms))]
-    .filter((form) => form.length >= SHORTEST_BASE64)
-    .flatMap(piecesOf)
-    .map((piece) => spelling(piece, () => escaped(piece), 'gu'));
-  if (secret.length < WHOLE_WORD)
-    return [...[...new Set([...cases, Buffer.from(secret).toString('base64')])].map(asWord), ...inBase64];
+  if (secret.length < WHOLE_WORD) return [...new Set(cases)].map(asWord);
   // "ß" becomes "SS" in capitals, which ignoring case does not find.
-  const plain = [...new Set(cases.map((text) => (text.length === secret.length ? secret : text)))].flatMap(piecesOf);
-  return [...plain.map((piece) => spelling(piece, () => escaped(piece), 'giu')), ...inBase64];
+  const distinct = new Set(cases.map((text) => (text.length === secret.length ? secret : text)));
+  return [...distinct].flatMap(piecesOf).map((piece) => spelling(piece, () => escaped(piece), 'giu'));
 }
