@@ -1,4 +1,5 @@
 import type { Database } from 'better-sqlite3';
+import { languageOf } from '../dates/write.js';
 import { parseDate } from '../read/date.js';
 import { UsageError } from '../model/halt.js';
 import { reportPage } from '../output/report/page.js';
@@ -26,7 +27,8 @@ export async function report(input: TemplateInput, options: ReportOptions): Prom
   const { state, out = `out/${template.name}.html` } = options;
   // A slip such as `--out permits.csv` would replace the data.
   if (out !== STDOUT && !/\.html?$/i.test(out)) throw new UsageError(`a report's file must end in .html, not "${out}"`);
-  const readDate: DateReader = (text, format) => parseDate(text, format, { ...template, locale: 'en-US' });
+  const readDate: DateReader = (text, { format, calendar }) =>
+    parseDate(text, format, { locale: languageOf(calendar), timezone: template.timezone, calendar });
   const page = await withStored(template, state, (db) =>
     // One transaction, so that the figures agree although a run is at work.
     db.transaction(() => {

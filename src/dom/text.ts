@@ -1,4 +1,5 @@
 import { isTag, isText, type AnyNode, type Element } from 'domhandler';
+import { withoutInvisibles } from '../model/characters.js';
 import { HIDDEN } from '../model/snapshot.js';
 import { closest, walk } from './tree.js';
 
@@ -40,12 +41,9 @@ export function walkText(node: AnyNode, visitor: TextVisitor, withHidden = false
   if (isTag(node)) leave(node);
 }
 
-/** One line, without soft hyphens and zero-width spaces. */
+/** One line, without invisible characters. */
 export function tidy(text: string): string {
-  return text
-    .replace(/[\u00AD\u200B\uFEFF]/g, '')
-    .replace(/\s+/g, ' ')
-    .trim();
+  return withoutInvisibles(text).replace(/\s+/g, ' ').trim();
 }
 
 export function textOf(node: AnyNode, withHidden = false): string {
@@ -56,8 +54,8 @@ export function textOf(node: AnyNode, withHidden = false): string {
 
 /** A label, header or caption without what may vary: case, spacing, and a colon, asterisk or sort arrow at an end. */
 export function fold(text: string): string {
-  return (/[^ -~]/.test(text) ? text.normalize('NFKC') : text)
+  return (/[^ -~]/.test(text) ? withoutInvisibles(text).normalize('NFKC') : text)
     .toLowerCase()
-    .replace(/[\s\u00AD\u200B]+/g, '')
+    .replace(/\s+/g, '')
     .replace(/^\*{1,3}|[:*▲▼△▽▴▾↑↓⇅↕]{1,6}$/g, '');
 }

@@ -1,7 +1,5 @@
-import { addDays } from 'date-fns/addDays';
-import { differenceInCalendarDays } from 'date-fns/differenceInCalendarDays';
-import { format as formatDate } from 'date-fns/format';
-import { parseISO } from 'date-fns/parseISO';
+import { getLocalTimeZone, parseDate, today, type CalendarDate } from '@internationalized/date';
+import { writeDate } from '../dates/write.js';
 import { realOptions } from '../detect/forms/controls.js';
 import { regionOf } from '../detect/lists/spec.js';
 import { textOf } from '../dom/text.js';
@@ -31,14 +29,14 @@ export interface Bounds {
 
 export const isDates = ({ from }: Range): boolean => from.domain === 'date';
 
-function dayOf(end: string): Date {
+function dayOf(end: string): CalendarDate {
   const offset = /^today(?:([+-]\d+)d)?$/.exec(end);
-  return offset ? addDays(new Date(), Number(offset[1] ?? 0)) : parseISO(end);
+  return offset ? today(getLocalTimeZone()).add({ days: Number(offset[1] ?? 0) }) : parseDate(end);
 }
 
 /** A query for one stretch of a range. */
 export function between({ from, to }: Range, min: string, max: string, format: string | undefined): Move {
-  const write = (end: string): string => (format ? formatDate(dayOf(end), format) : end);
+  const write = (end: string): string => (format ? writeDate(dayOf(end).toDate('UTC').getTime(), format, 'UTC') : end);
   return {
     settings: [
       [from.name, write(min)],
@@ -105,7 +103,7 @@ function statedSpan(said: string): number | undefined {
   return (Number(count) || 1) * (/^(m|个)/i.test(unit) ? 28 : /^(y|ja|a|年)/i.test(unit) ? 365 : 1);
 }
 
-const daysAgo = (end: string): number => differenceInCalendarDays(new Date(), dayOf(end));
+const daysAgo = (end: string): number => dayOf('today').compare(dayOf(end));
 
 /** One stretch of days, counted back from today. If the site finds too much in it, narrower ones inside it follow. */
 function* stretch({ probes }: Prober, range: Range, bounds: Bounds, first: number, last: number): Generator<Move> {
@@ -128,7 +126,7 @@ function* windowsToTry(
   days: number,
   stated?: string,
 ): Generator<Move> {
-  const reach = addDays(new Date(), -days * MOST_WINDOWS).getFullYear();
+  const reach = dayOf('today').subtract({ days: days * MOST_WINDOWS }).year;
   const min = stated ?? `${Math.max(reach, 1970)}-01-01`;
   const oldest = daysAgo(min);
   let usable = formats;

@@ -1,10 +1,11 @@
-import { parse } from 'yaml';
 import * as z from 'zod';
 import { realOptions } from '../detect/forms/controls.js';
 import { grouped } from '../detect/lists/spec.js';
 import { resemblance } from '../detect/lists/repair-fields.js';
-import { UsageError, messageOf } from '../model/halt.js';
-import { readLines, readTable, readText } from '../template/inputs.js';
+import { UsageError } from '../model/halt.js';
+import { filledCells } from '../tables/table.js';
+import { readColumns, readText } from '../template/inputs.js';
+import { yamlSource } from '../template/source.js';
 import { words } from '../text/words.js';
 import type { Move } from './plan.js';
 import type { Named } from './search-form.js';
@@ -12,39 +13,29 @@ import type { Named } from './search-form.js';
 const LEAST_LIKENESS = 0.6;
 const MOST_MEGABYTES = 1;
 const SHAPE =
-  'a vocabulary gives values for each label, as in `Company: [Acme, Globex]`, or is a CSV file with a label at the top of each column';
+  'a vocabulary gives values for each label, as in `Company: [Acme, Globex]`, or is a CSV or .xlsx file with a label at the top of each column';
 
 /** Values by label. A label may list other names for itself, with `|` between them. */
 export type Vocabulary = Map<string, string[]>;
 
-function readColumns(path: string): Vocabulary {
-  const labels = (readLines(path)[0] ?? '')
-    .split(/[,;\t]/)
-    .map((cell) => cell.trim().replace(/^"|"$/g, ''))
-    .filter(Boolean);
-  const rows = readTable(path, labels);
-  const [label = '', value = ''] = labels;
-  if (/^(label|field),values?$/i.test(labels.join()))
-    return new Map(
-      [...grouped(rows, (row) => [row[label]!])].map(([name, own]) => [name, own.map((row) => row[value]!)]),
-    );
-  return new Map(labels.map((name) => [name, rows.map((row) => row[name]!)]));
+function readLabelledColumns(path: string): Vocabulary {
+  let labels: string[] = [];
+  const rows = readColumns(path, [], (header) => (labels = filledCells(header)), { mostMegabytes: MOST_MEGABYTES });
+  const label = labels.find((name) => /^(label|field)s?$/i.test(name));
+  const value = labels.find((name) => /^values?$/i.test(name));
+  if (!label || !value) return new Map(labels.map((name) => [name, rows.map((row) => row[name]!)]));
+  const byLabel = grouped(rows, (row) => [row[label]!]);
+  return new Map([...byLabel].map(([name, own]) => [name, own.map((row) => row[value]!)]));
 }
 
-function readMap(path: string, text: string): Vocabulary {
-  let data: unknown;
-  try {
-    data = parse(text, { schema: 'failsafe' });
-  } catch (error) {
-    throw new UsageError(`${path}  ${messageOf(error)}`);
-  }
+function readMap(path: string): Vocabulary {
+  const { data } = yamlSource(readText(path, MOST_MEGABYTES), path);
   const values = z.union([z.array(z.string()), z.string().transform((line) => line.split(/\s*,\s*/))]);
   return new Map(Object.entries(z.record(z.string(), values).safeParse(data).data ?? {}));
 }
 
 export function readVocabulary(path: string): Vocabulary {
-  const text = readText(path, MOST_MEGABYTES);
-  const read = /\.[ct]sv$/i.test(path) ? readColumns(path) : readMap(path, text);
+  const read = /\.([ct]sv|xlsx?)$/i.test(path) ? readLabelledColumns(path) : readMap(path);
   const filled = [...read].map(([label, values]): [string, string[]] => [label, [...new Set(values.filter(Boolean))]]);
   const vocabulary = new Map(filled.filter(([, values]) => values.length > 0));
   if (vocabulary.size === 0) throw new UsageError(`${path}  no labels with values: ${SHAPE}`);

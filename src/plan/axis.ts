@@ -1,5 +1,5 @@
-import { TZDate, tzOffset } from '@date-fns/tz';
-import { format } from 'date-fns/format';
+import { writeDate } from '../dates/write.js';
+import { instantOf, offsetAt } from '../dates/zone.js';
 import type { Value } from '../model/record.js';
 import type { Scale } from '../template/template.js';
 import type { Span } from './scope.js';
@@ -56,9 +56,9 @@ const DAY_MS = 86_400_000;
 const ISO = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?)(Z|[+-]\d\d:\d\d)?)?$/;
 
 function dateAxis(scale: Scale & { unit: 'date' }, timezone: string, today: string): Axis {
-  // ParentQuery days are counted on the wall clock, where each has 24 hours; shorter steps in real time.
+  // Whole days are counted on the wall clock, where each has 24 hours; shorter steps in real time.
   const byDay = scale.stepMs % DAY_MS === 0;
-  const toWall = (instant: number): number => instant + tzOffset(timezone, new Date(instant)) * MINUTE_MS;
+  const toWall = (instant: number): number => instant + offsetAt(instant, timezone);
   const fromWall = (wall: number): number => (byDay ? wall : instantOf(wall, timezone));
   const fromInstant = (instant: number): number => (byDay ? toWall(instant) : instant);
 
@@ -85,7 +85,7 @@ function dateAxis(scale: Scale & { unit: 'date' }, timezone: string, today: stri
   function write(position: number, lessMs: number): string {
     const time = Math.min(end, min + position * scale.stepMs);
     const instant = (byDay ? instantOf(time, timezone) : time) - lessMs;
-    return scale.format === 'epoch-ms' ? String(instant) : format(new TZDate(instant, timezone), scale.format);
+    return writeDate(instant, scale.format, timezone, scale.calendar);
   }
 
   return {
@@ -100,11 +100,4 @@ function dateAxis(scale: Scale & { unit: 'date' }, timezone: string, today: stri
       return span && { lo: positionOf(span.lo), hi: positionOf(span.hi) };
     },
   };
-}
-
-function instantOf(wall: number, timezone: string): number {
-  const at = new Date(wall);
-  const [year, month, day] = [at.getUTCFullYear(), at.getUTCMonth(), at.getUTCDate()];
-  const clock = [at.getUTCHours(), at.getUTCMinutes(), at.getUTCSeconds(), at.getUTCMilliseconds()] as const;
-  return new TZDate(year, month, day, ...clock, timezone).getTime();
 }

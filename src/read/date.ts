@@ -1,73 +1,101 @@
-import { createRequire } from 'node:module';
-import { tz } from '@date-fns/tz';
-import type { Locale } from 'date-fns';
-import { format as formatDate } from 'date-fns/format';
-import { parse } from 'date-fns/parse';
-import { parseISO } from 'date-fns/parseISO';
+import { dayOf, type Refusal, type Units } from '../dates/day.js';
+import { calendarOf, nameKey, namesOf, plainText, type Names } from '../dates/names.js';
+import { patternsOf, type Pattern } from '../dates/patterns.js';
+import { EPOCH, type CalendarName } from '../dates/tokens.js';
+import { writeDate } from '../dates/write.js';
+import { instantOf } from '../dates/zone.js';
+import { withoutFootnotes } from './footnotes.js';
 
 export interface Region {
   locale: string;
   timezone: string;
 }
 
-const require = createRequire(import.meta.url);
-const ISO_MOMENT = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d([.,]\d+)?)?(Z|[+-]\d\d(:?\d\d)?)?$/;
-const PLAIN_FORMATS = ['yyyy-MM-dd', 'yyyy年M月d日', 'yyyy/M/d', 'P', 'PP', 'PPP'];
-const CHINESE_DIGITS = '〇一二三四五六七八九';
-const locales = new Map<string, Locale>();
-
-/** Month names and date orders for the locale, else for its language. */
-function calendarOf(locale: string): Locale {
-  if (!locales.has(locale)) {
-    const { language, region } = new Intl.Locale(locale).maximize();
-    const likeliest = new Intl.Locale(language).maximize().region;
-    for (const name of [`${language}-${region}`, language, `${language}-${likeliest}`, 'en-CA']) {
-      try {
-        locales.set(locale, Object.values(require(`date-fns/locale/${name}`) as Record<string, Locale>)[0]!);
-        break;
-      } catch {
-        // The library has no such locale, so the next name is tried. The last one orders dates as ISO does.
-      }
-    }
-  }
-  return locales.get(locale)!;
+export interface DateOptions extends Region {
+  calendar?: CalendarName;
+  /** The date is never in the future. */
+  past?: boolean;
 }
 
-/** 二〇二四年十二月五日 as 2024年12月5日. */
-function westernDigits(text: string): string {
-  return text.replace(/[〇○零一二三四五六七八九十]+(?=[年月日])/g, (numeral) =>
-    numeral
-      .replace(/^十/, '一十')
-      .replace(/十$/, '〇')
-      .replace(/./g, (digit) => (digit === '十' ? '' : String(Math.max(CHINESE_DIGITS.indexOf(digit), 0)))),
-  );
+const LONGEST_DATE = 200;
+const MINUTE_MS = 60_000;
+/** The least and the greatest hour of each clock. */
+const HOURS: Record<string, [number, number]> = { H: [0, 24], k: [1, 24], h: [1, 12], K: [0, 11] };
+
+function isoMoment(instant: number, timezone: string): string {
+  return writeDate(instant, "yyyy-MM-dd'T'HH:mm:ss.SSSXXX", timezone).replace('.000', '');
 }
 
-function isoMoment(date: Date | number, timezone: string): string {
-  return formatDate(date, "yyyy-MM-dd'T'HH:mm:ss.SSSXXX", { in: tz(timezone) }).replace('.000', '');
+/** Milliseconds since midnight; none if no clock shows this time. */
+function timeOf(units: Units, clock: string, { halves }: Names): number | undefined {
+  const [least, most] = HOURS[clock]!;
+  const [shown = 0, minute = 0, second = 0] = [units.hour, units.minute, units.second].map((unit) => Number(unit ?? 0));
+  if (shown < least || shown > most || minute > 59 || second > 59) return undefined;
+  let hour = clock === 'k' ? shown % 24 : shown;
+  if (units.half) hour = (shown % 12) + halves.get(nameKey(units.half))!;
+  if (hour === 24 && minute + second > 0) return undefined;
+  const milliseconds = Number((units.fraction ?? '').padEnd(3, '0').slice(0, 3));
+  return (hour * 60 + minute) * MINUTE_MS + second * 1000 + milliseconds;
 }
 
-function parseAs(text: string, format: string, { locale, timezone }: Region): string | undefined {
-  if (format === 'epoch-ms') return /^-?\d{1,15}$/.test(text) ? isoMoment(Number(text), timezone) : undefined;
-  const tokens = format.replace(/'[^']*'/g, '');
-  const hasTime = /[HhKkp]/.test(tokens);
-  const date = parse(text, format.normalize('NFKC'), new Date(), {
-    locale: calendarOf(locale),
-    in: hasTime ? tz(timezone) : undefined,
-  });
-  // The library would take 5/2/19 under `yyyy` for the year 19.
-  if (!(date.getFullYear() >= 100)) return undefined;
-  return hasTime ? isoMoment(date, timezone) : formatDate(date, 'yyyy-MM-dd');
+function offsetMs(offset: string): number {
+  const [hours = 0, minutes = 0] = (offset.match(/\d\d/g) ?? []).map(Number);
+  return (offset.startsWith('-') ? -1 : 1) * (hours * 60 + minutes) * MINUTE_MS;
 }
 
-/** Reads a date strictly, by `format` or else as ISO or the locale's own way, and gives ISO text. */
-export function parseDate(text: string, format: string | undefined, region: Region): string | undefined {
-  const plain = westernDigits(text.normalize('NFKC').trim());
-  const moment = !format && ISO_MOMENT.test(plain) ? parseISO(plain, { in: tz(region.timezone) }) : undefined;
-  if (moment) return Number.isNaN(moment.getTime()) ? undefined : isoMoment(moment, region.timezone);
-  for (const each of format ? [format] : PLAIN_FORMATS) {
-    const date = parseAs(plain, each, region);
-    if (date) return date;
+function readUnits(units: Units, { tokens }: Pattern, options: DateOptions): string | Refusal | undefined {
+  const { locale, timezone, past = false } = options;
+  const calendar = options.calendar ?? calendarOf(locale);
+  const hasShortYear = tokens.some(({ letter, width }) => letter === 'y' && width === 2);
+  const day = dayOf(units, { locale, calendar, isCalendarStated: Boolean(options.calendar), hasShortYear, past });
+  if (!day || 'reason' in day) return day;
+
+  const names = namesOf(locale, calendar);
+  const midnight = new Date(day.toString());
+  const weekday = units.day && units.weekday ? names.weekdays.get(nameKey(units.weekday)) : undefined;
+  if (weekday !== undefined && weekday !== midnight.getUTCDay())
+    return { reason: `${day.toString()} is another day of the week` };
+
+  const clock = tokens.find(({ letter }) => letter in HOURS);
+  if (!clock) return day.toString();
+  const time = timeOf(units, clock.letter, names);
+  if (time === undefined) return { reason: 'there is no such time' };
+  const wall = midnight.getTime() + time;
+  return isoMoment(units.offset ? wall - offsetMs(units.offset) : instantOf(wall, timezone), timezone);
+}
+
+function readAs(text: string, format: string | undefined, options: DateOptions): string | Refusal | undefined {
+  if (format === EPOCH) return /^-?\d{1,14}$/.test(text) ? isoMoment(Number(text), options.timezone) : undefined;
+  const { locale, calendar = calendarOf(locale) } = options;
+  for (const pattern of patternsOf(format, locale, calendar)) {
+    const units = pattern.expression.exec(text)?.groups;
+    if (units) return readUnits(units, pattern, options);
   }
   return undefined;
+}
+
+/**
+ * Reads a date strictly, by its formats or else as ISO or in the locale's own way, and gives ISO text. Text of another
+ * shape gives undefined.
+ */
+export function readDate(
+  text: string,
+  format: string | string[] | undefined,
+  options: DateOptions,
+): string | Refusal | undefined {
+  if (text.length > LONGEST_DATE) return undefined;
+  const plain = plainText(withoutFootnotes(text)).trim();
+  const readings = [format].flat().flatMap((each) => readAs(plain, each, options) ?? []);
+  const dates = [...new Set(readings.filter((reading) => typeof reading === 'string'))];
+  return dates.length > 1 ? { reason: `it may be ${dates.join(' or ')}` } : (dates[0] ?? readings[0]);
+}
+
+/** As `readDate`, for a caller that needs no reason. */
+export function parseDate(
+  text: string,
+  format: string | string[] | undefined,
+  options: DateOptions,
+): string | undefined {
+  const date = readDate(text, format, options);
+  return typeof date === 'string' ? date : undefined;
 }

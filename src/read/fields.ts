@@ -1,21 +1,22 @@
-import render from 'dom-serializer';
-import type { Document, Element } from 'domhandler';
+import type { Element } from 'domhandler';
 import type { Fields, Value } from '../model/record.js';
 import { HIDDEN, type Snapshot } from '../model/snapshot.js';
 import type { Setting } from '../model/task.js';
 import type { Hooks } from '../template/hooks.js';
 import type { Field } from '../template/template.js';
-import { absolute, addressOf } from '../dom/address.js';
+import { addressOf } from '../dom/address.js';
 import { byCaption } from './caption.js';
 import { dataRows } from './data-rows.js';
-import { parseDate, type Region } from './date.js';
-import { byJsonPath } from './json.js';
+import type { Region } from './date.js';
+import { byJsonPath, unwrapped } from './json.js';
 import { locate } from '../dom/locate.js';
-import { parseNumber } from './number.js';
 import { isWithinReach } from '../dom/panels.js';
 import { cellsUnder, headersOf, isHeaderRepeated } from '../dom/table.js';
-import { fold, isHidden, textOf, tidy } from '../dom/text.js';
+import { fold, isHidden, textOf } from '../dom/text.js';
 import { descendants } from '../dom/tree.js';
+import { asText, holdersOf, isElement, narrowed, rawValue, typed, type Item } from './value.js';
+
+export type { Item } from './value.js';
 
 export interface ReadContext extends Region {
   page: Snapshot;
@@ -23,9 +24,6 @@ export interface ReadContext extends Region {
   settings: Setting[];
   hooks?: Hooks;
 }
-
-/** A row or a whole page, or a piece of JSON. */
-export type Item = { node: Element | Document } | { json: Value };
 
 /** A file that a field asks for: at `url`, or else by a click on `element`. */
 export interface WantedFile {
@@ -47,7 +45,10 @@ export interface Reading {
   sources: Element[];
 }
 
-const isElement = (item: Item): item is { node: Element } => 'node' in item && 'attribs' in item.node;
+interface FieldContext extends ReadContext {
+  /** The captions that the fields beside this one go by. */
+  captions?: string[];
+}
 
 const MISSING_COLUMN = 'no column is called';
 
@@ -74,7 +75,7 @@ function columnProblem({ source, many }: Field, row: Item): string | undefined {
   return `${cells.length} columns are called "${source.header}"; put the header above it first, or use \`select\``;
 }
 
-function itemsOf({ source, fields }: Field, row: Item, context: ReadContext): Item[] {
+function itemsOf({ source, fields, many, type }: Field, row: Item, context: FieldContext): Item[] {
   const { page, settings, hooks } = context;
   if (source.kind === 'row') return [row];
   if (source.kind === 'value') return [{ json: source.text }];
@@ -89,7 +90,10 @@ function itemsOf({ source, fields }: Field, row: Item, context: ReadContext): It
   }
   if ('json' in row)
     return source.kind === 'select' ? byJsonPath(row.json, source.locator).map((json) => ({ json })) : [];
-  if (source.kind === 'label') return byCaption(row.node, source.caption).map((node) => ({ node }));
+  if (source.kind === 'label') {
+    const apart = many || type === 'number' || type === 'date';
+    return byCaption(row.node, source.caption, { others: context.captions, apart }).map((node) => ({ node }));
+  }
   if (source.kind === 'column') {
     const cells = isElement(row) ? cellsOfColumn(row.node, source.header) : [];
     return (cells ?? []).map((node) => ({ node }));
@@ -101,60 +105,22 @@ function itemsOf({ source, fields }: Field, row: Item, context: ReadContext): It
   return (fields ? dataRows(chosen, fields) : chosen).map((node) => ({ node }));
 }
 
-/** A cell or a caption's value lends the attribute of what it holds. */
-function holderOf(element: Element, attr: string): Element | undefined {
-  return attr in element.attribs ? element : descendants(element).find(({ attribs }) => attr in attribs);
-}
-
-/** What a person reads in an element, which for a control is its value. */
-function shownIn(node: Element | Document): string {
-  const text = 'name' in node && node.name === 'select' ? '' : textOf(node);
-  if (text) return text;
-  for (const { name, attribs, children } of [...('attribs' in node ? [node] : []), ...descendants(node)]) {
-    if (name === 'option' && 'selected' in attribs) return tidy(children.map((child) => textOf(child)).join(''));
-    if (name === 'input' && !/^(hidden|checkbox|radio|password)$/i.test(attribs.type ?? ''))
-      return tidy(attribs.value ?? '');
-  }
-  return 'name' in node && node.name === 'input' ? tidy(node.attribs.value ?? '') : '';
-}
-
-function rawValue(item: Item, { attr, type }: Field, page: Snapshot): Value {
-  if ('json' in item) return item.json;
-  if (attr) {
-    const holder = isElement(item) ? holderOf(item.node, attr) : undefined;
-    const value = holder?.attribs[attr];
-    if (!holder || value === undefined) return null;
-    return attr === 'href' || attr === 'src' ? (absolute(page, holder, value) ?? value) : value.trim();
-  }
-  if (type !== 'html') return shownIn(item.node);
-  return render(item.node.children, { encodeEntities: 'utf8' })
-    .replace(/ data-deepcrawl-\w+(="[^"]*")?/g, '')
-    .trim();
-}
-
-const asText = (value: Value): string => (typeof value === 'object' ? JSON.stringify(value) : String(value));
-
-function narrowed(value: Value, { regex, many }: Field): Value[] {
-  if (value === null || value === '') return [];
-  if (!regex) return many && Array.isArray(value) ? value : [value];
-  return [...asText(value).matchAll(new RegExp(regex, 'g'))].map((match) => match[1] ?? match[0]).filter(Boolean);
-}
-
-/** Gives undefined for a value that does not parse. */
-function typed(value: Value, { type, format }: Field, region: Region, fromJson: boolean): Value | undefined {
-  if (!type || value === null) return value;
-  const text = asText(value);
-  if (type === 'text' || type === 'html') return text;
-  if (/^[-–—]+$/.test(text)) return null;
-  if (type === 'date') return parseDate(text, format, region);
-  if (typeof value === 'number') return value;
-  return parseNumber(text, region.locale) ?? (fromJson && /^-?\d+\.\d+$/.test(text) ? Number(text) : undefined);
+/** With `many`, a cell or a caption's value stands for each link, or other holder of the attribute, in it. */
+function spread(items: Item[], { source, many, attr, download, regex, fields }: Field): Item[] {
+  const wanted = attr ?? (download && !regex ? 'href' : undefined);
+  if (!many || !wanted || fields || source.kind === 'select') return items;
+  return items.flatMap((item) => {
+    const holders = isElement(item) ? holdersOf(item.node, wanted) : [];
+    const visible = holders.filter((holder) => !isHidden(holder));
+    const chosen = visible.length > 0 ? visible : holders;
+    return chosen.length > 0 ? chosen.map((node) => ({ node })) : [item];
+  });
 }
 
 function wantedFiles(name: string, field: Field, items: Item[], page: Snapshot): WantedFile[] {
   const files = items.flatMap((item): Pick<WantedFile, 'url' | 'element'>[] => {
     if (isElement(item) && !field.attr && !field.regex) {
-      const element = holderOf(item.node, 'href') ?? item.node;
+      const element = holdersOf(item.node, 'href')[0] ?? item.node;
       const isBlankCell = field.source.kind !== 'select' && descendants(element).length === 0 && element === item.node;
       return isBlankCell && !('href' in element.attribs) ? [] : [{ url: addressOf(page, element), element }];
     }
@@ -166,21 +132,21 @@ function wantedFiles(name: string, field: Field, items: Item[], page: Snapshot):
   return files.slice(0, many ? undefined : 1).map((file) => ({ field: name, optional, many, ...file }));
 }
 
-function readField(name: string, field: Field, row: Item, context: ReadContext, reading: Reading): Value {
+function readField(name: string, field: Field, row: Item, context: FieldContext, reading: Reading): Value {
   const problem = columnProblem(field, row);
   if (problem) {
     const flaw = `${name}: ${problem}`;
     (field.optional && isMissingColumn(flaw) ? reading.warnings : reading.flaws).push(flaw);
   }
-  const items = problem ? [] : itemsOf(field, row, context);
+  const items = problem ? [] : spread(itemsOf(field, row, context), field);
   for (const item of items) if (isElement(item)) reading.sources.push(item.node);
   if (field.download) {
     reading.files.push(...wantedFiles(name, field, items, context.page));
     return field.many ? [] : null;
   }
   if (field.fields) {
-    const parts = items.flatMap((item) =>
-      'json' in item && Array.isArray(item.json) ? item.json.map((json) => ({ json })) : item,
+    const parts = items.flatMap((item): Item[] =>
+      'json' in item ? [unwrapped(item.json)].flat().map((json) => ({ json })) : [item],
     );
     return parts.map((part) => {
       const inner = readFields(field.fields!, part, context);
@@ -195,11 +161,8 @@ function readField(name: string, field: Field, row: Item, context: ReadContext, 
   const found = candidates.flatMap((item) => narrowed(rawValue(item, field, context.page), field));
   const values = found.slice(0, field.many ? undefined : 1).map((value) => {
     const parsed = typed(value, field, context, 'json' in row);
-    if (parsed !== undefined) return parsed;
-    const how = field.format ? `as ${field.format}` : `in ${context.locale}`;
-    (field.optional ? reading.warnings : reading.flaws).push(
-      `${name}: "${asText(value).slice(0, 80)}" is not a ${field.type} ${how}`,
-    );
+    if ('value' in parsed) return parsed.value;
+    (field.optional ? reading.warnings : reading.flaws).push(`${name}: ${parsed.problem}`);
     return null;
   });
   return field.many ? values : (values[0] ?? null);
@@ -207,8 +170,10 @@ function readField(name: string, field: Field, row: Item, context: ReadContext, 
 
 export function readFields(fields: Record<string, Field>, row: Item, context: ReadContext): Reading {
   const reading: Reading = { fields: {}, flaws: [], warnings: [], files: [], sources: [] };
+  const captions = Object.values(fields).flatMap(({ source }) => (source.kind === 'label' ? source.caption : []));
+  const among = { ...context, captions };
   for (const [name, field] of Object.entries(fields))
-    reading.fields[name] = readField(name, field, row, context, reading);
+    reading.fields[name] = readField(name, field, row, among, reading);
   return reading;
 }
 

@@ -1,4 +1,4 @@
-import { jsonpath, type JSONValue } from 'json-p3';
+import { JSONPathNode, jsonpath } from 'json-p3';
 import type { Value } from '../model/record.js';
 
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
@@ -11,19 +11,32 @@ export function parseJson(text: string): Value {
   return JSON.parse(/\d{16}/.test(text) ? text.replace(STRING_OR_NUMBER, quoteLong) : text) as Value;
 }
 
+/** The object or list that a string holds as JSON. Any other value stays as it is. */
+export function unwrapped(value: Value): Value {
+  if (typeof value !== 'string' || !/^\s*[[{]/.test(value)) return value;
+  try {
+    return parseJson(value);
+  } catch {
+    // Text may begin with a bracket and be no JSON.
+    return value;
+  }
+}
+
+/** The matches of a path, which goes on into a string that holds JSON. */
 export function byJsonPath(data: Value, path: string): Value[] {
   if (!compiled.has(path)) compiled.set(path, jsonpath.compile(path));
-  return compiled
-    .get(path)!
-    .query(data as JSONValue)
-    .values() as Value[];
+  const opened = (node: JSONPathNode): JSONPathNode =>
+    typeof node.value === 'string' ? new JSONPathNode(unwrapped(node.value), node.location, node.root) : node;
+  let nodes = [new JSONPathNode(data, [], data)];
+  for (const segment of compiled.get(path)!.segments) nodes = segment.resolve(nodes.map(opened));
+  return nodes.map(({ value }) => value as Value);
 }
 
 /** The rows at `path`; none if the list itself is missing, which an empty list is not. */
 export function jsonRows(data: Value, path: string): Value[] | undefined {
-  const rows = byJsonPath(data, path);
+  const rows = byJsonPath(data, path).map(unwrapped);
   if (rows.length === 1 && Array.isArray(rows[0]) && !/\*\]?$/.test(path)) return rows[0];
   if (rows.length > 0) return rows;
   const list = path.replace(/(\[\*\]|\.\*|\[\?.*\])[^*?]*$/, '');
-  return list !== path && byJsonPath(data, list).some(Array.isArray) ? [] : undefined;
+  return list !== path && byJsonPath(data, list).map(unwrapped).some(Array.isArray) ? [] : undefined;
 }

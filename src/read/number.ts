@@ -1,3 +1,9 @@
+import { asciiDigits, withoutInvisibles } from '../model/characters.js';
+import { hasDoubtfulMark, withoutFootnotes } from './footnotes.js';
+
+const LONGEST_NUMBER = 400;
+/** An accountant's negative, with its currency or percent sign inside the brackets or outside. */
+const IN_BRACKETS = /^([^\d()]*)\(\s*([^()]*?)\s*\)([^\d()]*)$/;
 const CURRENCY = /^(?:[A-Z]{0,3}\p{Sc}|[A-Z]{3}\s|人民币)\s*|\s*(?:\p{Sc}|\s[A-Z]{3}|元|円|%)$/gu;
 const MYRIADS: Record<string, number> = { 万: 4, 萬: 4, 亿: 8, 億: 8 };
 const patterns = new Map<string, RegExp>();
@@ -6,12 +12,15 @@ const patterns = new Map<string, RegExp>();
 function numberPattern(locale: string): RegExp {
   const known = patterns.get(locale);
   if (known) return known;
-  const parts = new Intl.NumberFormat(locale).formatToParts(12_345_678.9);
+  const parts = new Intl.NumberFormat(locale, { numberingSystem: 'latn' }).formatToParts(12_345_678.9);
   const mark = (type: string): string => parts.find((part) => part.type === type)!.value;
-  const group = /\s/.test(mark('group')) ? '\\s' : /['’]/.test(mark('group')) ? "['’]" : `[${mark('group')}]`;
+  // Where a locale has digits of its own, its sites use either those or Western ones, each with their own marks.
+  const own = new Intl.NumberFormat(locale).formatToParts(12_345_678.9);
+  const marks = (type: string): string => mark(type) + own.find((part) => part.type === type)!.value;
+  const group = /\s/.test(mark('group')) ? '\\s' : /['’]/.test(mark('group')) ? "['’]" : `[${marks('group')}]`;
   const inner = parts.filter(({ type }) => type === 'integer').at(-2)!.value.length;
   const grouped = `[1-9]\\d{0,2}(?:${group}\\d{${inner},3})*${group}\\d{3}`;
-  const pattern = new RegExp(`(${grouped}(?!\\d)|\\d*)(?:[${mark('decimal')}](\\d+))?`, 'g');
+  const pattern = new RegExp(`(${grouped}(?!\\d)|\\d*)(?:[${marks('decimal')}](\\d+))?`, 'g');
   patterns.set(locale, pattern);
   return pattern;
 }
@@ -21,11 +30,11 @@ function numberPattern(locale: string): RegExp {
  * stays text, to keep every digit. Anything else gives undefined.
  */
 export function parseNumber(text: string, locale: string): number | string | undefined {
-  const plain = text
-    .normalize('NFKC')
-    .trim()
+  if (text.length > LONGEST_NUMBER || hasDoubtfulMark(text)) return undefined;
+  const plain = asciiDigits(withoutFootnotes(withoutInvisibles(text)).normalize('NFKC'))
     .replace(/[−–]/g, '-')
-    .replace(/^\((.*)\)$/, '-$1');
+    .replace(IN_BRACKETS, '-$1$2$3')
+    .replace(/^([^-]*\d)-$/, '-$1');
   const [, sign = '', rest = ''] = /^([+-]?)\s*(.*)$/s.exec(plain)!;
   const [, lateSign = '', digits = '', myriad = ''] = /^(-?)(.*?)\s?([万萬亿億]?)$/s.exec(rest.replace(CURRENCY, ''))!;
   const [match] = digits.matchAll(numberPattern(locale));

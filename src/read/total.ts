@@ -1,3 +1,4 @@
+import { asciiDigits } from '../model/characters.js';
 import type { Total } from '../model/finding.js';
 import type { Field } from '../template/template.js';
 import { textsOf, type Item, type ReadContext } from './fields.js';
@@ -11,7 +12,7 @@ const AT_LEAST = /(\b(at least|mindestens|au moins|al menos)|≥|至少)\s*$/i;
 
 /** The total that a page states, or what is wrong with the way that the template reads it. */
 export function readTotal(field: Field, root: Item, context: ReadContext): Total | { problem: string } | null {
-  for (const text of textsOf(field, root, context)) {
+  for (const text of textsOf({ ...field, type: field.type ?? 'number' }, root, context).map(asciiDigits)) {
     const match = field.regex ? new RegExp(field.regex, 'd').exec(text) : undefined;
     if (match === null) continue;
     const [from, to] = match?.indices?.[1] ?? match?.indices?.[0] ?? [0, text.length];

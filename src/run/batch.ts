@@ -8,9 +8,9 @@ import { checkNames } from '../output/postgres/names.js';
 import { tableOf } from '../output/table.js';
 import { isDatabase, isFile } from '../output/targets.js';
 import { scopeOf } from '../store/scope.js';
-import { readTable } from '../template/inputs.js';
 import { variablesOf } from '../template/load.js';
 import { keyOf } from '../template/template.js';
+import { readVarsFile } from '../template/vars-file.js';
 import { execute, runnerFor } from './execute.js';
 import type { Observer, RunOptions, TemplateInput } from './options.js';
 import { prepare, type Prepared } from './prepare.js';
@@ -19,15 +19,16 @@ import { prepare, type Prepared } from './prepare.js';
 const RUNS_AT_ONCE = { local: 4, queued: 64 };
 
 export interface BatchOptions extends RunOptions {
-  /** A CSV file with a column for each variable: one run for each row. */
+  /** A CSV or .xlsx file with a column for each variable: one run for each row. */
   varsFile?: string;
 }
 
 async function prepareRuns(
   input: TemplateInput,
   { varsFile, ...options }: BatchOptions,
-  isAlone: boolean,
+  others: TemplateInput[],
 ): Promise<Prepared[]> {
+  const isAlone = others.length === 0;
   const names = variablesOf(input);
   // Among several templates, each takes the variables that it knows.
   const given = Object.fromEntries(
@@ -35,7 +36,9 @@ async function prepareRuns(
   );
   if (!varsFile) return [await prepare(input, { ...options, vars: given })];
   if (names.length === 0) throw new UsageError(`${varsFile}  the template has no variable for these rows to set`);
-  const rows = [...new Map(readTable(varsFile, names, 'some').map((row) => [JSON.stringify(row), row])).values()];
+  const ofOthers = others.flatMap(variablesOf).filter((name) => !names.includes(name));
+  const listed = readVarsFile(varsFile, names, [...Object.keys(given), ...ofOthers]);
+  const rows = [...new Map(listed.map((row) => [JSON.stringify(row), row])).values()];
   if (rows.length === 0) throw new UsageError(`${varsFile}  the file has no rows, so nothing would be run`);
   const runs: Prepared[] = [];
   for (const row of rows) {
@@ -100,7 +103,8 @@ function checkApart(runs: Prepared[], { out, shard }: RunOptions): void {
 export async function runAll(inputs: TemplateInput[], options: BatchOptions, observer: Observer): Promise<Summary[]> {
   checkNumbers(options);
   const runs: Prepared[] = [];
-  for (const input of inputs) runs.push(...(await prepareRuns(input, options, inputs.length === 1)));
+  for (const [at, input] of inputs.entries())
+    runs.push(...(await prepareRuns(input, options, inputs.toSpliced(at, 1))));
   const unused =
     inputs.length > 1 &&
     Object.keys(options.vars ?? {}).find((name) => runs.every(({ template }) => !(name in template.vars)));

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, isAbsolute, join, parse, resolve } from 'node:path';
 import { UsageError } from '../model/halt.js';
+import { applyCalendar } from './calendar.js';
 import { crossCheck } from './checks.js';
 import { readLines, readTable, readText } from './inputs.js';
 import { didYouMean } from './nearest.js';
@@ -32,16 +33,21 @@ export function variablesOf(given: string | object): string[] {
 }
 
 function readTables({ form }: Written, beside: (file: string) => string): Template['tables'] {
-  const columns = new Map<string, string[]>();
-  for (const { domain } of form?.fields ?? []) {
-    if (domain.kind === 'column') columns.set(domain.table, [...(columns.get(domain.table) ?? []), domain.column]);
-  }
-  const tables = [...columns].map(([table, names]): [string, Record<string, string>[]] => {
-    const path = beside(table);
+  const columns = (form?.fields ?? []).flatMap(({ domain }) => (domain.kind === 'column' ? domain : []));
+  const tables = [...new Set(columns.map(({ table }) => table))].map((table): [string, Record<string, string>[]] => {
+    const own = columns.filter((column) => column.table === table);
+    const { file = table, sheet } = own[0]!;
+    const path = beside(file);
+    const encodings = [...new Set(own.flatMap(({ encoding }) => encoding ?? []))];
+    if (encodings.length > 1) throw new UsageError(`${path}  its \`encoding\` is given as ${encodings.join(' and ')}`);
+    const options = { encoding: encodings[0], sheet, hasKeys: true };
+    const names = own.map(({ column }) => column);
     const asLines = names.every((name) => !name);
     if (!asLines && names.includes(''))
       throw new UsageError(`${path}  every field that reads this file needs a \`column\`, or none does`);
-    const rows = asLines ? readLines(path).map((line) => ({ '': line })) : readTable(path, [...new Set(names)]);
+    const rows = asLines
+      ? readLines(path, options).map((line) => ({ '': line }))
+      : readTable(path, [...new Set(names)], options);
     if (rows.length === 0) throw new UsageError(`${path}  the file has no values, so nothing would be asked`);
     return [table, [...new Map(rows.map((row) => [JSON.stringify(row), row])).values()]];
   });
@@ -86,7 +92,8 @@ export async function loadTemplate(given: string | object, options: LoadOptions 
   const parsed = schema.safeParse(data, { reportInput: true });
   if (!parsed.success) throw refusal(source, problemsOf(parsed.error.issues));
 
-  const { detail, proxies, ca, hooks, ...written } = parsed.data;
+  const { detail, proxies, ca, hooks, calendar, ...written } = parsed.data;
+  if (calendar) applyCalendar(parsed.data, calendar);
   const name = written.name ?? (file ? parse(file).name : 'deepcrawl');
   const template: Template = {
     ...written,

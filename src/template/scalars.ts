@@ -1,4 +1,6 @@
+import { normalizeEncoding } from '@exodus/bytes/encoding.js';
 import * as z from 'zod';
+import { CALENDARS } from '../dates/tokens.js';
 import { didYouMean } from './nearest.js';
 
 /** The loader reads every scalar as text. Numbers and booleans are listed for the sake of editors. */
@@ -75,6 +77,11 @@ export const timezone = scalar('a time zone such as UTC or America/Chicago', (va
   orUndefined(() => new Intl.DateTimeFormat('en', { timeZone: value }).resolvedOptions().timeZone),
 );
 
+export const encoding = scalar(
+  'an encoding such as windows-1252, gbk or shift_jis',
+  (value) => normalizeEncoding(value) ?? undefined,
+);
+
 export const pattern = filledText.superRefine((value, context) => {
   if (!orUndefined(() => new RegExp(value))) context.addIssue(`is not a regular expression: ${value}`);
 });
@@ -85,6 +92,8 @@ export function oneOf<const T extends readonly [string, ...string[]]>(names: T):
   });
   return z.preprocess((given) => (typeof given === 'string' ? given.toLowerCase() : given), name);
 }
+
+export const calendar = oneOf(CALENDARS);
 
 /** One value or a list of them. */
 export function some<T>(item: z.ZodType<T>): z.ZodType<T[]> {

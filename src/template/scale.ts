@@ -1,4 +1,5 @@
 import type * as z from 'zod';
+import { EPOCH, formatProblem, lettersOf, type CalendarName } from '../dates/tokens.js';
 import { readDuration, readNumber, refuse } from './scalars.js';
 import type { Scale } from './template.js';
 
@@ -30,23 +31,10 @@ function plainEnd(written: string): string {
   ].join('-');
 }
 
-/** What is wrong with a date format, if anything is. */
-export function formatProblem(format: string): string | undefined {
-  if (format === 'epoch-ms') return undefined;
-  const tokens = format.replace(/'[^']*'/g, '');
-  if (/[YD]/.test(tokens))
-    return `must write the year as yyyy and the day as dd: ${format.replaceAll('Y', 'y').replaceAll('D', 'd')}`;
-  if (/%/.test(tokens)) return 'must use tokens such as yyyy-MM-dd, not %Y-%m-%d';
-  if (/m/.test(tokens) && !/[HhKk]/.test(tokens))
-    return `must write the month as MM, since mm is the minute: ${format.replaceAll('m', 'M')}`;
-  const unknown = /[^\P{L}\P{ASCII}yMLdEeaHhKkmsSXxPpoG]/u.exec(tokens)?.[0];
-  return unknown && `has the letter ${unknown}, which is no date token; put fixed text in single quotes`;
-}
-
 /** The shortest time that a format can tell apart. */
 function precisionMs(format: string): number {
-  if (format === 'epoch-ms') return 1;
-  const tokens = format.replace(/'[^']*'/g, '');
+  if (format === EPOCH) return 1;
+  const tokens = lettersOf(format);
   if (!/P/.test(tokens) && !(/y/.test(tokens) && /[ML]/.test(tokens) && /d/.test(tokens)))
     return Number.POSITIVE_INFINITY;
   return /s/.test(tokens) ? 1000 : /m/.test(tokens) ? 60_000 : /[HhKk]/.test(tokens) ? 3_600_000 : DAY_MS;
@@ -57,9 +45,10 @@ interface Ends {
   max?: string;
   step?: string;
   format?: string;
+  calendar?: CalendarName;
 }
 
-export function readScale({ min, max, step, format }: Ends, context: z.RefinementCtx): Scale {
+export function readScale({ min, max, step, format, calendar }: Ends, context: z.RefinementCtx): Scale {
   if (min === undefined || max === undefined) return refuse(context, 'needs both `min` and `max`');
   const [least, most] = [readNumber(min), readNumber(max)];
   if (least !== undefined) {
@@ -67,6 +56,7 @@ export function readScale({ min, max, step, format }: Ends, context: z.Refinemen
     if (most === undefined) return refuse(context, `must be a number, as \`min\` is, not "${max}"`, 'max');
     if (stride <= 0) return refuse(context, `must be a number above 0, not "${step}"`, 'step');
     if (format) return refuse(context, 'is for dates, and `min` is a number', 'format');
+    if (calendar) return refuse(context, 'is for dates, and `min` is a number', 'calendar');
     if (least > most) return refuse(context, `is above \`max\` (${min} > ${max})`, 'min');
     return { unit: 'number', min: least, max: most, step: stride };
   }
@@ -93,7 +83,7 @@ export function readScale({ min, max, step, format }: Ends, context: z.Refinemen
       'format',
     );
   }
-  return { unit: 'date', min: first, max: last, stepMs, format: written };
+  return { unit: 'date', min: first, max: last, stepMs, format: written, ...(calendar && { calendar }) };
 }
 
 export function readSpan(span: string | undefined, scale: Scale, context: z.RefinementCtx): number | undefined {

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Input } from '../model/task.js';
-import { count, filledText, flag, map, present, refuse, share, some, text } from './scalars.js';
+import { calendar, count, encoding, filledText, flag, map, present, refuse, share, some, text } from './scalars.js';
 import { readScale, readSpan } from './scale.js';
 import type { Domain, Form, FormField, Split, Step, Widget } from './template.js';
 
@@ -37,12 +37,17 @@ type Values = Omit<FormField, 'name'>;
 const CONTROL: Widget = { kind: 'control' };
 const listed = (inputs: Input[]): Domain => ({ kind: 'list', inputs: [...new Set(inputs)] });
 
+function columnOf(file: string, column: string, { encoding, sheet }: { encoding?: string; sheet?: string }): Domain {
+  const table = sheet ? `${file}#${sheet}` : file;
+  return { kind: 'column', table, column, ...(encoding && { encoding }), ...(sheet && { file, sheet }) };
+}
+
 /** The keys that may stand beside each kind of value. */
 const COMPANIONS: Record<string, string[]> = {
   together: [],
   each: ['except', 'open'],
-  min: ['max', 'step', 'format', 'pick', 'steps'],
-  file: ['column', 'pick', 'steps'],
+  min: ['max', 'step', 'format', 'calendar', 'pick', 'steps'],
+  file: ['column', 'encoding', 'sheet', 'pick', 'steps'],
   value: ['pick', 'steps'],
 };
 
@@ -55,8 +60,11 @@ const valueMap = map({
   max: filledText.optional(),
   step: filledText.optional(),
   format: filledText.optional(),
-  file: filledText.optional().describe('A CSV file or a list beside the template: one query for each row.'),
+  calendar: calendar.optional(),
+  file: filledText.optional().describe('A CSV or .xlsx file, or a list, beside the template: one query for each row.'),
   column: filledText.optional(),
+  encoding: encoding.optional().describe('Of a file that is not UTF-8, such as windows-1252 or gbk.'),
+  sheet: filledText.optional().describe('Of a workbook in which several would fit.'),
   value: some(text).optional(),
   pick: locator.optional().describe('The suggestions that appear once the value is typed.'),
   steps: some(step).optional().describe('Steps that set the value, which they see as ${value}.'),
@@ -77,7 +85,7 @@ const valueMap = map({
   if (each === 'option' && open) return refuse(context, 'goes with `each: LOCATOR`, not `each: option`', 'open');
   if (each)
     return { domain: { kind: 'options', except }, widget: each === 'option' ? widget : { kind: 'links', each, open } };
-  if (file) return { domain: { kind: 'column', table: file, column }, widget };
+  if (file) return { domain: columnOf(file, column, given), widget };
   if (value) return value.length > 0 ? { domain: listed(value), widget } : refuse(context, 'is empty', 'value');
   return { domain: { kind: 'sequence', scale: readScale(given, context) }, widget };
 });
@@ -92,7 +100,7 @@ const values = z.union([
 ]);
 
 const SPLIT_KEYS: Record<string, string[]> = {
-  range: ['min', 'max', 'step', 'format', 'maxSpan'],
+  range: ['min', 'max', 'step', 'format', 'calendar', 'maxSpan'],
   options: ['except'],
   prefix: ['alphabet', 'minLength'],
   keywords: ['seeds', 'maxQueries', 'until'],
@@ -104,6 +112,7 @@ const split = map({
   max: filledText.optional(),
   step: filledText.optional(),
   format: filledText.optional(),
+  calendar: calendar.optional(),
   maxSpan: filledText.optional().describe('The widest range that the site accepts, both ends counted.'),
   options: filledText.optional().describe('A select or radio group to go through.'),
   except: some(text).optional(),

@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { count, filledText, flag, map, oneOf, pattern, present, refuse, some, text } from './scalars.js';
-import { formatProblem } from './scale.js';
+import { readingProblem } from '../dates/tokens.js';
+import { calendar, count, filledText, flag, map, oneOf, pattern, present, refuse, some, text } from './scalars.js';
 import { locator } from './schema-form.js';
 import type { Detail, Field, FieldSource, Pages, Results } from './template.js';
 
@@ -17,9 +17,15 @@ const fieldMap = map({
   page: oneOf(['url']).optional(),
   hook: filledText.optional().describe('An extractor of the hooks module.'),
   attr: filledText.optional(),
+  stripTags: flag.optional().describe('The value is HTML, and its text is wanted.'),
   regex: pattern.optional().describe('Keeps group 1, else the match.'),
   type: oneOf(['text', 'number', 'date', 'html']).optional(),
-  format: filledText.optional().describe('Of a date: tokens such as MM/dd/yyyy, or epoch-ms.'),
+  format: z
+    .union([filledText, z.array(filledText).min(1, 'is an empty list')])
+    .optional()
+    .describe('Of a date: tokens such as MM/dd/yyyy, or epoch-ms; or a list of formats.'),
+  calendar: calendar.optional().describe("Of a date. Default: the template's, else the locale's."),
+  past: flag.optional().describe('The date is never in the future.'),
   many: flag.default(false),
   fields: fields.optional(),
   download: flag.default(false),
@@ -28,8 +34,10 @@ const fieldMap = map({
   const { select, column, label, input, value, page, hook, ...rest } = given;
   const [first, second] = present(given, ['select', 'column', 'label', 'input', 'value', 'page', 'hook']);
   if (second) return refuse(context, `cannot stand beside \`${first}\`: a field has one source`, second);
-  if (rest.format && rest.type !== 'date') return refuse(context, 'needs `type: date`', 'format');
-  if (rest.format && formatProblem(rest.format)) return refuse(context, formatProblem(rest.format)!, 'format');
+  const [dateKey] = present(rest, ['format', 'calendar', 'past']);
+  if (dateKey && rest.type !== 'date') return refuse(context, 'needs `type: date`', dateKey);
+  const formatProblem = [rest.format ?? []].flat().map(readingProblem).find(Boolean);
+  if (formatProblem) return refuse(context, formatProblem, 'format');
   if (rest.fields && !rest.many) return refuse(context, 'needs `many: true`', 'fields');
   if (rest.download && (rest.type || rest.fields))
     return refuse(context, 'cannot stand beside `type` or `fields`', 'download');

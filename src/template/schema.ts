@@ -1,5 +1,19 @@
 import * as z from 'zod';
-import { count, filledText, flag, locale, map, oneOf, rate, share, some, text, timeout, timezone } from './scalars.js';
+import {
+  calendar,
+  count,
+  filledText,
+  flag,
+  locale,
+  map,
+  oneOf,
+  rate,
+  share,
+  some,
+  text,
+  timeout,
+  timezone,
+} from './scalars.js';
 import { fills, form, locator, steps } from './schema-form.js';
 import { detail, pages, results } from './schema-results.js';
 import { LINK_ORDERS, TOPIC_ORDERS, type Crawl, type Expect, type Login, type Pace } from './template.js';
@@ -55,6 +69,7 @@ export const schema = map({
     .describe('The page with the form, or a list of them.'),
   locale: locale.default('en-US').describe('Of the browser, and for reading numbers and dates.'),
   timezone: timezone.default('UTC'),
+  calendar: calendar.optional().describe("Of every date that is read or typed. Default for reading: the locale's."),
   vars: z.record(z.string(), text).default({}).describe('${NAME} works in any value; ${env.NAME} reads a secret.'),
   login: login.optional(),
   before: steps.describe('Steps at each opening of `start`.'),

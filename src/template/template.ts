@@ -1,3 +1,4 @@
+import type { CalendarName } from '../dates/tokens.js';
 import type { Input } from '../model/task.js';
 
 /** CSS, `text=...` or `xpath=...`; under `results.response`, JSONPath. */
@@ -15,14 +16,15 @@ export type Step = { optional: boolean } & (
 export type Scale =
   | { unit: 'number'; min: number; max: number; step: number }
   /** `min` and `max` are ISO dates, `today` or `today-7d`; `format` is Unicode tokens or `epoch-ms`. */
-  | { unit: 'date'; min: string; max: string; stepMs: number; format: string };
+  | { unit: 'date'; min: string; max: string; stepMs: number; format: string; calendar?: CalendarName };
 
 /** The values that a form field takes, one for each query. */
 export type Domain =
   | { kind: 'list'; inputs: Input[] }
   | { kind: 'sequence'; scale: Scale }
-  /** A column of `template.tables[table]`. Fields that name one table advance together. */
-  | { kind: 'column'; table: string; column: string }
+  /** A column of `template.tables[table]`. Fields that name one table advance together. Its name is its file's,
+   * unless it is one `sheet` of `file`. */
+  | { kind: 'column'; table: string; column: string; file?: string; sheet?: string; encoding?: string }
   /** Read from the live page by an options task. */
   | { kind: 'options'; except: string[] };
 
@@ -76,10 +78,14 @@ export type FieldSource =
 export interface Field {
   source: FieldSource;
   attr?: string;
+  stripTags?: boolean;
   regex?: string;
   /** Left out, a page gives text, and JSON gives its own type. */
   type?: 'text' | 'number' | 'date' | 'html';
-  format?: string;
+  format?: string | string[];
+  calendar?: CalendarName;
+  /** The date is never in the future. */
+  past?: boolean;
   many: boolean;
   /** With `many`: each match is an object of these. */
   fields?: Record<string, Field>;

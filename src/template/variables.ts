@@ -9,7 +9,7 @@ const LONGEST_VALUE = 1_000_000;
 
 /** Keys whose values must be known to check a template, and so cannot stay sealed. */
 const SETTINGS = new Set(
-  `name locale timezone min max step maxSpan format file column rate concurrency timeout retries cap maxPages maxDepth
+  `name locale timezone calendar encoding sheet min max step maxSpan format file column rate concurrency timeout retries cap maxPages maxDepth
    maxQueries minLength until maxDrop minRelevance order revisit sitemaps robots keep hosts ca hooks parallel`.split(
     /\s+/,
   ),

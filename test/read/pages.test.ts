@@ -3,7 +3,7 @@ import { locate } from '../../src/dom/locate.js';
 import { parseHtml } from '../../src/dom/parse.js';
 import { textOf } from '../../src/dom/text.js';
 import { readTotal } from '../../src/read/total.js';
-import { URL, fieldsOf, rowsOf, setUp } from './support.js';
+import { URL, fieldsOf, readingsOf, rowsOf, setUp } from './support.js';
 
 test('text locators find the smallest visible element', () => {
   const page = parseHtml(
@@ -78,6 +78,13 @@ for (const [layout, html] of Object.entries({
   lines: '<p>Note:<br>Fee: 12<br>Owner: Acme</p>',
   boxes:
     '<div><div><span>Note</span></div><div></div></div><div><div><span>Fee</span></div><div>12</div></div><div><span>Owner</span><span>Acme</span></div>',
+  'one line with bars': '<p>Note: <i>|</i> Fee: 12 <i>|</i> Owner: Acme <i>|</i> Zone: R1</p>',
+  'one text with bars': '<p>Zone: R1 | Note: | Fee: 12 • Owner: Acme; Ward: 3</p>',
+  'one text with only spaces': '<p>Note: Fee: 12, Owner: Acme</p>',
+  'bold captions and bars': '<p><b>Note:</b> | <b>Fee:</b> 12 | <b>Owner:</b> Acme | <a href=x>More</a></p>',
+  'dividers that a style sheet draws': '<p>Note: <i></i> Fee: 12 <i></i> Owner: Acme <i></i> Zone: R1</p>',
+  'terms in boxes':
+    '<dl><div><dt>Note</dt></div><div><dt><b>Fee</b> <a>?</a></dt></div><div><dd>12</dd></div><div><dt>Owner<dd>Acme<dd class=actions>Change</div></dl>',
   inputs:
     '<label for=n>Note</label><input id=n><label for=f>Fee</label><input id=f value=12 readonly><label for=o>Owner</label><input id=o value=Acme>',
 })) {
@@ -90,6 +97,30 @@ for (const [layout, html] of Object.entries({
     expect(fields).toEqual({ note: null, fee: '12', owner: 'Acme' });
   });
 }
+
+test('a term has all of its descriptions', async () => {
+  const html = '<dl><dt>Parties<dd>Smith, Ann <dd><b>Acme</b><dt>Court<dd>Kent</dl>';
+  const { fields } = await fieldsOf(html, { all: { label: 'Parties' }, each: { label: 'Parties', many: true } });
+  expect(fields).toEqual({ all: 'Smith, Ann; Acme', each: ['Smith, Ann', 'Acme'] });
+});
+
+test('a value keeps its own colons and bars', async () => {
+  const html = '<p>Title: Dune, Part Two: A|B at 10:30</p><table><tr><th>Tags<td>a | b</table>';
+  const { fields } = await fieldsOf(html, { title: { label: 'Title' }, tags: { label: 'Tags' } });
+  expect(fields).toEqual({ title: 'Dune, Part Two: A|B at 10:30', tags: 'a | b' });
+});
+
+test('a column with `many` gives every link in its cell', async () => {
+  const html = '<table><tr><th>No.<th>Files<tr><td>1<td><a href=/a>A</a><br><a href="/b ">B</a></table>';
+  const [row] = await readingsOf(html, {
+    fields: {
+      urls: { column: 'Files', attr: 'href', many: true },
+      files: { column: 'Files', download: true, many: true },
+    },
+  });
+  expect(row.fields.urls).toEqual(['http://127.0.0.1/a', 'http://127.0.0.1/b']);
+  expect(row.files.map(({ url }) => url)).toEqual(row.fields.urls);
+});
 
 test('lists, addresses and markup', async () => {
   const { fields } = await fieldsOf('<base href=/x/><ul><li><a href=1>A</a><li><a href=2>B <s hidden>c</s></a></ul>', {

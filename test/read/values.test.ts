@@ -1,8 +1,9 @@
 import { expect, test } from '@playwright/test';
 import fc from 'fast-check';
-import { parseDate } from '../../src/read/date.js';
-import { jsonRows, parseJson } from '../../src/read/json.js';
+import { readFields } from '../../src/read/fields.js';
+import { byJsonPath, jsonRows, parseJson } from '../../src/read/json.js';
 import { parseNumber } from '../../src/read/number.js';
+import { fieldsOf, setUp } from './support.js';
 
 test('a number reads back as its locale writes it', () => {
   const locales = fc.constantFrom('en-US', 'de-DE', 'fr-FR', 'de-CH', 'en-IN', 'es-ES', 'sv-SE', 'zh-CN');
@@ -33,16 +34,55 @@ test('numbers are read strictly', () => {
   expect(read('de-DE', '12.75', '0.123')).toEqual([undefined, undefined]);
 });
 
-test('dates are read strictly, by format, locale and time zone', () => {
-  const read = (text, format, locale = 'en-US', timezone = 'UTC') => parseDate(text, format, { locale, timezone });
-  expect(read('2/5/2019', 'M/d/yyyy')).toBe('2019-02-05');
-  expect(read('02/05/2019', undefined, 'en-GB')).toBe('2019-05-02');
-  expect(read('5. März 2024', 'd. MMMM yyyy', 'de-DE')).toBe('2024-03-05');
-  expect(read('二〇二四年十二月二十五日', 'yyyy年M月d日', 'zh-CN')).toBe('2024-12-25');
-  expect(read('2024-07-01 09:30', 'yyyy-MM-dd HH:mm', 'en-US', 'America/Chicago')).toBe('2024-07-01T09:30:00-05:00');
-  expect(read('2024-01-05T10:00:00.123456+01:00')).toBe('2024-01-05T09:00:00.123Z');
-  expect(read('86400000', 'epoch-ms')).toBe('1970-01-02T00:00:00Z');
-  for (const text of ['31.02.2019', '1.2.19', '01.02.2019 and more']) expect(read(text, 'dd.MM.yyyy')).toBeUndefined();
+test('negatives are read as accountants write them', () => {
+  for (const text of ['($75.25)', '$(75.25)', '$\u00A0( 75.25 )', '(75.25) €', '(75.25)%', '75.25-', '\u200E-75.25'])
+    expect(parseNumber(text, 'en-US'), text).toBe(-75.25);
+  for (const text of ['-(5)', '(-5)', '12 (5)', '(5', 'see (5)'])
+    expect(parseNumber(text, 'en-US'), text).toBeUndefined();
+});
+
+test('a number reads back in the digits of its locale', () => {
+  for (const locale of ['ar-EG', 'fa-IR', 'he-IL', 'bn-BD', 'th-TH-u-nu-thai'])
+    expect(parseNumber((-1_234_567.5).toLocaleString(locale), locale), locale).toBe(-1_234_567.5);
+});
+
+test('footnote marks are no digits, and raised digits that may be more are a flaw', async () => {
+  const read = (html) => fieldsOf(`<p>${html}</p>`, { n: { select: 'p', type: 'number' } });
+  const marks = [
+    '<sup>1</sup>',
+    '<sup><a href=#n>2</a></sup>',
+    '<sup>1,2</sup>',
+    '<sup>a</sup>',
+    '³',
+    '*',
+    ' [4]',
+    '†',
+  ];
+  for (const mark of marks) expect((await read(`120${mark}`)).fields.n, mark).toBe(120);
+  expect((await read('<sup>$</sup>12.<sup>99</sup>')).fields.n).toBe(12.99);
+  for (const html of ['10<sup>6</sup>', '$12<sup>99</sup>', '1<sup>2</sup>3'])
+    expect((await read(html)).flaws, html).toHaveLength(1);
+  const dated = await fieldsOf('<p>May 1<sup>st</sup>, 2020<sup>3</sup></p>', { day: { select: 'p', type: 'date' } });
+  expect(dated.fields.day).toBe('2020-05-01');
+});
+
+test('a path goes on into a string that holds JSON', () => {
+  const data = { d: JSON.stringify({ lots: [{ id: 1 }], none: [], note: '[sic] {' }), list: '[1,2]' };
+  expect(jsonRows(data, '$.d.lots[*]')).toEqual([{ id: 1 }]);
+  expect(jsonRows(data, '$.d.none[*]')).toEqual([]);
+  expect(jsonRows(data, '$.list')).toEqual([1, 2]);
+  expect(byJsonPath(data, '$.list')).toEqual(['[1,2]']);
+  expect(byJsonPath(data, '$.d.note.x')).toEqual([]);
+});
+
+test('stripTags gives the text of markup in a JSON value', async () => {
+  const { results, context } = await setUp('', {
+    response: '/api',
+    rows: '$.rows',
+    fields: { name: { select: '$.a', stripTags: true }, fee: { select: '$.b', stripTags: true, type: 'number' } },
+  });
+  const json = { a: '<a href="/x"><em>Smith</em> &amp; Co</a><br>Kent', b: '<b>1,200</b><sup>1</sup>' };
+  expect(readFields(results.fields, { json }, context).fields).toEqual({ name: 'Smith & Co Kent', fee: 1200 });
 });
 
 test('JSON keeps every digit, and an empty list differs from a missing one', () => {

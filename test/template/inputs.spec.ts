@@ -1,3 +1,6 @@
+import { loadTemplate } from '../../src/template/load.js';
+import { readVarsFile } from '../../src/template/vars-file.js';
+import { workbook } from '../support/workbook.js';
 import { readLines, readTable } from '../../src/template/inputs.js';
 import { parseProxies } from '../../src/template/proxy-list.js';
 import { expect, test } from '../support/harness.js';
@@ -16,6 +19,8 @@ for (const [saved, content] of Object.entries({
   'with semicolons and empty rows': 'name;code\n\nMüller;01234\n;\nSmith, Jr.;1.10\n;\n',
   'under a title': `sep=,\nLicensees by name,\n\n${CLEAN}`,
   'with other headers and spacing': 'Note, CODE , Name\nx, 01234 , Müller\ny, 1.10, "Smith, Jr."',
+  'with formulas that keep zeros': 'name,code\nMüller,="01234"\n"Smith, Jr.","=""1.10"""',
+  'with a comma in a header': '"Born (day, month)",name,code\nx,Müller,01234\ny,"Smith, Jr.",1.10',
   'twice in one file': `name,code\nMüller,01234\nname,code\n"Smith, Jr.",1.10`,
 })) {
   test(`a table saved ${saved} gives the same rows`, ({ desk }) => {
@@ -29,6 +34,10 @@ for (const [content, message] of [
   ['name,code\nSmith, Jr.,1', /in.csv:2 {2}this row has more cells/],
   ['surname,code\nA,1', /no column is called "name". The header has: surname, code/],
   ['name,code,Name\nA,1,B', /two columns are called "name"/],
+  ['name,code\nA,1.23457E+11', /in.csv:2 {2}1.23457E\+11 is a long number that a spreadsheet has rounded/],
+  ['name,code\nA,#N/A', /#N\/A is a spreadsheet's error/],
+  ['code,name\n1,A\nTotal,', /in.csv:3 {2}"Total" looks like a row of sums/],
+  [Buffer.from('d0cf11e0a1b11ae1', 'hex'), /this is an .xls workbook/],
   ['name,code\n"A,1\nB,2', /not valid CSV/],
 ]) {
   test(`an ambiguous table is refused with ${String(message)}`, ({ desk }) => {
@@ -40,6 +49,61 @@ for (const [content, message] of [
 test('a list drops blank lines and the quotes that a spreadsheet adds', ({ desk }) => {
   desk.write('in.txt', '\uFEFF Müller \r\n\r\n"Smith, Jr."\r\n007');
   expect(readLines(desk.path('in.txt'))).toEqual(['Müller', 'Smith, Jr.', '007']);
+});
+
+test('a file of several columns needs `column`', ({ desk }) => {
+  desk.write('in.csv', CLEAN);
+  expect(() => readLines(desk.path('in.csv'))).toThrow(/several columns \(name, code\). Name one with `column`/);
+  desk.write('in.csv', 'Acme,,\n"Smith, Jr.",,\nTotal,,');
+  expect(readLines(desk.path('in.csv'))).toEqual(['Acme', 'Smith, Jr.', 'Total']);
+});
+
+test('a template names the encoding of a file, or the sheet of a workbook', async ({ desk }) => {
+  const tablesOf = async (value) => {
+    const form = { fields: { Name: { column: 'name', ...value, file: desk.path(value.file) } } };
+    const { tables } = await loadTemplate({
+      start: 'http://127.0.0.1/',
+      form,
+      results: { rows: 'tr', fields: { a: 'a' } },
+    });
+    return Object.values(tables).flat();
+  };
+  desk.write('in.csv', Buffer.concat([Buffer.from('name\n'), Buffer.from('d0bb', 'hex')]));
+  expect(await tablesOf({ file: 'in.csv', encoding: 'GB2312' })).toEqual([{ name: '谢' }]);
+  await expect(tablesOf({ file: 'in.csv', encoding: 'ansi' })).rejects.toThrow(/must be an encoding/);
+  desk.write('in.xlsx', workbook({ Old: [['name'], ['Ann']], New: [['name'], ['Bo']], Notes: [['Read me']] }));
+  expect(await tablesOf({ file: 'in.xlsx', sheet: 'new' })).toEqual([{ name: 'Bo' }]);
+  await expect(tablesOf({ file: 'in.xlsx' })).rejects.toThrow('several sheets fit: Old, New. Name one with `sheet`');
+});
+
+test('a workbook gives codes as they are shown, and dates in ISO form', ({ desk }) => {
+  const rows = [
+    ['Licensees'],
+    [],
+    ['name', '', 'code'],
+    ['Müller & Co', '', { zip: 1234 }],
+    ['王芳', '', { day: 45_292 }],
+    ['B', '', 0.1 + 0.2],
+  ];
+  desk.write('in.xlsx', workbook({ Sheet1: rows }));
+  expect(readTable(desk.path('in.xlsx'), ['name', 'code'])).toEqual([
+    { name: 'Müller & Co', code: '01234' },
+    { name: '王芳', code: '2024-01-01' },
+    { name: 'B', code: '0.3' },
+  ]);
+  desk.write('in.xlsx', workbook({ Sheet1: [['code'], [1.23456789012345e18]] }));
+  expect(() => readTable(desk.path('in.xlsx'), ['code'])).toThrow(/in.xlsx:2 .* rounded/);
+});
+
+test('a column of --vars that is no variable is refused while a variable would keep its default', ({ desk }) => {
+  const read = (content, settled = []) => {
+    desk.write('vars.csv', content);
+    return readVarsFile(desk.path('vars.csv'), ['county', 'since'], settled);
+  };
+  expect(() => read('county,snice\nKent,2020')).toThrow('no variable called "snice". Did you mean "since"?');
+  expect(() => read('county,start date\nKent,2020')).toThrow('No column sets: since');
+  expect(read('county,Notes,# clerk\nKent,x,y')).toEqual([{ county: 'Kent' }]);
+  expect(read('county,clerk\nKent,x', ['since'])).toEqual([{ county: 'Kent' }]);
 });
 
 test("proxies are taken as URLs and as sellers' lines", () => {

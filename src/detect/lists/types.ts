@@ -19,16 +19,7 @@ const NUMERIC_DATES = [
   ['M-d-yyyy', 'd-M-yyyy'],
   ['d.M.yyyy'],
 ];
-const WORDED_DATES = [
-  'MMMM d, yyyy',
-  'MMM d, yyyy',
-  'MMM d yyyy',
-  'd MMMM yyyy',
-  'd MMM yyyy',
-  'd. MMMM yyyy',
-  'd-MMM-yyyy',
-  'PPP',
-];
+const WORDED_DATES = ['MMMM d, yyyy', 'MMMM d yyyy', 'd MMMM yyyy', 'd. MMMM yyyy', 'd-MMMM-yyyy'];
 
 /** A date in figures, anywhere in a text. */
 export const DATE_PATTERN = String.raw`\d{4}[-/.年]\d\d?[-/.月]\d\d?日?|\d\d?[-/.]\d\d?[-/.]\d{4}`;
@@ -47,9 +38,11 @@ export function dateFormatOf(values: string[], region: Region, order?: string): 
     const format = fitting.length === 1 ? fitting[0] : fitting.find((each) => each[0] === order?.[0]);
     return isPadded ? format?.replace(/M+/, 'MM').replace(/d+/, 'dd') : format;
   }
-  // "May" is both the short and the long name of its month.
-  const worded = WORDED_DATES.filter(fits);
-  return values.every((value) => /\bma[yi]\b/i.test(value)) ? undefined : worded[0];
+  const hasWords = values.every((value) => /\p{L}/u.test(value));
+  const worded = hasWords ? [...WORDED_DATES, 'PPP'].find(fits) : undefined;
+  // Either width reads both short and long names, but a form may be filled in the format that the results show.
+  const hasLongName = values.some((value) => /\p{L}{5}|ju(ne|ly|ni|li)/iu.test(value));
+  return hasLongName ? worded : worded?.replace('MMMM', 'MMM');
 }
 
 function isQuantity(name: string, values: string[], { locale }: Region): boolean {

@@ -32,7 +32,7 @@ function staircases({ readDate }: Subject, split: RangeSplit, queries: QueryNode
   const known = new Map<string, number>();
   function end({ settings }: QueryNode, field: string): number {
     const text = String(settings.find(([name]) => name === field)?.[1] ?? '');
-    if (!known.has(text)) known.set(text, placeOf(scale.unit === 'date' ? readDate(text, scale.format) : text, scale));
+    if (!known.has(text)) known.set(text, placeOf(scale.unit === 'date' ? readDate(text, scale) : text, scale));
     return known.get(text)!;
   }
   const [byOthers, byQuery] = [new Map<string, Stretch[]>(), new Map<QueryNode | undefined, Stretch[]>()];

@@ -4,10 +4,10 @@ import { describeTask } from '../../model/task.js';
 import { Gathered } from '../../store/gathered.js';
 import { Ledger } from '../../store/ledger.js';
 import type { RunRow } from '../../store/runs.js';
-import type { Template } from '../../template/template.js';
+import type { Scale, Template } from '../../template/template.js';
 
-/** Reads a date that was put in the form in this format, and gives ISO text. */
-export type DateReader = (text: string, format: string) => string | undefined;
+/** Reads a date that was put in the form on this scale, and gives ISO text. */
+export type DateReader = (text: string, scale: Scale & { unit: 'date' }) => string | undefined;
 
 /** The run that a report is about. */
 export interface Subject {
