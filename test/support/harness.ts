@@ -85,7 +85,7 @@ export class Desk {
 
   async site(handle, options) {
     const site = await startSite(handle, options);
-    this.cleanups.push(site.close);
+    this.cleanups.push(() => site.close());
     return site;
   }
 
