@@ -1,3 +1,4 @@
+import { constants } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { request, type IncomingMessage } from 'node:http';
@@ -21,6 +22,8 @@ export function authoritiesWith(templateCa: string | undefined): string[] | unde
 export function tlsOptionsFor(url: URL, ca: string[] | undefined): ConnectionOptions {
   return {
     ca,
+    // Browsers still open servers that predate RFC 5746's safe renegotiation.
+    secureOptions: constants.SSL_OP_LEGACY_SERVER_CONNECT,
     ALPNProtocols: ['http/1.1'],
     // Inside a tunnel, Node would check the certificate of an IP address against "localhost".
     checkServerIdentity: (_, certificate) => checkServerIdentity(bareHost(url), certificate),

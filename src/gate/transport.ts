@@ -1,10 +1,10 @@
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
-import { pipeline, type Readable } from 'node:stream';
-import { createBrotliDecompress, createUnzip } from 'node:zlib';
+import type { Readable } from 'node:stream';
 import { HttpsProxyAgent } from 'https-proxy-agent';
 import { NonRetryableError, RetryableError, connectionError, isBug } from '../model/errors.js';
 import { header, type Reply, type Request } from '../model/http.js';
+import { decoded } from './codings.js';
 import { Http2, type Incoming } from './http2.js';
 import type { Route } from './routes.js';
 import { tlsOptionsFor } from './tls.js';
@@ -39,10 +39,15 @@ export function redirectOf(reply: Pick<Reply, 'url' | 'status' | 'headers'>): st
 }
 
 function decompressed(response: Incoming): Readable {
-  const coding = header(response, 'content-encoding');
-  const isEmpty = response.status === 304 || header(response, 'content-length') === '0';
-  if (isEmpty || !/^(gzip|deflate|br)$/.test(coding)) return response.body;
-  return pipeline(response.body, coding === 'br' ? createBrotliDecompress() : createUnzip(), () => undefined);
+  const isEmpty = [204, 304].includes(response.status) || header(response, 'content-length') === '0';
+  return isEmpty ? response.body : decoded(response.body, response.headers);
+}
+
+/** A browser sends header values as UTF-8. Node sends one byte for each character, so it is given those bytes. */
+function withHeaderBytes({ cookieBytes, ...request }: Request): Request {
+  const values = Object.entries(request.headers).map(([name, value]) => [name, Buffer.from(value).toString('latin1')]);
+  const cookie = cookieBytes?.length ? { cookie: cookieBytes.toString('latin1') } : {};
+  return { ...request, headers: { ...Object.fromEntries(values), ...cookie } };
 }
 
 /** Sends single requests over a route. Only the gate uses it. */
@@ -73,7 +78,7 @@ export class Transport {
     }, this.#timeoutMs);
     signal.addEventListener('abort', abort);
     try {
-      const response = await this.#exchange(request, route, ending.signal);
+      const response = await this.#exchange(withHeaderBytes(request), route, ending.signal);
       const head = { url, status: response.status, headers: response.headers };
       if (limits.wantsBody?.(head) === false) {
         abort();

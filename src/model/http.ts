@@ -5,6 +5,8 @@ export interface Request {
   url: string;
   method: string;
   headers: Record<string, string>;
+  /** The Cookie header, which a site may have set in any encoding. */
+  cookieBytes?: Buffer;
   body?: Buffer;
 }
 
