@@ -1,6 +1,6 @@
 // The library's public face, and all that the command line uses. Each function loads its modules when it is called, so
 // that a program pays only for what it does. Nothing here exits the process or writes to the terminal.
-import type { Draft, InitOptions } from './draft/init.js';
+import type { Draft, InitOptions } from './commands/init.js';
 import type { Inspection, InspectOptions } from './draft/inspect.js';
 import type { Summary } from './model/summary.js';
 import type { BatchOptions } from './run/batch.js';
@@ -16,7 +16,7 @@ import type { WorkerOptions } from './fleet/worker.js';
 import type { SearchOptions, SearchResult } from './store/search.js';
 import type { LoadOptions } from './template/load.js';
 
-export type { Draft, InitOptions } from './draft/init.js';
+export type { Draft, InitOptions } from './commands/init.js';
 export type { FieldReport, FormReport, Inspection, PageReport } from './draft/inspect.js';
 export { describeError } from './model/errors.js';
 export { Halt, UsageError, messageOf } from './model/halt.js';
@@ -44,7 +44,7 @@ export type { BatchOptions, ExportOptions, Observer, Run, RunOptions, TemplateIn
 
 /** Looks at a site, tries its search form and writes a template for it. */
 export async function init(url: string, options: InitOptions = {}): Promise<Draft> {
-  return (await import('./draft/init.js')).init(url, options);
+  return (await import('./commands/init.js')).init(url, options);
 }
 
 /** Crawls a template's site, or carries on with its unfinished run. */

@@ -3,8 +3,9 @@ import { STATE_OPTIONS, TEMPLATES, WINDOW_OPTIONS, command } from './command.js'
 import { annotate } from './github.js';
 import { recordTable, say } from './terminal.js';
 
-function show(file: string, { status, query, records, matches, problems, suggestions }: Trial): void {
+function show(file: string, { status, query, submit, records, matches, problems, suggestions }: Trial): void {
   say(`${file}: asked for ${query}`);
+  if (submit) say(`  ${submit}`);
   if (matches.length > 0) console.log(`\n${recordTable(matches.map((match) => ({ ...match })))}\n`);
   if (records.length > 0) console.log(`${recordTable(records)}\n`);
   for (const line of [...problems, ...suggestions]) say(line);

@@ -1,27 +1,24 @@
 import { suggestDetailRepairs, suggestRepairs } from '../detect/lists/repair.js';
-import { isBlank } from '../read/fields.js';
+import { isBlank, isMissingColumn } from '../read/fields.js';
 import { locate, locateVisible } from '../dom/locate.js';
 import { textOf } from '../dom/text.js';
 import { MemoryHostLimits } from '../gate/host-limits.js';
 import { KeptPauses } from '../gate/kept-pauses.js';
 import { Harvester } from '../harvest/harvester.js';
-import type { Finding, HaltFinding } from '../model/finding.js';
 import type { Fields } from '../model/record.js';
 import type { Status } from '../model/summary.js';
-import { describeTask, type Task } from '../model/task.js';
-import { Planner } from '../plan/planner.js';
-import type { View } from '../session/session.js';
+import { describeTask } from '../model/task.js';
+import type { Page } from '../model/page.js';
 import { stateFolder } from '../store/scope.js';
 import { Secrets } from '../template/secrets.js';
 import { fieldsOf, type Template } from '../template/template.js';
 import { SIGN_IN_FILE } from '../run/execute.js';
 import { saveEvidence } from '../run/keeping.js';
 import type { RunOptions, TemplateInput } from '../run/options.js';
-import { prepare, todayIn } from '../run/prepare.js';
+import { prepare } from '../run/prepare.js';
+import { takeSample } from '../run/sample.js';
 
 const RECORDS_SHOWN = 5;
-/** A first query that finds nothing shows nothing of the fields, so a few more are tried. */
-const MOST_QUERIES = 3;
 
 export interface Match {
   /** Its place in the template, such as `results.rows`. */
@@ -34,6 +31,8 @@ export interface Match {
 export interface Trial {
   status: Extract<Status, 'complete' | 'unexpected' | 'incomplete' | 'blocked' | 'failed'>;
   query: string;
+  /** Which control was pressed, and the request that it sent. */
+  submit?: string;
   records: Fields[];
   matches: Match[];
   problems: string[];
@@ -41,7 +40,7 @@ export interface Trial {
   suggestions: string[];
 }
 
-function matchesOn({ results, pages, details, blocked, login }: Template, { page }: View): Match[] {
+function matchesOn({ results, pages, details, blocked, login }: Template, { dom }: Page): Match[] {
   const { rows, total, capped, empty, rejected, ready, response } = results ?? {};
   const link = details[0] && 'link' in details[0] ? details[0].link : undefined;
   const locators = {
@@ -61,7 +60,8 @@ function matchesOn({ results, pages, details, blocked, login }: Template, { page
   };
   return Object.entries(locators).flatMap(([key, locator]) => {
     if (!locator) return [];
-    const [visible, all] = [locateVisible(page, locator), locate(page, locator)];
+    const visible = locateVisible(dom, locator);
+    const all = locate(dom, locator);
     const sample =
       visible[0] && `${visible.length}: "${textOf(visible.at(Math.min(1, visible.length - 1))!).slice(0, 50)}"`;
     return { key, locator, found: sample ?? (all.length > 0 ? `${all.length}, hidden` : 'nothing') };
@@ -73,7 +73,8 @@ export async function checkLive(input: TemplateInput, options: RunOptions): Prom
   const { template, hooks, filesDir } = await prepare(input, { ...options, out: [] });
   const secrets = new Secrets({ ...template, output: [] }, options.env ?? process.env);
   const folder = stateFolder(template, options.state);
-  const views = new Map<number, View>();
+  const pages = new Map<number, Page>();
+  let submit: string | undefined;
   const harvester = new Harvester({
     secrets,
     hooks,
@@ -86,72 +87,48 @@ export async function checkLive(input: TemplateInput, options: RunOptions): Prom
       slowMoMs: options.slowMoMs ?? 0,
       signInFile: `${folder}/${SIGN_IN_FILE}`,
     },
-    onPage: (level, view) => views.has(level) || views.set(level, view),
+    onPage: (level, page) => pages.has(level) || pages.set(level, page),
+    onSubmit: (submittedBy, page) => (submit = describeSubmit(submittedBy, page)),
   });
-  const trial: Trial = { status: 'complete', query: '', records: [], matches: [], problems: [], suggestions: [] };
-  const enough = new AbortController();
-  const signal = AbortSignal.any([enough.signal, ...(options.signal ? [options.signal] : [])]);
-  const ask = (task: Task): Promise<Finding | HaltFinding | undefined> =>
-    harvester
-      .harvest(task, {
-        signal,
-        held: async () => new Map(),
-        async deliver({ records, warnings = [] }) {
-          trial.suggestions.push(...warnings);
-          for (const { fields, flaws = [] } of records.slice(0, RECORDS_SHOWN - trial.records.length)) {
-            trial.records.push(fields);
-            trial.problems.push(...flaws);
-          }
-          if (trial.records.length >= RECORDS_SHOWN) enough.abort();
-          signal.throwIfAborted();
-        },
-      })
-      .catch(() => options.signal?.throwIfAborted() as undefined);
+  const sampling = { size: RECORDS_SHOWN, signal: options.signal, onTask: () => pages.clear() };
+  const { records, flaws, warnings, task, finding } = await takeSample(harvester, template, sampling).finally(() =>
+    harvester.close(),
+  );
 
-  try {
-    const planner = template.crawl ? undefined : new Planner(template, { today: todayIn(template) });
-    const url = template.start[0]!;
-    let task: Task | undefined = planner ? planner.next() : { kind: 'page', id: url, url, depth: 0 };
-    for (let queries = 0; task; task = planner?.next()) {
-      trial.query = describeTask(task);
-      views.clear();
-      const finding = await ask(task);
-      if (finding?.kind === 'page' && !template.results)
-        trial.records.push({
-          url: finding.url,
-          status: finding.status,
-          title: finding.title,
-          text: finding.text,
-          links: finding.links.length,
-        });
-      if (finding && 'reason' in finding) {
-        const evidence =
-          'evidence' in finding &&
-          finding.evidence &&
-          saveEvidence(`${folder}/state`, finding.evidence, finding.reason);
-        trial.problems.push(finding.reason + (evidence ? `\n  Screenshot, page and steps: ${evidence}` : ''));
-        trial.status = finding.kind === 'halt' && finding.status !== 'disproved' ? finding.status : 'incomplete';
-      }
-      if (
-        !finding ||
-        'reason' in finding ||
-        trial.records.length > 0 ||
-        (task.kind === 'query' && ++queries === MOST_QUERIES)
-      )
-        break;
-      planner?.learn(task, finding);
-    }
-  } finally {
-    await harvester.close();
+  const query = task ? describeTask(task) : '';
+  const trial: Trial = {
+    status: 'complete',
+    query,
+    submit,
+    records,
+    matches: [],
+    problems: [...new Set(flaws)],
+    suggestions: warnings,
+  };
+  if (finding?.kind === 'page' && !template.results) {
+    const { url, status, title, text, links } = finding;
+    records.push({ url, status, title, text, links: links.length });
   }
-  return secrets.redact(assess(trial, template, views));
+  if (finding && 'reason' in finding) {
+    const evidence =
+      'evidence' in finding && finding.evidence && saveEvidence(`${folder}/state`, finding.evidence, finding.reason);
+    trial.problems.push(finding.reason + (evidence ? `\n  Screenshot, page and steps: ${evidence}` : ''));
+    trial.status = finding.kind === 'halt' && finding.status !== 'disproved' ? finding.status : 'incomplete';
+  }
+  return secrets.redact(assess(trial, template, pages));
 }
 
-function assess(trial: Trial, template: Template, views: Map<number, View>): Trial {
+function describeSubmit(submittedBy: string, { exchanges }: Page): string {
+  const { request } = exchanges.find(({ kind }) => kind === 'page') ?? exchanges.at(-1) ?? {};
+  return `${submittedBy} sent ${request ? `${request.method} ${request.url}` : 'no request'}`;
+}
+
+function assess(trial: Trial, template: Template, pages: Map<number, Page>): Trial {
   const { records, matches, problems, suggestions } = trial;
   const { results, details } = template;
-  if (problems.length > 0 && trial.status === 'complete') trial.status = 'incomplete';
-  const list = views.get(0);
+  const hasOnlyTemplateFlaws = problems.every((flaw) => isMissingColumn(flaw));
+  if (!hasOnlyTemplateFlaws && trial.status === 'complete') trial.status = 'incomplete';
+  const list = pages.get(0);
   if (list) matches.push(...matchesOn(template, list));
   for (const [name, { source, optional }] of results && records.length > 0 ? Object.entries(fieldsOf(template)) : []) {
     const filled = records.filter((record) => !isBlank(record[name])).length;
@@ -161,11 +138,12 @@ function assess(trial: Trial, template: Template, views: Map<number, View>): Tri
     problems.push(`the field "${name}" is empty in every record shown`);
     if (trial.status === 'complete') trial.status = 'unexpected';
   }
+  if (problems.length > 0 && trial.status === 'complete') trial.status = 'incomplete';
   if (list && results && !results.response && trial.status !== 'complete')
-    suggestions.push(...suggestRepairs(list.page, results));
+    suggestions.push(...suggestRepairs(list.dom, results));
   for (const [at, { fields }] of details.entries()) {
-    const view = views.get(at + 1);
-    if (view && trial.status !== 'complete') suggestions.push(...suggestDetailRepairs(view.page, fields));
+    const page = pages.get(at + 1);
+    if (page && trial.status !== 'complete') suggestions.push(...suggestDetailRepairs(page.dom, fields));
   }
   return {
     ...trial,

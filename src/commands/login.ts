@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { openSite } from '../harvest/site.js';
 import { Halt, UsageError } from '../model/halt.js';
-import { isSignedIn } from '../session/browser/entry.js';
+import { isSignedIn } from '../read/signs.js';
 import { stateFolder } from '../store/scope.js';
 import { loadTemplate } from '../template/load.js';
 import { SIGN_IN_FILE } from '../run/execute.js';
@@ -30,19 +30,19 @@ export async function login(input: TemplateInput, options: LoginOptions): Promis
   };
   const site = await openSite(template, { ...options, headed: true });
   try {
-    const { session, environment } = site;
-    const { tab } = session.hands;
-    const { url, signedIn } = environment.template.login!;
+    const { session } = site;
+    const tab = session.mainTab;
+    const { url, signedIn } = site.template.login!;
     options.notice?.(`Sign in in the window. It closes once ${signedIn} is on the page.`);
-    let view = await tab.goto(new URL(url, environment.template.start[0]).href);
-    while (!isSignedIn(view.page, template.login)) {
+    let page = await tab.goto(new URL(url, site.template.start[0]).href);
+    while (!isSignedIn(page.dom, template.login)) {
       options.signal?.throwIfAborted();
-      if (!tab.page)
+      if (!tab.browserPage)
         throw new Halt(
           'blocked',
           `the window was closed before \`signedIn\` (${signedIn}) showed, so nothing was saved`,
         );
-      view = await tab.act('waiting for a person', {}, () => sleep(500)).catch(() => view);
+      page = await tab.act('waiting for a person', {}, () => sleep(500)).catch(() => page);
     }
     const folder = stateFolder(template, options.state);
     const path = join(folder, SIGN_IN_FILE);

@@ -14,11 +14,11 @@ import { findTotal, totalBy } from '../detect/lists/total.js';
 import { findPager } from '../detect/pagers/pager.js';
 import { textOf } from '../dom/text.js';
 import type { Snapshot } from '../model/snapshot.js';
-import type { View } from './visitor.js';
+import type { Outcome } from '../read/results.js';
 
 /** What a page says of the query that it answers. */
 export interface ProbeAnswer {
-  outcome: 'rows' | 'empty' | 'rejected' | 'tooWide' | 'unknown';
+  outcome: Exclude<Outcome['kind'], 'signed out' | 'download' | 'single hit'>;
   rows: Element[];
   /** What the page says that it did not say before. */
   news: string[];
@@ -55,7 +55,8 @@ export function findResults(
 
 /** `listed` is what the locator of rows matches, `before` the page before the submit, and `blanks` have no results. */
 export function readAnswer(
-  { page, problem }: View,
+  page: Snapshot,
+  problem: string | undefined,
   listed: Element[],
   before: Snapshot[],
   blanks: Snapshot[],
@@ -85,7 +86,7 @@ export function readAnswer(
   const answer = { rows, news, hasMore, isCounted: total !== undefined, cap: findCap(page, rows) };
   if (rows.length > 0) return { ...answer, outcome: 'rows', size: total?.count ?? (hasMore ? undefined : rows.length) };
   if (empty || total?.count === 0) return { ...answer, outcome: 'empty', size: 0 };
-  if (findCappedSign(page, before, typed)) return { ...answer, outcome: 'tooWide' };
+  if (findCappedSign(page, before, typed)) return { ...answer, outcome: 'capped' };
   if (rejected) return { ...answer, outcome: 'rejected' };
   const isBare = findEmptySign(page) ?? (findBareTable(page) && !before.some((each) => findBareTable(each)));
   return isBare ? { ...answer, outcome: 'empty', size: 0 } : { ...answer, outcome: 'unknown' };

@@ -8,13 +8,14 @@ import type { Snapshot } from '../model/snapshot.js';
 import { fieldEntries, type Entry } from './plan.js';
 import type { Probe, Prober } from './prober.js';
 import type { JsonRecords, PageRecords } from './records.js';
+import type { Attempted } from './visitor.js';
 
 const MOST_PAGES = 4;
 /** A link without an address costs a whole search each time. */
 const MOST_CLICKED = 2;
 
 /** The detail page of one row. */
-export interface DetailPage {
+export interface DetailSample {
   row: Sample;
   /** The row's place on its page. */
   at: number;
@@ -23,37 +24,31 @@ export interface DetailPage {
 }
 
 export interface Details {
-  pages: DetailPage[];
+  pages: DetailSample[];
   /** Why the link is of no use. */
   problem?: string;
 }
 
-async function clickThrough(
-  prober: Prober,
-  hit: Probe,
-  at: number,
-  link: string,
-): Promise<{ page: Snapshot; problem?: string }> {
-  const { page: list, rows } = await prober.show([{ settings: hit.settings }]);
+async function clickThrough(prober: Prober, hit: Probe, at: number, link: string): Promise<Attempted> {
+  const { page, dom: list, rows } = await prober.show([{ settings: hit.settings }]);
   const [target] = rows[at] ? locateVisible(list, link, rows[at]) : [];
-  if (!target) return { page: list, problem: 'its link is not in every row' };
-  const view = await prober.visitor.click(target);
-  return textOf(view.page.root) === textOf(list.root)
-    ? { ...view, problem: 'a click on its link shows nothing new' }
-    : view;
+  if (!target) return { page, problem: 'its link is not in every row' };
+  const clicked = await prober.visitor.click(target);
+  const isUnchanged = textOf(clicked.page.dom.root) === textOf(list.root);
+  return isUnchanged ? { ...clicked, problem: 'a click on its link shows nothing new' } : clicked;
 }
 
 /** Opens the pages that the first rows link to. One that fails is passed over, unless all do. */
 export async function visitDetails(prober: Prober, hit: Probe, link: string): Promise<Details> {
-  const pages: DetailPage[] = [];
+  const pages: DetailSample[] = [];
   let problem: string | undefined;
   for (const [at, node] of hit.rows.entries()) {
-    const [element] = locateVisible(hit.page, link, node);
-    const address = element && addressOf(hit.page, element);
+    const [element] = locateVisible(hit.dom, link, node);
+    const address = element && addressOf(hit.dom, element);
     if (at >= (address ? MOST_PAGES : MOST_CLICKED)) break;
-    const view = await (address ? prober.visitor.visit(address) : clickThrough(prober, hit, at, link));
-    if (view.problem) problem = view.problem;
-    else pages.push({ row: { page: hit.page, node }, at, page: view.page, address });
+    const opened = await (address ? prober.visitor.visit(address) : clickThrough(prober, hit, at, link));
+    if (opened.problem) problem = opened.problem;
+    else pages.push({ row: { page: hit.dom, node }, at, page: opened.page.dom, address });
   }
   return pages.length > 0 ? { pages } : { pages, problem };
 }
@@ -105,10 +100,10 @@ export function jumpEntries(
   manyQueries: boolean,
 ): Entry[] {
   const specs = Object.values({ ...added, ...repeated });
-  const isRecord = ({ outcome, page }: Probe): boolean =>
+  const isRecord = ({ outcome, dom }: Probe): boolean =>
     outcome === 'unknown' &&
     specs.length > 1 &&
-    specs.every((spec) => inFull(spec).optional ?? readSpec(spec, { node: page.root }, page));
+    specs.every((spec) => inFull(spec).optional ?? readSpec(spec, { node: dom.root }, dom));
   const hasJumped = probes.some(isRecord);
   if (!hasJumped && !(manyQueries && key && key in repeated && Object.keys(added).length > 0)) return [];
   const typed = Object.entries(repeated).map(([name, spec]): [string, FieldSpec] => {

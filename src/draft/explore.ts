@@ -1,7 +1,7 @@
 import type { ReadingHints } from '../detect/lists/fields.js';
 import { present, regionOf } from '../detect/lists/spec.js';
-import type { Value } from '../model/record.js';
-import { addressPattern, detailFields, jumpEntries, visitDetails, type DetailPage, type Details } from './details.js';
+import type { Setting } from '../model/task.js';
+import { addressPattern, detailFields, jumpEntries, visitDetails, type Details } from './details.js';
 import { formSection } from './form-section.js';
 import { pagerSeen, readPaging } from './paging.js';
 import { fieldEntries, type Entry } from './plan.js';
@@ -11,13 +11,12 @@ import { findNothing, longestList } from './samples.js';
 import { signEntries, totalOf } from './signs.js';
 import { cover, type Coverage } from './splits.js';
 
-/** What a site's results are like, as sections of a template, with the pages to show a first few records from. */
+/** What a site's results are like, as sections of a template. */
 export interface Exploration {
   sections: Entry[][];
   locale: string;
-  first: Probe;
-  json?: Value[];
-  detailPages: DetailPage[];
+  /** A query that is known to give results. */
+  settings: Setting[];
 }
 
 const splitsOf = ({ moves, reserves }: Coverage): Entry[] => [...present(moves.map(({ split }) => split)), ...reserves];
@@ -70,7 +69,7 @@ export async function explore(prober: Prober, opening: Opening): Promise<Explora
 
   const pagesSeen = (): Probe[] => [hit, ...paging.later, ...prober.hits.filter((other) => other !== hit)];
   const reader: ReadingHints = {
-    region: regionOf(hit.page),
+    region: regionOf(hit.dom),
     dateOrder: present(form?.controls.map(({ dateFormat }) => dateFormat) ?? [])[0],
     queries: typedIn(hit.settings).map((text) => text.toLowerCase()),
   };
@@ -108,8 +107,6 @@ export async function explore(prober: Prober, opening: Opening): Promise<Explora
       ),
     ],
     locale: reader.region.locale,
-    first: hit,
-    json: json?.records,
-    detailPages: details.pages,
+    settings: hit.settings,
   };
 }

@@ -82,16 +82,16 @@ function opening(moves: Move[], hit: Probe, { boxes }: SearchForm): Opening {
 
 /** A page that opens with its records shows the same after a blank search, so that comparing the two finds nothing. */
 async function adoptOpeningList(prober: Prober, form: SearchForm, moves: Move[], blank: Probe): Promise<void> {
-  const best = rankRows(blank.page).find(({ elements }) => !isAroundContent(elements[0]!));
+  const best = rankRows(blank.dom).find(({ elements }) => !isAroundContent(elements[0]!));
   if (!best) return;
   const [box] = form.boxes;
   if (!box) {
     if (isHeaded(best.elements[0]!) && blank.news.length === 0 && form.choices.length === 0)
-      prober.adopt(blank.page, best.elements);
+      prober.adopt(blank.dom, best.elements);
     return;
   }
   const none = await prober.ask(withMove(moves, { settings: [[box.name, NONSENSE]] }));
-  const [own] = rankRows(blank.page, { furniture: none.page });
+  const [own] = rankRows(blank.dom, { furniture: none.dom });
   if (
     !prober.list &&
     own &&
@@ -99,7 +99,7 @@ async function adoptOpeningList(prober: Prober, form: SearchForm, moves: Move[],
     !isAroundContent(own.elements[0]!) &&
     own.elements[0] === best.elements[0]
   )
-    prober.adopt(blank.page, own.elements);
+    prober.adopt(blank.dom, own.elements);
 }
 
 /** Finds the least that the form must be given to show results, starting from `base` and led by its complaints. */
@@ -142,7 +142,7 @@ async function climb(prober: Prober, form: SearchForm, base: Move[]): Promise<Op
       if (
         asksOther ||
         rest.some(fillsChild) ||
-        (isChoice && (probe.outcome === 'tooWide' || urgency(demand, last) % 2 === 1))
+        (isChoice && (probe.outcome === 'capped' || urgency(demand, last) % 2 === 1))
       ) {
         [moves, last] = [tried, probe];
         break;
@@ -175,11 +175,11 @@ export async function firstResults(prober: Prober, form: SearchForm, base: Move[
   const { moves, hit } = found;
   const control = await prober.ask(withMove(moves, move));
   if (control.outcome !== 'rows' || textsOf(control).join() !== textsOf(hit).join()) return found;
-  const hasAnother = findResults(hit.page, hit.form, control.page, typedIn(hit.settings)) !== undefined;
+  const hasAnother = findResults(hit.dom, hit.form, control.dom, typedIn(hit.settings)) !== undefined;
   const saysNothing = [findEmptySign, findRejectedSign].some((find) =>
-    find(control.page, [control.form], [], control.rows),
+    find(control.dom, [control.form], [], control.rows),
   );
   if (!hasAnother && !saysNothing) return found;
-  prober.disown(control.page);
+  prober.disown(control.dom);
   return climb(prober, form, base);
 }

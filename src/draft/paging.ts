@@ -1,15 +1,12 @@
-import type { Element } from 'domhandler';
 import { findControls } from '../detect/forms/controls.js';
 import { describeField } from '../detect/forms/fields.js';
 import { linesOf } from '../detect/lists/lines.js';
-import { rowsAt } from '../detect/lists/locator.js';
 import { findPager } from '../detect/pagers/pager.js';
 import { textOf } from '../dom/text.js';
-import type { Snapshot } from '../model/snapshot.js';
 import { ITEM, type Entry } from './plan.js';
 import { textsOf, type Probe, type Prober } from './prober.js';
 import { isShown, largestSize, nameOf } from './search-form.js';
-import type { View, Visitor } from './visitor.js';
+import type { Attempted, Visitor } from './visitor.js';
 
 /** Without a total, only the end of a list can show a cap, and this is how far it is sought. */
 const MOST_PAGES = 11;
@@ -25,22 +22,17 @@ export interface Paging {
   rowsToEnd?: number;
 }
 
-function scrollOn({ visitor, list }: Prober, seen: Set<string>): Promise<View> {
-  const rowsOf = (page: Snapshot): Element[] => rowsAt(page, list!.rows, list!.headed);
-  return visitor.scroll(
-    (page) => rowsOf(page).at(-1),
-    (page) => rowsOf(page).some((row) => !seen.has(textOf(row))),
-  );
-}
-
 /** Asks for the longest pages, by a list or by links beside the words "per page". Gives the step that did it. */
-async function lengthen(visitor: Visitor, { page, rows }: Probe): Promise<{ view: View; step: object } | undefined> {
+async function lengthen(
+  visitor: Visitor,
+  { dom: page, rows }: Probe,
+): Promise<{ attempted: Attempted; step: object } | undefined> {
   const controls = findControls(page);
   const sizer = controls.filter(isShown).find((control) => describeField(control).purpose === 'pageSize');
   const size = sizer && largestSize(sizer);
   if (size) {
     const name = nameOf(page, sizer, controls);
-    return { view: await visitor.fill([[name, size]]), step: { fill: { [name]: size } } };
+    return { attempted: await visitor.fill([[name, size]]), step: { fill: { [name]: size } } };
   }
   const [link] = linesOf(page, rows)
     .filter(({ text }) => PER_PAGE.test(text))
@@ -51,12 +43,12 @@ async function lengthen(visitor: Visitor, { page, rows }: Probe): Promise<{ view
   const ending =
     link &&
     /^[\w-]+=\d+$/.exec(link.attribs.href?.split(/[?&]/).find((part) => part.endsWith(`=${textOf(link)}`)) ?? '')?.[0];
-  return ending ? { view: await visitor.click(link), step: { click: `a[href*="${ending}"]` } } : undefined;
+  return ending ? { attempted: await visitor.click(link), step: { click: `a[href*="${ending}"]` } } : undefined;
 }
 
 /** The pager that any query has shown, for when the one studied had a single page. */
 export function pagerSeen({ hits }: Prober): Entry | undefined {
-  const pager = hits.flatMap(({ page, rows, hasMore }) => (hasMore ? (findPager(page, rows) ?? []) : []))[0];
+  const pager = hits.flatMap(({ dom: page, rows, hasMore }) => (hasMore ? (findPager(page, rows) ?? []) : []))[0];
   return pager && { key: 'pages', value: { [pager.kind]: pager.locator }, guess: true };
 }
 
@@ -74,13 +66,16 @@ export async function readPaging(prober: Prober, hit: Probe): Promise<Paging> {
   if (isWhole) return { ...paging, rowsToEnd: hit.rows.length };
 
   let current = prober.probes.at(-1) === hit ? hit : await prober.show([{ settings: hit.settings }]);
-  const judged = (view: View): Probe => ({ ...prober.judge(view, hit.settings, hit.form), isLater: true });
-  const firstPager = findPager(current.page, current.rows);
+  const judged = (attempted: Attempted): Probe => ({
+    ...prober.judge(attempted, hit.settings, hit.form),
+    isLater: true,
+  });
+  const firstPager = findPager(current.dom, current.rows);
   if (firstPager) paging.pages = { key: 'pages', value: { [firstPager.kind]: firstPager.locator }, guess: true };
 
   const longer = firstPager && !form?.pageSize ? await lengthen(visitor, current) : undefined;
   if (longer) {
-    const resized = judged(longer.view);
+    const resized = judged(longer.attempted);
     if (resized.rows.length > current.rows.length) {
       paging.resize = { key: ITEM, value: { ...longer.step, optional: true }, note: 'the longest pages' };
       paging.later.push(resized);
@@ -89,17 +84,17 @@ export async function readPaging(prober: Prober, hit: Probe): Promise<Paging> {
   }
 
   const seen = new Set(textsOf(current));
-  for (let page = 1; page < MOST_PAGES; page++) {
-    const pager = findPager(current.page, current.rows);
-    if (!pager && firstPager) return { ...paging, rowsToEnd: seen.size };
-    const next = judged(await (pager ? visitor.click(pager.element) : scrollOn(prober, seen)));
+  const ended = (): Paging => ({ ...paging, rowsToEnd: seen.size });
+  let number = 1;
+  for await (const turned of visitor.laterPages(prober.list!.rows)) {
+    const next = judged(turned);
     const before = seen.size;
     for (const text of textsOf(next)) seen.add(text);
-    if (seen.size === before) return pager && page === 1 ? paging : { ...paging, rowsToEnd: seen.size };
+    if (seen.size === before) return firstPager && number === 1 ? paging : ended();
     paging.pages = firstPager ? { ...paging.pages, guess: false } : { key: 'pages', value: { scroll: true } };
     paging.later.push(next);
-    current = next;
-    if ((hit.isCounted && (seen.size >= 30 || page >= 3)) || !prober.canAsk(6)) break;
+    const hasSeenEnough = hit.isCounted && (seen.size >= 30 || number >= 3);
+    if (hasSeenEnough || ++number >= MOST_PAGES || !prober.canAsk(6)) return paging;
   }
-  return paging;
+  return ended();
 }

@@ -6,7 +6,7 @@ import type { Setting } from '../model/task.js';
 import { findResults, readAnswer, type ProbeAnswer } from './answer.js';
 import { settingsOf, type Move } from './plan.js';
 import type { SearchForm } from './search-form.js';
-import type { View, Visitor } from './visitor.js';
+import type { Attempted, Visitor } from './visitor.js';
 
 /** Searching stops here, which leaves room for turning a page and reading a few details. */
 const MOST_REQUESTS = 44;
@@ -14,7 +14,8 @@ const MOST_PROBES = 24;
 const MOST_WAITS = 3;
 
 /** One trial query, and what came of it. */
-export interface Probe extends View, ProbeAnswer {
+export interface Probe extends Attempted, ProbeAnswer {
+  dom: Snapshot;
   settings: Setting[];
   /** The page just before the submit. */
   form: Snapshot;
@@ -61,7 +62,7 @@ export class Prober {
 
   /** Pages that are known to have no results. */
   get blanks(): Snapshot[] {
-    return this.probes.filter(({ outcome }) => outcome === 'empty' || outcome === 'rejected').map(({ page }) => page);
+    return this.probes.filter(({ outcome }) => outcome === 'empty' || outcome === 'rejected').map(({ dom }) => dom);
   }
 
   /** Whether there is room for another query, with `spare` more to follow. */
@@ -78,8 +79,8 @@ export class Prober {
   /** Leaves the browser on the first page of a query's results. */
   async show(moves: Move[]): Promise<Probe> {
     const settings = this.inOrder(moves);
-    const { form, ...view } = await this.visitor.search(this.form, settings);
-    let probe = this.judge(view, settings, form);
+    const { filled: form, ...attempted } = await this.visitor.search(this.form, settings);
+    let probe = this.judge(attempted, settings, form);
     for (let waits = 0; probe.outcome === 'unknown' && !probe.problem && waits < MOST_WAITS; waits++) {
       const later = await this.visitor.wait();
       if (!later) break;
@@ -91,20 +92,21 @@ export class Prober {
   }
 
   /** Reads the answer to a query, or a page that follows from it. */
-  judge(view: View, settings: Setting[], form: Snapshot): Probe {
+  judge({ page, problem }: Attempted, settings: Setting[], form: Snapshot): Probe {
+    const { dom } = page;
     const before = this.form ? [form] : [];
-    if (!this.list && this.form && !view.problem) {
-      const rows = findResults(view.page, form, this.furniture ?? this.blanks.at(-1) ?? this.start, typedIn(settings));
-      if (rows) this.adopt(view.page, rows);
+    if (!this.list && this.form && !problem) {
+      const rows = findResults(dom, form, this.furniture ?? this.blanks.at(-1) ?? this.start, typedIn(settings));
+      if (rows) this.adopt(dom, rows);
     }
-    const listed = this.list ? rowsAt(view.page, this.list.rows, this.list.headed) : [];
+    const listed = this.list ? rowsAt(dom, this.list.rows, this.list.headed) : [];
     return {
-      page: view.page,
-      responses: view.responses,
-      problem: view.problem,
+      page,
+      dom,
+      problem,
       settings,
       form,
-      ...readAnswer(view, listed, before, this.blanks, typedIn(settings)),
+      ...readAnswer(dom, problem, listed, before, this.blanks, typedIn(settings)),
     };
   }
 

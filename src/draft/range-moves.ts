@@ -110,10 +110,10 @@ function* stretch({ probes }: Prober, range: Range, bounds: Bounds, first: numbe
   const part = (from: number, to: number): Move =>
     rangeMove(range, bounds, between(range, `today-${from}d`, `today-${to}d`, bounds.format));
   yield part(first, last);
-  if (probes.at(-1)!.outcome !== 'tooWide') return;
+  if (probes.at(-1)!.outcome !== 'capped') return;
   for (let [end, width] = [last, (first - last) >> 3]; end <= first;) {
     yield part(Math.min(end + width, first), end);
-    const isTooWide = probes.at(-1)!.outcome === 'tooWide';
+    const isTooWide = probes.at(-1)!.outcome === 'capped';
     [end, width] = isTooWide && width > 0 ? [end, width >> 3] : [end + width + 1, width * 2 + 1];
   }
 }

@@ -8,6 +8,7 @@ import { readFields } from '../read/fields.js';
 import { jsonRows } from '../read/json.js';
 import { textOf } from '../dom/text.js';
 import type { Value } from '../model/record.js';
+import { jsonOf } from '../session/json-responses.js';
 import { textsOf, type ListShape, type Probe } from './prober.js';
 
 export interface PageRecords extends RowFields {
@@ -33,7 +34,7 @@ export interface RowReader {
 }
 
 /** A field's value in each row of a page, as text. */
-export function valuesIn({ page, rows }: Probe, name: string, { fields, region }: RowReader): string[] {
+export function valuesIn({ dom: page, rows }: Probe, name: string, { fields, region }: RowReader): string[] {
   const wanted = { value: toField(fields[name]!) };
   return rows
     .map((node) => readFields(wanted, { node }, { ...region, page, settings: [] }).fields.value)
@@ -41,15 +42,15 @@ export function valuesIn({ page, rows }: Probe, name: string, { fields, region }
 }
 
 /** A locator made for one page may pass over rows of another, so each page proposes one, and the widest wins. */
-function widestLocator(list: ListShape, pages: Probe[], blanks: Probe['page'][]): string {
-  const proposals = pages.slice(0, 8).flatMap(({ page, rows }) => {
+function widestLocator(list: ListShape, pages: Probe[], blanks: Probe['dom'][]): string {
+  const proposals = pages.slice(0, 8).flatMap(({ dom: page, rows }) => {
     const own = rankRows(page).find(
       ({ elements }) => elements.length > rows.length && rows.every((row) => elements.includes(row)),
     );
     return (own && rowsLocator(page, own.elements, list.headed, blanks)) ?? [];
   });
   const keepsAll = (locator: string): boolean =>
-    pages.every(({ page, rows, size }) => {
+    pages.every(({ dom: page, rows, size }) => {
       const found = rowsAt(page, locator, list.headed);
       return rows.every((row) => found.includes(row)) && found.length <= Math.max(size ?? Infinity, rows.length);
     });
@@ -60,12 +61,12 @@ function widestLocator(list: ListShape, pages: Probe[], blanks: Probe['page'][])
 export function pageRecords(
   list: ListShape,
   pages: Probe[],
-  blanks: Probe['page'][],
+  blanks: Probe['dom'][],
   reader: ReadingHints,
 ): PageRecords {
   const rows = widestLocator(list, pages, blanks);
   const seen = new Set<string>();
-  const samples = pages.flatMap(({ page }) => {
+  const samples = pages.flatMap(({ dom: page }) => {
     const found = rowsAt(page, rows, list.headed).map((node) => ({
       page,
       node,
@@ -79,18 +80,29 @@ export function pageRecords(
   return { rows, samples, ...describeRows(samples, list.headed, reader) };
 }
 
+/** The JSON replies that a probe's action brought. One that only claims to be JSON holds no records. */
+function responsesOf({ page }: Probe): { url: string; json: Value }[] {
+  return page.exchanges.flatMap((exchange) => {
+    try {
+      return exchange.kind === 'data' && exchange.body ? [{ url: exchange.request.url, json: jsonOf(exchange) }] : [];
+    } catch {
+      return [];
+    }
+  });
+}
+
 /** The records as JSON, if every page of results came from one kind of response and showed just what it held. */
 export function jsonRecords(pages: Probe[], nothing: Probe | undefined, reader: ReadingHints): JsonRecords | undefined {
   const [first] = pages as [Probe];
-  for (const { url, json } of first.responses) {
+  for (const { url, json } of responsesOf(first)) {
     const list = findJsonList(json, textsOf(first));
     const response = new URL(url).pathname;
     if (!list || response.length < 2) continue;
-    const listOf = ({ responses }: Probe): Value[] | undefined => {
-      const own = responses.filter((each) => each.url.includes(response));
+    const listOf = (probe: Probe): Value[] | undefined => {
+      const own = responsesOf(probe).filter((each) => each.url.includes(response));
       return own.length === 1 ? jsonRows(own[0]!.json, list.rows) : undefined;
     };
-    const asked = pages.filter(({ responses }) => responses.length > 0);
+    const asked = pages.filter((probe) => responsesOf(probe).length > 0);
     const isWhole = first.hasMore && asked.every((probe) => listOf(probe)?.length === probe.size);
     const isPaged = pages.every((probe) => {
       const records = listOf(probe);

@@ -15,25 +15,25 @@ import { typedIn, type Probe, type Prober } from './prober.js';
 /** The field that reads the stated total on every page of results. */
 export function totalOf({ blanks }: Prober, pages: Probe[], region: Region): FieldMap | undefined {
   const spec = findTotal(
-    pages.map(({ page, rows, hasMore }) => ({ page, rows, hasMore })),
+    pages.map(({ dom: page, rows, hasMore }) => ({ page, rows, hasMore })),
     region,
     blanks,
   );
   const firsts = pages.filter(({ isLater }) => !isLater);
-  const counts = new Set(firsts.map(({ page }) => spec && totalBy(spec, page, region)?.count));
+  const counts = new Set(firsts.map(({ dom: page }) => spec && totalBy(spec, page, region)?.count));
   // The size of the whole database is the same for every query.
   const isConstant =
     counts.size === 1 && new Set(firsts.filter(({ hasMore }) => !hasMore).map(({ rows }) => rows.length)).size > 1;
   return isConstant ? undefined : spec;
 }
 
-function emptyEntry(nothing: Probe | undefined, results: Probe['page'][], { start, list }: Prober): Entry {
+function emptyEntry(nothing: Probe | undefined, results: Probe['dom'][], { start, list }: Prober): Entry {
   const typed = typedIn(nothing?.settings ?? []);
-  const worded = nothing && findEmptySign(nothing.page, results, typed);
+  const worded = nothing && findEmptySign(nothing.dom, results, typed);
   if (worded) return { key: 'empty', value: worded };
-  const own = nothing && findOwnSign(nothing.page, [...results, start], typed);
+  const own = nothing && findOwnSign(nothing.dom, [...results, start], typed);
   if (own) return { key: 'empty', value: own, guess: true, note: 'shown for a query that should find nothing' };
-  const bare = nothing && findBareTable(nothing.page, list!.rows);
+  const bare = nothing && findBareTable(nothing.dom, list!.rows);
   if (bare) return { key: 'empty', value: bare, note: 'the table with no rows' };
   const note =
     nothing?.outcome === 'empty' && nothing.isCounted
@@ -50,21 +50,19 @@ export function signEntries(
   hiddenCap: number | undefined,
 ): Entry[] {
   const { probes, form, start } = prober;
-  const results = pages.map(({ page }) => page);
-  const others = [...results, start, ...present([nothing?.page])];
+  const results = pages.map(({ dom }) => dom);
+  const others = [...results, start, ...present([nothing?.dom])];
   const signOf = (outcome: Probe['outcome'], find: typeof findCappedSign): string | undefined =>
     present(
-      probes.map((probe) =>
-        probe.outcome === outcome ? find(probe.page, others, typedIn(probe.settings)) : undefined,
-      ),
+      probes.map((probe) => (probe.outcome === outcome ? find(probe.dom, others, typedIn(probe.settings)) : undefined)),
     )[0];
   const [cap] = present(probes.map((probe) => probe.cap));
   const small = pages
     .filter(({ hasMore, rows, isLater }) => !isLater && !hasMore && rows.length < 10)
-    .map(({ page }) => page);
+    .map(({ dom }) => dom);
   const cutShort =
     !cap && small.length > 0 && present(results.map((page) => findCappedSign(page, [...small, start])))[0];
-  const capped = signOf('tooWide', findCappedSign) ?? cutShort;
+  const capped = signOf('capped', findCappedSign) ?? cutShort;
   const ready = findReadySign(results, start);
   const rejected = signOf('rejected', findRejectedSign);
   return [

@@ -100,7 +100,7 @@ export async function cover(
   const { hit } = opening;
   const coverage: Coverage = { moves: await completeSplits(prober, form, opening, reader), reserves: [], idle: [] };
   const isFree = ({ name }: Named): boolean => !sets(coverage.moves, name);
-  const statesCap = prober.probes.some(({ cap, outcome }) => cap !== undefined || outcome === 'tooWide');
+  const statesCap = prober.probes.some(({ cap, outcome }) => cap !== undefined || outcome === 'capped');
   const endsRound = !statesCap && rowsToEnd > 0 && (rowsToEnd % 20 === 0 || rowsToEnd % 25 === 0);
   const endsShort = !statesCap && rowsToEnd > 0 && (hit.size ?? 0) > rowsToEnd;
   const isLikelyCap = statesCap || endsShort || (endsRound && rowsToEnd % 50 === 0);

@@ -53,7 +53,7 @@ async function openForm(
     first.outcome === 'unknown' &&
     typedIn(settingsOf(wished)).some(
       (text) =>
-        textOf(first.page.root).toLowerCase().includes(text.toLowerCase()) &&
+        textOf(first.dom.root).toLowerCase().includes(text.toLowerCase()) &&
         !textOf(prober.start.root).toLowerCase().includes(text.toLowerCase()),
     );
   if (wished.length === 0 || (first.outcome !== 'empty' && !isLoneHit)) {
@@ -89,8 +89,8 @@ async function openList(visitor: Visitor, start: Snapshot, wishes: Wishes): Prom
   if (!listOn(start)) return undefined;
   const prober = new Prober(visitor, start, undefined, () => undefined);
   const hit = await prober.show([]);
-  const rows = listOn(hit.page);
-  if (!rows || !prober.adopt(hit.page, rows)) return undefined;
+  const rows = listOn(hit.dom);
+  if (!rows || !prober.adopt(hit.dom, rows)) return undefined;
   wishes.onProbe(hit);
   return explore(prober, { moves: [], hit });
 }

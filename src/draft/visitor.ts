@@ -1,201 +1,200 @@
 import type { Element } from 'domhandler';
-import { parseJson } from '../read/json.js';
-import { decodeHtml } from '../dom/parse.js';
-import { backOff } from '../gate/back-off.js';
-import { NonRetryableError, DisallowedError, RetryableError } from '../model/errors.js';
-import { header } from '../model/http.js';
+import { FormFiller, formFor } from '../forms/filler.js';
+import { MemoryHostLimits } from '../gate/host-limits.js';
+import { ResultList } from '../harvest/result-list.js';
+import { Retries } from '../harvest/retry.js';
 import { openSite, type OpenSite } from '../harvest/site.js';
+import {
+  DisallowedError,
+  NonRetryableError,
+  RetryableError,
+  StaleSessionError,
+  TemplateMismatchError,
+} from '../model/errors.js';
 import { Halt, messageOf } from '../model/halt.js';
-import type { Value } from '../model/record.js';
+import type { Page } from '../model/page.js';
 import type { Snapshot } from '../model/snapshot.js';
 import type { Setting } from '../model/task.js';
-import { FormDriver } from '../session/browser/form.js';
-import { TemplateMismatchError } from '../forms/naming.js';
-import { checkFound } from '../session/refusal.js';
-import type { Exchange, View as SessionView } from '../session/session.js';
+import { PageReader } from '../read/reader.js';
+import { notFoundReason } from '../read/signs.js';
 import { loadTemplate } from '../template/load.js';
+import type { Field, Template } from '../template/template.js';
 import type { SearchForm } from './search-form.js';
 
-const RETRIES = 2;
 const MOST_WAITS = 5;
-const MOST_SCROLLS = 40;
+const ENDLESS_AFTER_MS = 10_000;
+const ROW_TEXT: Field = { source: { kind: 'row' }, many: false, download: false, optional: false };
 
-/** What the site shows after an action, with the JSON that the action brought. */
-export interface View {
-  page: Snapshot;
-  responses: { url: string; json: Value }[];
-  /** Why the action could not be done. */
+/** The page that an action left, and why the action could not be done if it could not. */
+export interface Attempted {
+  page: Page;
   problem?: string;
 }
 
-function jsonOf({ kind, request, headers = {}, body }: Exchange): View['responses'] {
-  try {
-    return kind === 'data' && body
-      ? [{ url: request.url, json: parseJson(decodeHtml(body, header({ headers }, 'content-type'))) }]
-      : [];
-  } catch {
-    // A response that only claims to be JSON holds no records.
-    return [];
-  }
-}
-
-/** The browser session, as `init` uses it: an action that fails is an answer too, and only a refusal ends the visit. */
+/** The harvester's session, retries and paging, as `init` uses them: a failure is an answer too, and only a refusal ends the visit. */
 export class Visitor {
+  /** Whoever asks this site after the visit keeps to the same pace by sharing these. */
+  readonly hostLimits: MemoryHostLimits;
+  start: string;
+  readonly #site: OpenSite;
   #requests = 0;
   #isAtStart = false;
-  #last!: SessionView;
+  #last!: Page;
 
-  private constructor(
-    private readonly site: OpenSite,
-    public start: string,
-  ) {}
+  private constructor(site: OpenSite, start: string, hostLimits: MemoryHostLimits) {
+    this.#site = site;
+    this.start = start;
+    this.hostLimits = hostLimits;
+  }
 
   static async at(start: string, rate: string | undefined, signal?: AbortSignal): Promise<Visitor> {
     const bare = new URL(start).hostname.replace(/^www\./, '');
     const hosts = /[a-z]\./.test(bare) ? [bare, `www.${bare}`] : [];
-    const site = await openSite(
-      await loadTemplate({ start, hosts, crawl: { maxPages: '1' }, pace: { rate: rate ?? '1/s' } }),
-      { signal, capture: true },
-    );
-    return new Visitor(site, start);
+    const template = await loadTemplate({
+      start,
+      hosts,
+      crawl: { maxPages: '1' },
+      pace: { rate: rate ?? '1/s', retries: '2' },
+    });
+    const hostLimits = new MemoryHostLimits();
+    return new Visitor(await openSite(template, { signal, hostLimits, capture: true }), start, hostLimits);
   }
 
   get requests(): number {
-    return (this.#requests += this.site.environment.gate.takeTraffic().requests);
+    return (this.#requests += this.#site.gate.takeTraffic().requests);
   }
 
   /** The start page. If it has only moved to https or to `www.`, that is the start from now on. */
   async arrive(): Promise<Snapshot> {
-    const { page } = await this.#retrying(() => this.#openStart()).catch((error: unknown) => {
-      throw error instanceof RetryableError || error instanceof NonRetryableError
-        ? new Halt('failed', error.message)
-        : error;
+    const { dom } = await this.#retrying(() => this.#openStart()).catch((cause: unknown) => {
+      const isOfSite = cause instanceof RetryableError || cause instanceof NonRetryableError;
+      throw isOfSite ? new Halt('failed', cause.message, { cause }) : cause;
     });
     const place = (url: string): string => url.replace(/^https?:\/\/(www\.)?/, '');
-    if (place(page.url) === place(this.start)) this.start = page.url;
+    if (place(dom.url) === place(this.start)) this.start = dom.url;
     this.#isAtStart = true;
-    return page;
+    return dom;
   }
 
-  /** Opens the start page anew, fills in the form and submits it. `form` is the page just before the submit. */
-  async search(search: SearchForm | undefined, settings: Setting[]): Promise<View & { form: Snapshot }> {
-    const { hands } = this.site.session;
-    let form = this.#last.page;
-    const view = await this.#attempt(async () => {
-      const opened = this.#isAtStart ? this.#last : await this.#openStart();
+  /** Opens the start page anew, fills in the form and submits it. `filled` is the page just before the submit. */
+  async search(detected: SearchForm | undefined, settings: Setting[]): Promise<Attempted & { filled: Snapshot }> {
+    const form = detected && formFor(settings, { within: detected.locator });
+    let filled = this.#last.dom;
+    const search = async (): Promise<Page> => {
+      filled = (this.#isAtStart ? this.#last : await this.#openStart()).dom;
       this.#isAtStart = false;
-      form = opened.page;
-      if (!search) return opened;
-      const fields = settings.map(([name, input]) => ({
-        name,
-        domain: { kind: 'list' as const, inputs: [input] },
-        widget: { kind: 'control' as const },
-      }));
-      const driver = new FormDriver(hands, { within: search.locator, fields, after: [], split: [] });
-      hands.tab.forget();
-      await driver.fill(settings);
-      form = hands.view.page;
-      const answer = await driver.submit();
-      if (answer.disallowed && answer.page.url === form.url) throw answer.disallowed;
-      return answer;
-    });
-    return { ...view, form };
+      const result = await this.#site.session.submitForm({ start: this.start, form, settings, isFresh: true });
+      filled = result.filled?.dom ?? filled;
+      const { page, steps } = result;
+      const { disallowed } = page;
+      if (disallowed && form && page.dom.url === filled.url)
+        throw new DisallowedError(disallowed.url, disallowed.by, disallowed.message);
+      // The replies that filling the form brought, such as a list of towns, hold no records.
+      return steps?.submitted ?? page;
+    };
+    return { ...(await this.#attempt(() => this.#retrying(search))), filled };
   }
 
   /** The page once it has changed again, for results that come late; nothing if it stays as it is. */
-  async wait(): Promise<View | undefined> {
-    const later = await this.site.session.linger(this.#last, 'long');
+  async wait(): Promise<Attempted | undefined> {
+    const later = await this.#site.session.waitForChange(this.#last, 'long');
     return later && this.#attempt(async () => later);
   }
 
-  click(element: Element): Promise<View> {
-    return this.#attempt(() => this.site.session.turn(() => element), 0);
+  click(element: Element): Promise<Attempted> {
+    return this.#attempt(() => this.#site.session.turn(() => element));
   }
 
-  fill(settings: Setting[]): Promise<View> {
-    const { hands } = this.site.session;
-    return this.#attempt(async () => (await hands.fill(settings), hands.view), 0);
-  }
-
-  /** Scrolls on past the `last` row until `isNew` holds or the page ends. */
-  scroll(last: (page: Snapshot) => Element | undefined, isNew: (page: Snapshot) => boolean): Promise<View> {
+  fill(settings: Setting[]): Promise<Attempted> {
+    const { driver } = this.#site.session;
     return this.#attempt(async () => {
-      let view: SessionView = { ...this.#last, exchanges: [] };
-      for (let step = 0; step < MOST_SCROLLS && this.#last.mayScroll && !isNew(view.page); step++) {
-        const moved = await this.site.session.scroll(({ page }) => last(page));
-        if (!moved) break;
-        view = moved;
-      }
-      return view;
-    }, 0);
+      await new FormFiller(driver, formFor(settings, { submit: 'none' })).fill(settings);
+      return driver.page;
+    });
+  }
+
+  /** The pages after the one that is showing, turned as a run would turn them if its template named only these `rows`. */
+  async *laterPages(rows: string): AsyncGenerator<Attempted> {
+    const template: Template = {
+      ...this.#site.template,
+      results: { rows, key: [], fields: { text: ROW_TEXT } },
+      pages: { kind: 'detect' },
+    };
+    const scope = { ...this.#site, template, reader: new PageReader(template) };
+    const list = new ResultList(scope, { start: this.start, form: undefined, settings: [] });
+    list.startAt(this.#last);
+    for (let hasEnded = false; ;) {
+      const turned = await this.#attempt(async () => {
+        const next = await list.next();
+        hasEnded = !next;
+        return next?.page ?? this.#last;
+      });
+      if (hasEnded) return;
+      yield turned;
+    }
   }
 
   /** Opens a page beside the results. */
-  async visit(url: string): Promise<View> {
+  async visit(url: string): Promise<Attempted> {
     const last = this.#last;
-    const visiting = async (): Promise<SessionView> => {
-      const view = await this.site.session.visit({ url, referer: last.page.url }).catch((error: unknown) => {
-        const isSealed = error instanceof DisallowedError || (error instanceof RetryableError && error.status === 403);
-        throw isSealed ? new NonRetryableError(messageOf(error)) : error;
+    const visit = async (): Promise<Page> => {
+      const page = await this.#site.session.visit({ url, referer: last.dom.url }).catch((cause: unknown) => {
+        const isSealed = cause instanceof DisallowedError || (cause instanceof RetryableError && cause.status === 403);
+        throw isSealed ? new NonRetryableError(messageOf(cause), { cause }) : cause;
       });
-      checkFound(view);
-      return view;
+      const reason = notFoundReason(page);
+      if (reason) throw new NonRetryableError(reason);
+      return page;
     };
-    return this.#attempt(visiting).finally(() => (this.#last = last));
+    return this.#attempt(() => this.#retrying(visit)).finally(() => (this.#last = last));
   }
 
   close(): Promise<void> {
-    return this.site.close();
+    return this.#site.close();
   }
 
-  async #openStart(): Promise<SessionView> {
-    const view = await this.site.session.open(this.start, { patienceMs: 10_000 });
-    if (view.status !== 401) checkFound(view);
-    return (this.#last = await this.#settled(view));
+  async #openStart(): Promise<Page> {
+    const page = await this.#site.session.open(this.start, { endlessAfterMs: ENDLESS_AFTER_MS });
+    // A sign-in form often comes with status 401.
+    const reason = page.status === 401 ? undefined : notFoundReason(page);
+    if (reason) throw new NonRetryableError(reason);
+    this.#last = await this.#settled(page);
+    return this.#last;
   }
 
-  async #settled(first: SessionView): Promise<SessionView> {
-    let view = first;
+  async #settled(first: Page): Promise<Page> {
+    let page = first;
     for (let waits = 0; waits < MOST_WAITS; waits++) {
-      const later = await this.site.session.linger(view, 'brief');
+      const later = await this.#site.session.waitForChange(page, 'brief');
       if (!later) break;
-      view = later;
+      page = later;
     }
-    return view;
+    return page;
   }
 
-  /** A server's error may be its answer to a bad query, so only what says nothing of the query is tried again. */
-  async #retrying(action: () => Promise<SessionView>, retries = RETRIES): Promise<SessionView> {
-    for (let failures = 1; ; failures++) {
-      try {
-        return await action();
-      } catch (error) {
-        if (error instanceof DisallowedError)
-          throw new Halt('blocked', `${error.url} may not be requested: ${error.message}`);
-        if (!(error instanceof RetryableError)) throw error;
-        const isLast = failures > retries || error.status === 500;
-        if (error.status === 403 || (isLast && error.status === 429)) throw new Halt('blocked', error.message);
-        if (isLast) throw error;
-        await backOff(failures, this.site.session.context.signal);
-      }
-    }
+  /** Status 500 may be the site's answer to a bad query, and a visitor who is turned away does not insist. */
+  #retrying(action: () => Promise<Page>): Promise<Page> {
+    const retries = new Retries(this.#site, { isWorthRetry: ({ status }) => status !== 500 && status !== 403 });
+    return retries.run(action).catch(throwIfRefusal);
   }
 
-  async #attempt(action: () => Promise<SessionView>, retries?: number): Promise<View> {
+  async #attempt(action: () => Promise<Page>): Promise<Attempted> {
     try {
-      const { page, exchanges, file } = (this.#last = await this.#retrying(
-        async () => this.#settled(await action()),
-        retries,
-      ));
-      return { page, responses: exchanges.flatMap(jsonOf), problem: file && 'the site answered with a file' };
+      this.#last = await this.#settled(await action().catch(throwIfRefusal));
+      return { page: this.#last, problem: this.#last.file && 'the site answered with a file' };
     } catch (error) {
-      if (![RetryableError, NonRetryableError, TemplateMismatchError].some((kind) => error instanceof kind))
-        throw error;
-      return {
-        page: this.site.session.hands.tab.view?.page ?? this.#last.page,
-        responses: [],
-        problem: messageOf(error),
-      };
+      const isOfSite = [RetryableError, NonRetryableError, StaleSessionError, TemplateMismatchError].some(
+        (kind) => error instanceof kind,
+      );
+      if (!isOfSite) throw error;
+      return { page: { ...(this.#site.session.mainTab.page ?? this.#last), exchanges: [] }, problem: messageOf(error) };
     }
   }
+}
+
+function throwIfRefusal(cause: unknown): never {
+  if (cause instanceof DisallowedError)
+    throw new Halt('blocked', `${cause.url} may not be requested: ${cause.message}`, { cause });
+  const isRefusal = cause instanceof RetryableError && (cause.status === 403 || cause.status === 429);
+  throw isRefusal ? new Halt('blocked', cause.message, { cause }) : cause;
 }

@@ -1,5 +1,5 @@
 import { Redis } from 'ioredis';
-import type { HarvestSettings } from '../harvest/contract.js';
+import type { HarvestSettings } from '../model/settings.js';
 import type { Batch, Finding, HaltFinding } from '../model/finding.js';
 import { Halt, UsageError, messageOf } from '../model/halt.js';
 import type { Traffic } from '../model/summary.js';

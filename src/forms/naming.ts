@@ -3,26 +3,13 @@ import { findControls, realOptions, type Control, type Option } from '../detect/
 import { locate, locateVisible } from '../dom/locate.js';
 import { fold, textOf } from '../dom/text.js';
 import { closest, contains } from '../dom/tree.js';
+import { TemplateMismatchError } from '../model/errors.js';
 import type { Snapshot } from '../model/snapshot.js';
 import type { Input } from '../model/task.js';
 import { didYouMean } from '../template/nearest.js';
 import type { Form, Locator, Widget } from '../template/template.js';
 
 const MOST_LISTED = 60;
-
-/** The page does not have what the template names. */
-export class TemplateMismatchError extends Error {
-  /** The form field that it concerns. */
-  readonly field: string | undefined;
-  /** The option that the field lacks, if the field itself is there. */
-  readonly option: string | undefined;
-
-  constructor(message: string, field?: string, option?: string) {
-    super(message);
-    this.field = field;
-    this.option = option;
-  }
-}
 
 function listed(names: string[]): string {
   const more = names.length > MOST_LISTED ? `, and ${names.length - MOST_LISTED} more` : '';
@@ -39,9 +26,9 @@ function describe(control: Control): string {
 
 export const formOf = (element: Element): Element | undefined => closest(element, ({ name }) => name === 'form');
 
-function answering(page: Snapshot, controls: Control[], name: string): Control[] {
+function controlsCalled(dom: Snapshot, controls: Control[], name: string): Control[] {
   if (!name.startsWith('css=')) return controls.filter(({ names }) => names.some((each) => fold(each) === fold(name)));
-  const targets = locate(page, name);
+  const targets = locate(dom, name);
   return controls.filter(({ element, backing, options }) =>
     targets.some(
       (target) =>
@@ -50,30 +37,31 @@ function answering(page: Snapshot, controls: Control[], name: string): Control[]
   );
 }
 
-function controlsIn(page: Snapshot, within: Locator | undefined): Control[] {
-  if (!within) return findControls(page);
-  const [box] = [...locateVisible(page, within), ...locate(page, within)];
+function controlsIn(dom: Snapshot, within: Locator | undefined): Control[] {
+  if (!within) return findControls(dom);
+  const [box] = [...locateVisible(dom, within), ...locate(dom, within)];
   if (!box) throw new TemplateMismatchError(`\`within\` (${within}) matches nothing`);
-  return findControls(page, box);
+  return findControls(dom, box);
 }
 
 /** The control that a name means. `others` are the rest of the form's names, which tell one form from another. */
-export function controlNamed(page: Snapshot, name: string, within?: Locator, others: string[] = []): Control {
-  const controls = controlsIn(page, within);
-  let matches = answering(page, controls, name);
-  const company = ({ element }: Control): number =>
-    others.filter((other) => answering(page, controls, other).some((each) => formOf(each.element) === formOf(element)))
-      .length;
-  const merits: ((control: Control) => number)[] = [
+export function controlNamed(dom: Snapshot, name: string, within?: Locator, others: string[] = []): Control {
+  const controls = controlsIn(dom, within);
+  let matches = controlsCalled(dom, controls, name);
+  const namesInSameForm = ({ element }: Control): number =>
+    others.filter((other) =>
+      controlsCalled(dom, controls, other).some((each) => formOf(each.element) === formOf(element)),
+    ).length;
+  const tieBreakers: ((control: Control) => number)[] = [
     ({ kind }) => Number(kind !== 'hidden'),
-    company,
+    namesInSameForm,
     ({ visible }) => Number(visible),
     ({ label }) => Number(label !== null && fold(label) === fold(name)),
   ];
-  for (const merit of merits) {
+  for (const tieBreaker of tieBreakers) {
     if (matches.length < 2) break;
-    const best = Math.max(...matches.map(merit));
-    matches = matches.filter((control) => merit(control) === best);
+    const best = Math.max(...matches.map(tieBreaker));
+    matches = matches.filter((control) => tieBreaker(control) === best);
   }
   if (matches.length === 1) return matches[0]!;
   if (matches.length > 1) {
@@ -104,19 +92,22 @@ export function controlNames({ fields, split }: Form): string[] {
   ];
 }
 
+/** What `find` gives, or nothing if the page does not have what it looks for. */
+export function unlessMismatch<T>(find: () => T): T | undefined {
+  try {
+    return find();
+  } catch (error) {
+    if (error instanceof TemplateMismatchError) return undefined;
+    throw error;
+  }
+}
+
 /** Those of the named controls that a page has. If the template names none, the whole form's. */
-export function controlsOn(page: Snapshot, form: Form, names = controlNames(form)): Control[] {
+export function controlsOn(dom: Snapshot, form: Form, names = controlNames(form)): Control[] {
   const all = controlNames(form);
-  const unlessMismatch = (find: () => Control[]): Control[] => {
-    try {
-      return find();
-    } catch (error) {
-      if (error instanceof TemplateMismatchError) return [];
-      throw error;
-    }
-  };
-  if (all.length === 0) return unlessMismatch(() => controlsIn(page, form.within).filter(({ visible }) => visible));
-  return names.flatMap((name) => unlessMismatch(() => [controlNamed(page, name, form.within, all)]));
+  if (all.length === 0)
+    return unlessMismatch(() => controlsIn(dom, form.within).filter(({ visible }) => visible)) ?? [];
+  return names.flatMap((name) => unlessMismatch(() => controlNamed(dom, name, form.within, all)) ?? []);
 }
 
 export function optionNamed(control: Control, wanted: string, field: string): Option {
@@ -155,19 +146,6 @@ export function optionNames(control: Control): string[] {
   ];
 }
 
-/** The things that `each: LOCATOR` goes through, by their text. Twins are numbered. */
-export function namedLinks(page: Snapshot, each: Locator): Map<string, Element> {
-  const links = new Map<string, Element>();
-  for (const element of locateVisible(page, each)) {
-    const { title, value, 'aria-label': spoken } = element.attribs;
-    const text = textOf(element) || spoken || title || value || 'untitled';
-    let name = text;
-    for (let twin = 2; links.has(name); twin++) name = `${text} #${twin}`;
-    links.set(name, element);
-  }
-  return links;
-}
-
 export function readFlag(input: Input, field: string): boolean {
   if (/^(true|yes|on|1)$/i.test(String(input))) return true;
   if (/^(false|no|off|0|)$/i.test(String(input))) return false;
@@ -190,7 +168,8 @@ export function holds(control: Control, input: Input, field: string, wasTyped: b
     return wanted.size === chosen.size && [...wanted].every((value) => chosen.has(value));
   }
   if (!wasTyped) return valueOf(control) === String(input);
-  const [shown, typed] = [valueOf(control), String(input)].map((text) => text.trim().toLowerCase()) as [string, string];
+  const shown = valueOf(control).trim().toLowerCase();
+  const typed = String(input).trim().toLowerCase();
   const parts = (text: string): string[] => text.split(/(?!^-)[\s()/,_.-]+/).filter(Boolean);
   const unpadded = (text: string): string =>
     parts(text)

@@ -2,21 +2,6 @@ import type { Batch, Finding, HaltFinding } from '../model/finding.js';
 import type { Traffic } from '../model/summary.js';
 import type { Task } from '../model/task.js';
 
-/** The choices of a run that harvesting needs. Plain JSON, so that it can travel to a worker. */
-export interface HarvestSettings {
-  engine: 'auto' | 'browser';
-  /** The folder that a download's field names. The coordinator saves the file there. */
-  filesDir: string;
-  /** Whether batches carry the pages fetched, for a WARC file. */
-  capture: boolean;
-  headed: boolean;
-  slowMoMs: number;
-  /** Where to save Playwright traces, if at all. */
-  traceDir?: string;
-  /** Where `deepcrawl login` keeps a person's sign-in. It is used if it exists. */
-  signInFile?: string;
-}
-
 /** A task's only ties to its run. */
 export interface TaskContext {
   signal: AbortSignal;

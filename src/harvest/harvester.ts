@@ -1,181 +1,199 @@
 import { once } from 'node:events';
-import { NonRetryableError, DisallowedError, ProxyError, RetryableError } from '../model/errors.js';
+import { backOff } from '../gate/back-off.js';
 import { Gate } from '../gate/gate.js';
 import type { HostLimits } from '../gate/host-limits.js';
+import { debug } from '../model/debug.js';
+import { DisallowedError, NonRetryableError, ProxyError, RetryableError, describeError } from '../model/errors.js';
 import type { Finding, HaltFinding } from '../model/finding.js';
 import { Halt, messageOf } from '../model/halt.js';
 import type { Traffic } from '../model/summary.js';
 import { describeTask, type Task } from '../model/task.js';
-import { Chromium } from '../session/browser/chromium.js';
-import type { SessionEnvironment } from '../session/environment.js';
-import { Proofs, reasonAgainst } from '../session/short-cut/proofs.js';
-import type { Hooks } from '../template/hooks.js';
-import { REDACTED, type Secrets } from '../template/secrets.js';
-import type { HarvestSettings, TaskContext, TaskRunner } from './contract.js';
-import { Doubts } from './doubts.js';
-import { deliver, type Job } from './job.js';
-import { harvestPage, harvestSitemap } from './page.js';
-import { persist } from './persist.js';
-import { Query } from './query.js';
-import { Sessions, type Seat } from './sessions.js';
+import { newHabits } from '../read/checks/habits.js';
+import { PageReader } from '../read/reader.js';
+import { ChromiumSessions, type SessionOptions } from '../session/factory.js';
+import type { SessionFactory } from '../session/session.js';
+import { REDACTED } from '../template/secrets.js';
+import type { TaskContext, TaskRunner } from './contract.js';
+import { harvestPage, harvestSitemap } from './crawl.js';
+import { harvestOptions } from './options.js';
+import { Outbox } from './outbox.js';
+import { harvestQuery } from './query.js';
+import { harvestRecord } from './record-task.js';
+import type { HarvestObserver, SiteScope, TaskScope } from './scope.js';
+import { SessionPool, type RoutedSession } from './session-pool.js';
 
+/** Proxies that pass their check and then fail each time must not hold a task for ever. */
+const MOST_PROXY_ERRORS = 100;
 const ROBOTS_CHOICES = [
   'You can ask the site for leave and then set `robots: ignore`, look for a download or an API that it offers,',
   'or reach the same records by a path that robots.txt allows.',
 ].join(' ');
 
-export interface HarvesterOptions {
-  secrets: Secrets;
-  hooks?: Hooks;
-  settings: HarvestSettings;
+export interface HarvesterOptions extends SessionOptions, HarvestObserver {
   hostLimits: HostLimits;
-  notify?: (message: string) => void;
-  onPage?: Job['onPage'];
+  /** Default: sessions in Chromium. */
+  sessions?: SessionFactory;
+  backOff?: SiteScope['backOff'];
 }
 
-export function environmentOf({ secrets, hooks, settings, hostLimits, notify }: HarvesterOptions): SessionEnvironment {
+export function siteScopeOf(options: HarvesterOptions): SiteScope {
+  const { secrets, hooks, hostLimits } = options;
   const { template } = secrets;
   const gate = new Gate(secrets, hostLimits);
-  const chromium = new Chromium(template, gate, settings.headed, settings.traceDir);
   return {
-    ...settings,
-    template,
-    secrets,
+    backOff,
+    ...options,
     hooks,
+    template,
     gate,
-    chromium,
-    signIns: { last: Promise.resolve() },
-    notify: notify ?? (() => undefined),
+    reader: new PageReader(template, hooks),
+    habits: newHabits(template),
   };
 }
 
-function work(job: Job, task: Task): Promise<Finding> {
-  if (task.kind === 'query') return new Query(job, task).read();
-  if ('url' in task && task.url.includes(REDACTED)) {
-    return Promise.resolve({
+async function perform(scope: TaskScope, task: Task): Promise<Finding> {
+  if (task.kind === 'query') return harvestQuery(scope, task);
+  if (task.kind === 'record') return harvestRecord(scope, task);
+  if (task.kind === 'options') return scope.secrets.redact(await harvestOptions(scope, task));
+  if (task.url.includes(REDACTED))
+    return {
       kind: 'failed',
       reason: 'the address holds a value from ${env.*}, and a crawl stores its addresses, so it was not followed',
-    });
-  }
-  if (task.kind === 'page') return harvestPage(job, task).then((finding) => job.secrets.redact(finding));
-  if (task.kind === 'sitemap') return harvestSitemap(job, task).then((finding) => job.secrets.redact(finding));
-  const { start, settings } = job.secrets.reveal(task);
-  return persist(job, async () => {
-    const options = await job.session.options({ start, settings, careful: true }, task.field);
-    return { kind: 'options', options: job.secrets.redact(options) };
-  });
+    };
+  return scope.secrets.redact(await (task.kind === 'page' ? harvestPage(scope, task) : harvestSitemap(scope, task)));
 }
 
 /** Harvests the tasks of one template on this machine. It never touches the store. */
 export class Harvester implements TaskRunner {
-  readonly #options: HarvesterOptions;
-  readonly #environment: SessionEnvironment;
-  readonly #proofs: Proofs | undefined;
-  readonly #sessions: Sessions;
-  readonly #doubts = new Doubts();
-  #hasPaused = false;
+  readonly #site: SiteScope;
+  readonly #factory: SessionFactory;
+  readonly #pool: SessionPool;
+  readonly #notify: SessionOptions['notify'];
+  #hasShownFailure = false;
 
   constructor(options: HarvesterOptions) {
-    const { secrets, settings } = options;
-    this.#options = options;
-    this.#environment = environmentOf(options);
-    this.#proofs = reasonAgainst(secrets.template, settings) ? undefined : new Proofs(secrets.template);
-    this.#sessions = new Sessions(this.#environment, this.#proofs);
+    this.#site = siteScopeOf(options);
+    const { gate, reader } = this.#site;
+    this.#factory = options.sessions ?? new ChromiumSessions(options, gate, reader);
+    this.#pool = new SessionPool(this.#factory, gate.routes, this.capacity);
+    this.#notify = options.notify;
   }
 
   get capacity(): number {
-    return this.#environment.template.pace.concurrency;
+    return this.#site.template.pace.concurrency;
   }
 
   /** It gives way to the signal at once, whatever it is waiting for. `close` then ends that. */
   async harvest(task: Task, context: TaskContext): Promise<Finding | HaltFinding> {
     const over = new AbortController();
     const aborted = once(context.signal, 'abort', over).then(() => Promise.reject(context.signal.reason as Error));
-    return Promise.race([this.#attempt(task, context), aborted]).finally(() => over.abort(null));
+    const name = (): string => `${task.kind} ${task.kind === 'record' ? task.rowId : describeTask(task)}`;
+    debug('task', () => `${name()} begins`);
+    const finding = await Promise.race([this.#harvestOnAnyProxy(task, context), aborted]).finally(() =>
+      over.abort(null),
+    );
+    debug('task', () => `${name()} ends: ${'end' in finding ? finding.end : finding.kind}`);
+    return finding;
   }
 
-  async #attempt(task: Task, context: TaskContext): Promise<Finding | HaltFinding> {
-    const { template, gate } = this.#environment;
-    for (let proxyFaults = 0; ; proxyFaults++) {
-      let seat: Seat | undefined;
+  takeTraffic(): Traffic {
+    return this.#site.gate.takeTraffic();
+  }
+
+  shortCuts(): Record<string, string> {
+    return this.#factory.shortCuts();
+  }
+
+  async close(): Promise<void> {
+    // Closing a session saves its trace. Otherwise closing the browser is quicker.
+    if (this.#site.settings.traceDir) await this.#pool.close();
+    await Promise.all([this.#factory.close(), this.#site.gate.close()]);
+  }
+
+  async #harvestOnAnyProxy(task: Task, context: TaskContext): Promise<Finding | HaltFinding> {
+    const { template, secrets } = this.#site;
+    // A signed-in session keeps its proxy, and a record is not worth a browser context of its own.
+    const which = template.login || task.kind === 'record' ? 'any' : 'next proxy';
+    for (let proxyErrors = 0; ; proxyErrors++) {
       try {
-        seat = await this.#sessions.take();
-        seat.session.begin(context.signal);
-        const pending = { warnings: [], skipped: [], captures: [] };
-        const job: Job = {
-          ...this.#options,
-          ...seat,
-          hooks: this.#options.hooks,
-          template,
-          gate,
-          doubts: this.#doubts,
-          context,
-          pending,
-        };
-        const finding = await work(job, task).catch((error: unknown) => this.#failure(job, task, error));
-        await deliver(job);
-        await this.#sessions.give(seat);
-        return finding;
+        return await this.#withSession(which, context, async (scope) => {
+          const finding = await perform(scope, task).catch((error: unknown) => this.#findingFor(error, scope, task));
+          await scope.outbox.send();
+          return finding;
+        });
       } catch (error) {
         context.signal.throwIfAborted();
-        if (seat) await this.#sessions.drop(seat);
-        // Proxies that pass their check and then fail each time must not hold a task for ever.
-        if (error instanceof ProxyError && proxyFaults < 100) continue;
+        if (error instanceof ProxyError && proxyErrors < MOST_PROXY_ERRORS) continue;
         return {
           kind: 'halt',
           status: error instanceof Halt ? error.status : 'failed',
-          reason: this.#options.secrets.redact(messageOf(error)),
+          reason: secrets.redact(describeError(error)),
         };
       }
     }
   }
 
-  takeTraffic(): Traffic {
-    return this.#environment.gate.takeTraffic();
+  async #withSession<T>(
+    which: Parameters<SessionPool['take']>[0],
+    context: TaskContext,
+    work: (scope: TaskScope) => Promise<T>,
+  ): Promise<T> {
+    const lent: RoutedSession = await this.#pool.take(which);
+    lent.session.begin(context.signal);
+    const scope: TaskScope = {
+      ...this.#site,
+      ...lent,
+      context,
+      outbox: new Outbox(context, this.#site.secrets),
+      inNewSession: (inner) => this.#withSession('new', context, inner),
+    };
+    try {
+      const result = await work(scope);
+      await this.#pool.release(lent);
+      return result;
+    } catch (error) {
+      if (!context.signal.aborted) await this.#pool.discard(lent);
+      throw error;
+    }
   }
 
-  shortCuts(): Record<string, string> {
-    return (
-      this.#proofs?.verdicts ?? { all: `browser: ${reasonAgainst(this.#environment.template, this.#options.settings)}` }
-    );
-  }
-
-  async close(): Promise<void> {
-    const { chromium, gate, traceDir } = this.#environment;
-    if (traceDir) await this.#sessions.close();
-    await Promise.all([chromium.close(), gate.close()]);
-  }
-
-  async #failure(
-    { session, context, secrets, template }: Job,
-    task: Task,
-    error: unknown,
-  ): Promise<Finding | HaltFinding> {
+  /** What an error that has outlasted its retries means for the run. Any other error is thrown on. */
+  async #findingFor(error: unknown, scope: TaskScope, task: Task): Promise<Finding | HaltFinding> {
+    const { session, context, secrets } = scope;
     context.signal.throwIfAborted();
     const reason = secrets.redact(messageOf(error));
-    if (error instanceof DisallowedError) {
-      const url = secrets.redact(error.url);
-      if ('url' in task && !template.start.some((start) => new URL(start).href === task.url))
-        return { kind: 'skipped', url, reason };
-      if (error.by === 'scope') return { kind: 'failed', reason: `it leads to ${url}: ${reason}` };
-      return { kind: 'halt', status: 'blocked', reason: `${reason}, which rules out ${url}\n  ${ROBOTS_CHOICES}` };
-    }
-    if (error instanceof Halt && (error.status === 'failed' || error.status === 'disproved'))
-      return { kind: 'halt', status: error.status, reason };
-    if (!(error instanceof Halt || error instanceof RetryableError || error instanceof NonRetryableError)) throw error;
+    const isAudit = task.kind === 'query' && task.isAudit;
+    if (error instanceof DisallowedError)
+      return isAudit ? { kind: 'failed', reason } : this.#findingForDisallowed(error, task);
+    const isOfSite =
+      error instanceof Halt
+        ? error.status === 'blocked' || error.status === 'unexpected'
+        : error instanceof RetryableError || error instanceof NonRetryableError;
+    if (!isOfSite) throw error;
 
-    const seen = await session.evidence();
+    const seen = isAudit ? undefined : await session.evidence();
     const evidence = seen?.url === 'about:blank' ? undefined : seen;
-    if (this.#environment.headed && evidence?.html && !process.env.CI && !this.#hasPaused) {
-      this.#hasPaused = true;
-      this.#environment.notify(
-        `${describeTask(task)}: ${reason}\nThe window stays open for you to look. Close it to go on.`,
-      );
-      await session.windowClosed();
-    }
+    if (evidence?.html) await this.#showFailure(scope, `${describeTask(task)}: ${reason}`);
     await session.reset();
     return error instanceof Halt
       ? { kind: 'halt', status: error.status, reason, evidence }
       : { kind: 'failed', reason, evidence };
+  }
+
+  #findingForDisallowed(error: DisallowedError, task: Task): Finding | HaltFinding {
+    const { secrets, template } = this.#site;
+    const { url, reason } = secrets.redact({ url: error.url, reason: error.message });
+    const isFollowedLink = 'url' in task && !template.start.some((start) => new URL(start).href === task.url);
+    if (isFollowedLink) return { kind: 'skipped', url, reason };
+    if (error.by === 'scope') return { kind: 'failed', reason: `it leads to ${url}: ${reason}` };
+    return { kind: 'halt', status: 'blocked', reason: `${reason}, which rules out ${url}\n  ${ROBOTS_CHOICES}` };
+  }
+
+  /** The first failure of a headed run stays on the screen. */
+  async #showFailure({ settings, session }: TaskScope, message: string): Promise<void> {
+    if (!settings.headed || process.env.CI || this.#hasShownFailure) return;
+    this.#hasShownFailure = true;
+    this.#notify?.(`${message}\nThe window stays open for you to look. Close it to go on.`);
+    await session.windowClosed();
   }
 }

@@ -1,4 +1,5 @@
 import { messageOf } from './halt.js';
+import type { FailedRequest, Page } from './page.js';
 import { VERSION } from './version.js';
 
 /** Which request an error concerns. */
@@ -22,6 +23,23 @@ export class RetryableError extends Error {
 /** The site could not give an answer that deepcrawl can use, and asking again will not help. */
 export class NonRetryableError extends Error {}
 
+/** The session is no longer where the task needs it, as when it was signed out. The task starts again from the top. */
+export class StaleSessionError extends Error {}
+
+/** The page does not have what the template names. */
+export class TemplateMismatchError extends Error {
+  /** The form field that it concerns. */
+  readonly field: string | undefined;
+  /** The option that the field lacks, if the field itself is there. */
+  readonly option: string | undefined;
+
+  constructor(message: string, field?: string, option?: string) {
+    super(message);
+    this.field = field;
+    this.option = option;
+  }
+}
+
 /** robots.txt or the scope rules an address out. */
 export class DisallowedError extends Error {
   readonly url: string;
@@ -36,6 +54,20 @@ export class DisallowedError extends Error {
 
 /** The proxy failed, not the site, so the task starts again on another at no cost to its retries. */
 export class ProxyError extends Error {}
+
+export function failureError({ message, url, status }: FailedRequest): RetryableError {
+  return new RetryableError(message, { url, status });
+}
+
+export function replyError({ url, body }: NonNullable<Page['errorReply']>): RetryableError {
+  return new RetryableError(`${url} answered ${body}`, { url, status: 200 });
+}
+
+/** Throws for a status that another try may cure. */
+export function throwIfRetryable(url: string, status: number): void {
+  if (status >= 500 || [403, 407, 408, 429].includes(status))
+    throw new RetryableError(`${url} answered ${status}`, { url, status });
+}
 
 const CERTIFICATE = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY|UNABLE_TO_GET_ISSUER/;
 

@@ -1,11 +1,16 @@
 import type { HaltStatus } from './halt.js';
 import type { Fields, HarvestedRecord } from './record.js';
-import type { Validators } from './task.js';
+import type { RecordTask, Validators } from './task.js';
 
 /** How many rows the site says match. "1,000+" is `over` 1,000; "about 1,000" proves nothing. */
 export interface Total {
   count: number;
   precision: 'exact' | 'over' | 'about';
+}
+
+/** Numbers that people choose as limits. */
+export function isRound(count: number): boolean {
+  return count > 0 && count % 50 === 0;
 }
 
 /** What a failure looked like, already free of secrets. */
@@ -46,6 +51,19 @@ export interface QueryFinding {
   /** In the order that the site first showed them. Empty if the template has no split. */
   seen: Sighting[];
   distinct: number;
+  /** The `capped` sign showed. */
+  showsCappedSign?: boolean;
+  /** Equal for two queries whose first pages show the same rows. */
+  signature?: string;
+  /** On a query that ended short: how the template could name the pager that its last page has. */
+  unusedPager?: string;
+}
+
+/** The record was delivered, with its flaws if it has any. */
+export interface RecordFinding {
+  kind: 'record';
+  /** A page or file of it could not be had. */
+  hasFailed: boolean;
 }
 
 export interface Link {
@@ -102,7 +120,14 @@ export interface HaltFinding {
 }
 
 /** How a task ended. */
-export type Finding = OptionsFinding | QueryFinding | PageFinding | SitemapFinding | SkippedFinding | FailedFinding;
+export type Finding =
+  | OptionsFinding
+  | QueryFinding
+  | RecordFinding
+  | PageFinding
+  | SitemapFinding
+  | SkippedFinding
+  | FailedFinding;
 
 /** A page as it was fetched, kept only when an output is a WARC file. */
 export interface Capture {
@@ -114,10 +139,19 @@ export interface Capture {
   at: string;
 }
 
+/** A flaw that came to light after its record had been delivered. */
+export interface LateFlaw {
+  rowId: string;
+  flaw: string;
+}
+
 /** What a task hands over as it goes. Each is committed in one transaction, and may arrive twice. */
 export interface Batch {
   /** New to the run, as far as the task knew. */
   records: HarvestedRecord[];
+  /** Rows whose details and files are left to tasks of their own. */
+  deferred?: RecordTask[];
+  lateFlaws?: LateFlaw[];
   warnings?: string[];
   skipped?: Skip[];
   captures?: Capture[];

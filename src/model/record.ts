@@ -10,7 +10,7 @@ export interface Download {
   base64: string;
 }
 
-/** Ends the flaw of a record whose detail page gave nothing. If that is so of all, the template is at fault, and it is no gap. */
+/** Part of the flaw of a record whose detail page gave nothing. If that is so of all, the template is at fault, and it is no gap. */
 export const BARE_DETAIL = "has none of the detail's fields";
 
 export interface HarvestedRecord {
@@ -24,6 +24,8 @@ export interface HarvestedRecord {
   rowId?: string;
   /** The run holds it already, so only the row was read. */
   isRepeat?: boolean;
+  /** The fields in which another row with its key must agree with it, or be a different record. */
+  comparable?: string[];
 }
 
 /**

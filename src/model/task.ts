@@ -1,3 +1,5 @@
+import type { Fields } from './record.js';
+
 /** What goes in one form field: text or an option, a checkbox's state (`true`, `false`), or several options. */
 export type Input = string | string[];
 
@@ -26,6 +28,34 @@ export interface QueryTask extends FormTask {
   whenCapped: 'stop' | 'read';
   /** A cap that the template did not declare and earlier queries have shown. */
   cap?: number;
+  /** It only checks other queries' work: it reads one page for its total and keys, and gives no records. */
+  isAudit?: boolean;
+  /** The same query had rows in the last good run. */
+  hadRows?: boolean;
+  /** Its details and files must be fetched in its own session. */
+  keepsRecords?: boolean;
+}
+
+/** What a row of results says, and where it leads. A link or file with no `url` has to be clicked. */
+export interface RowData {
+  fields: Fields;
+  flaws: string[];
+  /** For each entry of `detail`, the row's link to it, if it has one. */
+  links: ({ url?: string } | null)[];
+  files: { field: string; optional: boolean; many: boolean; url?: string }[];
+  /** The address of the page of results. */
+  referer: string;
+}
+
+/** Reads the detail pages and files of one row, whose addresses work in any session. `settings` are its query's. */
+export interface RecordTask extends FormTask {
+  kind: 'record';
+  /** The query that showed the row. */
+  parent: string;
+  rowId: string;
+  row: RowData;
+  /** As in `HarvestedRecord`. */
+  comparable: string[];
 }
 
 export interface Validators {
@@ -49,7 +79,7 @@ export interface SitemapTask {
   url: string;
 }
 
-export type Task = OptionsTask | QueryTask | PageTask | SitemapTask;
+export type Task = OptionsTask | QueryTask | RecordTask | PageTask | SitemapTask;
 
 /** A task in the user's words, for gaps and progress. */
 export function describeTask(task: Task): string {

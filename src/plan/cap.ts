@@ -1,13 +1,8 @@
-import type { QueryFinding } from '../model/finding.js';
+import { isRound, type QueryFinding } from '../model/finding.js';
 import type { Results } from '../template/template.js';
 
 export function exactTotal(finding: QueryFinding | undefined): number | undefined {
   return finding?.total?.precision === 'exact' ? finding.total.count : undefined;
-}
-
-/** Numbers that people choose as limits. */
-export function isRound(count: number): boolean {
-  return count > 0 && count % 50 === 0;
 }
 
 /** This many answers of one suspect length make it a cap. */

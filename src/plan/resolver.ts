@@ -1,7 +1,8 @@
 import type { QueryFinding } from '../model/finding.js';
 import { describeTask } from '../model/task.js';
 import type { Setting } from '../model/task.js';
-import { exactTotal, isRound } from './cap.js';
+import { isRound } from '../model/finding.js';
+import { exactTotal } from './cap.js';
 import type { Cap } from './cap.js';
 import type { Dispatcher } from './dispatcher.js';
 import type { Plan } from './job.js';

@@ -3,10 +3,12 @@ import PQueue from 'p-queue';
 import { Frontier } from '../frontier/frontier.js';
 import type { TaskContext, TaskRunner } from '../harvest/contract.js';
 import type { Batch, Finding, HaltFinding } from '../model/finding.js';
-import { messageOf, type HaltStatus } from '../model/halt.js';
+import { describeError } from '../model/errors.js';
+import type { HaltStatus } from '../model/halt.js';
 import type { Fields, HarvestedRecord } from '../model/record.js';
 import { describeTask, type Task } from '../model/task.js';
 import type { Origin } from '../store/gathered.js';
+import { Backlog, type Assignment } from './backlog.js';
 import { addTraffic, originsOf, saveDownload, saveEvidence } from './keeping.js';
 import type { Observer, RunOptions } from './options.js';
 import type { Prepared } from './prepare.js';
@@ -17,7 +19,7 @@ const MOST_EVIDENCE = 50;
 /** A site that fails this many queries in a row is down or has changed, and is spared the rest. */
 const MOST_FAILURES_IN_A_ROW = 50;
 
-/** Why a runState ended before its work did. */
+/** Why a run stopped before its work was done. */
 export interface Stop {
   status: HaltStatus | 'interrupted' | 'limited' | 'incomplete';
   reason?: string;
@@ -26,6 +28,7 @@ export interface Stop {
 /** Hands tasks from the planner or frontier to a runner, and commits what comes back. It alone writes to the store. */
 export class Coordinator {
   readonly #runState: RunState;
+  readonly #backlog: Backlog;
   readonly #prepared: Prepared;
   readonly #runner: TaskRunner;
   readonly #options: RunOptions;
@@ -43,6 +46,7 @@ export class Coordinator {
 
   constructor(runState: RunState, prepared: Prepared, runner: TaskRunner, options: RunOptions, observer: Observer) {
     this.#runState = runState;
+    this.#backlog = new Backlog(runState);
     this.#prepared = prepared;
     this.#runner = runner;
     this.#options = options;
@@ -83,61 +87,73 @@ export class Coordinator {
     try {
       work();
     } catch (error) {
-      this.#halt({ status: 'failed', reason: messageOf(error) });
+      this.#halt({ status: 'failed', reason: describeError(error) });
     }
   }
 
   /** Each result changes what is best to ask next, so a task is drawn only when it can start at once. */
   #fill(): void {
-    const { source, reopened, mending, ledger } = this.#runState;
     const { login } = this.#prepared.template;
-    this.#queue.concurrency = login && !login.parallel ? 1 : this.#runner.capacity;
-    while (!this.#stop && this.#queue.pending + this.#queue.size < this.#queue.concurrency) {
-      const toMend = mending.shift();
-      const old = toMend ?? reopened.shift();
-      const task = old ?? source.next();
-      if (!task) return;
-      if (!old) ledger.issue(task);
-      void this.#queue.add(() => this.#perform(task, task === toMend));
+    const capacity = login && !login.parallel ? 1 : this.#runner.capacity;
+    this.#queue.concurrency = capacity;
+    for (let open = this.#queue.pending + this.#queue.size; !this.#stop && open < capacity; open++) {
+      const assignment = this.#backlog.next(open === 0);
+      if (!assignment) return;
+      void this.#queue.add(() => this.#perform(assignment));
     }
   }
 
-  /** A task that only mends its records has had its finding already. */
-  async #perform(task: Task, onlyMends: boolean): Promise<void> {
+  async #perform({ task, isPlanned }: Assignment): Promise<void> {
     const context: TaskContext = {
       signal: this.#stopping.signal,
       held: async (rowIds) => this.#runState.gathered.held(rowIds),
       deliver: async (batch) => {
         if (!this.#stop) this.#guarded(() => this.#commit(task, batch));
+        if (batch.deferred?.length) this.#guarded(() => this.#fill());
         this.#stopping.signal.throwIfAborted();
       },
     };
     try {
-      const finding = await this.#runner.harvest(task, context);
+      const finding = await (this.#repeatIfHeld(task) ?? this.#runner.harvest(task, context));
       if (finding.kind === 'halt') this.#takeHalt(task, finding);
-      else if (!this.#stop && !onlyMends) this.#takeFinding(task, finding);
+      else if (this.#stop) return;
+      else if (isPlanned) this.#takeFinding(task, finding);
+      else this.#backlog.end(task, finding);
     } catch (error) {
-      if (!this.#stop) this.#halt({ status: 'failed', reason: messageOf(error) });
+      if (!this.#stop) this.#halt({ status: 'failed', reason: describeError(error) });
     }
   }
 
+  /** A row whose record another task has read since needs no request. */
+  #repeatIfHeld(task: Task): Promise<Finding> | undefined {
+    if (task.kind !== 'record') return undefined;
+    const { rowId, row, comparable } = task;
+    const key = this.#runState.gathered.held([rowId]).get(rowId);
+    if (key === undefined) return undefined;
+    this.#commit(task, { records: [{ key, fields: row.fields, isRepeat: true, comparable }] });
+    return Promise.resolve({ kind: 'record', hasFailed: false });
+  }
+
   #commit(task: Task, batch: Batch): void {
-    const { db, ledger } = this.#runState;
+    const { db, ledger, gathered } = this.#runState;
     db.transaction(() => {
       this.#store(task, batch.records);
+      this.#backlog.defer(batch.deferred ?? []);
+      for (const { rowId, flaw } of batch.lateFlaws ?? []) gathered.addFlaw(rowId, flaw);
       ledger.note(batch);
     })();
   }
 
   #store(task: Task, records: Iterable<HarvestedRecord>, isKept?: (fields: Fields) => boolean): void {
-    const { gathered } = this.#runState;
+    const { gathered, conflicts } = this.#runState;
     const origin = this.#originOf(task);
     const { limit = Number.POSITIVE_INFINITY } = this.#options;
     for (const record of records) {
       if (gathered.count >= limit) break;
       if (isKept && !isKept(record.fields)) continue;
       for (const download of record.downloads ?? []) saveDownload(this.#prepared.filesDir, download);
-      gathered.put(record, origin);
+      const conflict = gathered.put(record, origin);
+      if (conflict) conflicts.put(conflict);
       this.#progressAt = Date.now();
     }
     if (gathered.count >= limit) this.#halt({ status: 'limited' });
@@ -145,7 +161,8 @@ export class Coordinator {
 
   #takeFinding(task: Task, finding: Finding): void {
     const { db, ledger, source } = this.#runState;
-    const isFailure = finding.kind === 'failed';
+    // An audit that fails has only given no evidence.
+    const isFailure = finding.kind === 'failed' && !(task.kind === 'query' && task.isAudit);
     this.#failures = { all: this.#failures.all + Number(isFailure), inARow: isFailure ? this.#failures.inARow + 1 : 0 };
     const evidence =
       isFailure && finding.evidence && this.#failures.all <= MOST_EVIDENCE
@@ -180,7 +197,8 @@ export class Coordinator {
     const { run, ledger, gathered, source } = this.#runState;
     const elapsedMs = performance.now() - this.#began;
     run.traffic = addTraffic(run.traffic, this.#runner.takeTraffic());
-    const [records, { requests }] = [gathered.count, run.traffic];
+    const records = gathered.count;
+    const { requests } = run.traffic;
     ledger.progress(run.traffic, this.#progressAt);
     if (elapsedMs >= this.#nextTickAt) {
       ledger.tick({ at: Date.now(), records, requests });

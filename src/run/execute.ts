@@ -1,9 +1,10 @@
 import { join } from 'node:path';
 import type { HostLimits } from '../gate/host-limits.js';
 import { KeptPauses } from '../gate/kept-pauses.js';
-import type { HarvestSettings, TaskRunner } from '../harvest/contract.js';
+import type { HarvestSettings } from '../model/settings.js';
+import type { TaskRunner } from '../harvest/contract.js';
 import { Harvester } from '../harvest/harvester.js';
-import { messageOf } from '../model/halt.js';
+import { describeError } from '../model/errors.js';
 import type { Summary } from '../model/summary.js';
 import { tableOf } from '../output/table.js';
 import { checkDatabases } from '../output/targets.js';
@@ -27,6 +28,12 @@ export interface Shared {
 
 export type StartRunner = (runState: RunState, shared: Shared, observer: Observer) => Promise<TaskRunner>;
 
+/** A run under `--limit` should not page ahead of its records, and a watched one should show them in their order. */
+function runsTasksSideBySide({ login, pace }: Template, { limit, headed, queue }: RunOptions): boolean {
+  if (limit !== undefined || headed || (login && !login.parallel)) return false;
+  return pace.concurrency > 1 || queue !== undefined;
+}
+
 /** Checks that a run can have its runner, which needs no request, and gives what starts it. */
 export async function runnerFor(prepared: Prepared, options: RunOptions): Promise<StartRunner> {
   const { template: whole, hooks, filesDir, capture } = prepared;
@@ -41,6 +48,7 @@ export async function runnerFor(prepared: Prepared, options: RunOptions): Promis
     engine: run.browserOnly ? 'browser' : (options.engine ?? 'auto'),
     filesDir,
     capture,
+    defersRecords: runsTasksSideBySide(template, options),
     headed: options.headed ?? false,
     slowMoMs: options.slowMoMs ?? 0,
     traceDir: options.trace ? join(folder, 'traces') : undefined,
@@ -115,7 +123,7 @@ export async function execute(
       queries: runState.ledger.queries,
       ...runState.run.traffic,
     };
-    return { ...blankSummary(prepared, startedAt), ...soFar, reason: messageOf(error) };
+    return { ...blankSummary(prepared, startedAt), ...soFar, reason: describeError(error) };
   } finally {
     state?.close();
   }

@@ -6,6 +6,8 @@ import { describeTask } from '../model/task.js';
 import { tableOf, type Table } from '../output/table.js';
 import { STDOUT, isFile, partialOf, shown, writeTargets } from '../output/targets.js';
 import { inWindow } from '../plan/window.js';
+import { describeDoubt } from '../read/checks/check.js';
+import { isMissingColumn } from '../read/fields.js';
 import { History } from '../store/history.js';
 import { endRun, moveRun } from '../store/runs.js';
 import { fieldsOf } from '../template/template.js';
@@ -13,7 +15,14 @@ import type { Stop } from './coordinator.js';
 import type { RunOptions } from './options.js';
 import type { Prepared } from './prepare.js';
 import { LIMITED, type RunTables } from './run-state.js';
-import { blankFields, leavesUnfinished, statusOf, unmetExpectations } from './verdict.js';
+import {
+  blankFields,
+  blankNestedFields,
+  leavesUnfinished,
+  lossesSinceLastRun,
+  statusOf,
+  unmetExpectations,
+} from './verdict.js';
 
 /** What the work came to. */
 export interface WorkResult {
@@ -47,26 +56,63 @@ export function blankSummary({ template }: Prepared, startedAt: number): Summary
   };
 }
 
-function gapsOf({ ledger, gathered }: RunTables, { account, stop }: WorkResult): ReportedGap[] {
+/** If a field is empty in every record, these flaws show a mistake in the template, and no gap in the records. */
+const isOfTemplate = (flaw: string): boolean => flaw.includes(BARE_DETAIL) || isMissingColumn(flaw);
+
+function gapsOf(
+  { ledger, gathered, conflicts }: RunTables,
+  { account, stop }: WorkResult,
+  hasBlankField: boolean,
+): ReportedGap[] {
+  const describe = (task: string): string => {
+    const entry = ledger.entry(task);
+    return entry ? describeTask(entry.task) : task;
+  };
+  const shownKey = (key: string): string => key.slice(1, -1).slice(0, 120);
   const ofQueries = account.gaps.map(({ query, reason, task }) => ({
     query,
     reason,
     task,
     evidence: task && ledger.entry(task)?.evidence,
   }));
-  const ofRecords = gathered.flawed().map(({ key, task, flaws }) => {
-    const entry = ledger.entry(task);
-    return {
-      query: entry ? describeTask(entry.task) : task,
+  const ofRecords = gathered
+    .flawed()
+    .filter(({ flaws }) => !hasBlankField || !flaws.every(isOfTemplate))
+    .map(({ key, task, flaws }) => ({
+      query: describe(task),
       record: key,
-      reason: `record ${key.slice(1, -1).slice(0, 120)}: ${flaws.join('; ')}`,
-    };
+      reason: `record ${shownKey(key)}: ${flaws.join('; ')}`,
+    }));
+  const ofKeys = conflicts.all().map(({ key, tasks, difference }) => {
+    const message = `two different rows have the key ${shownKey(key)}: ${difference}. Add a field to \`key\` that tells them apart`;
+    return { query: tasks.map(describe).join(' and '), reason: describeDoubt({ check: 'keys-are-unique', message }) };
   });
-  return [
-    ...ofQueries,
-    ...ofRecords,
-    ...(stop?.status === 'incomplete' ? [{ query: 'the remaining queries', reason: stop.reason! }] : []),
-  ];
+  const ofRest = stop?.status === 'incomplete' ? [{ query: 'the remaining queries', reason: stop.reason! }] : [];
+  return [...ofQueries, ...ofRecords, ...ofKeys, ...ofRest];
+}
+
+/** Why the records are not what the template promises: fields that are always empty, and what `expect` rules out. */
+function judgeRecords(
+  { db, run, gathered }: RunTables,
+  { template }: Prepared,
+  options: RunOptions,
+  isCut: boolean,
+): { blank: string[]; unmet: string[] } {
+  const history = new History(db, run);
+  const fields = Object.entries(fieldsOf(template));
+  const baseline = options.accept || isCut ? undefined : history.baseline(inWindow(template, run.today));
+  const counts = {
+    records: gathered.count,
+    filled: gathered.filled(fields.map(([name]) => name)),
+    baseline,
+    blanked: baseline ? history.blanked(fields.flatMap(([name, { optional }]) => (optional ? [] : name))) : new Map(),
+  };
+  const blank = [...blankFields(template, counts), ...blankNestedFields(template, () => gathered.sorted())];
+  if (isCut) return { blank, unmet: [] };
+  return {
+    blank,
+    unmet: [...unmetExpectations(template, counts), ...(blank.length > 0 ? [] : lossesSinceLastRun(template, counts))],
+  };
 }
 
 /** Where the records go: the outputs on exit 0, files beside them on exit 3, 4 and 5, and stdout always. */
@@ -96,7 +142,8 @@ export async function finish(
   const { db, run, ledger, gathered } = tables;
   const { template } = prepared;
   const { stop, account } = outcome;
-  const [isCut, isOpen] = [stop?.status === 'limited', leavesUnfinished(stop)];
+  const isCut = stop?.status === 'limited';
+  const isOpen = leavesUnfinished(stop);
   // A limit that was not reached has made no difference, so the run is judged and kept like any other.
   if (options.limit && !isCut && !isOpen) moveRun(db, run, run.scope.replace(` ${LIMITED}`, ''));
   const history = new History(db, run);
@@ -104,17 +151,9 @@ export async function finish(
 
   // A shard holds only part of the records, so they are judged when the shards are merged.
   const isJudged = (!stop || isCut) && !options.shard;
-  const needsBaseline = isJudged && template.expect.records.maxDrop !== undefined && !options.accept;
-  const counts = {
-    records: gathered.count,
-    filled: isJudged ? gathered.filled(Object.keys(fieldsOf(template))) : new Map(),
-    baseline: needsBaseline ? history.baseline(window) : undefined,
-  };
-  const unmet = isJudged
-    ? [...blankFields(template, counts), ...(isCut ? [] : unmetExpectations(template, counts))]
-    : [];
-  const isMisfit = isJudged && blankFields(template, counts).length > 0;
-  const gaps = gapsOf(tables, outcome).filter(({ reason }) => !isMisfit || !reason.endsWith(BARE_DETAIL));
+  const judged = isJudged ? judgeRecords(tables, prepared, options, isCut) : { blank: [], unmet: [] };
+  const unmet = [...judged.blank, ...judged.unmet];
+  const gaps = gapsOf(tables, outcome, judged.blank.length > 0);
   const status = statusOf(template, stop, { ...account, gaps }, unmet);
   const isGood = EXIT_CODES[status] === 0 && !isCut;
   const blank = blankSummary(prepared, run.startedAt);

@@ -23,7 +23,8 @@ export function originsOf(template: Template): (task: Task) => Origin {
   return (task) => {
     if ('url' in task) return { task: task.id, rank: template.results ? task.url : '', inputs };
     const parts = task.settings.map(([name, input]) => placed(places.get(name)?.get(String(input)), String(input)));
-    return { task: task.id, rank: [template.start.indexOf(task.start), ...parts].join('\t'), inputs };
+    const query = task.kind === 'record' ? task.parent : task.id;
+    return { task: query, rank: [template.start.indexOf(task.start), ...parts].join('\t'), inputs };
   };
 }
 

@@ -3,6 +3,8 @@ import { Frontier } from '../frontier/frontier.js';
 import type { TaskSource } from '../model/source.js';
 import type { Task } from '../model/task.js';
 import { Planner } from '../plan/planner.js';
+import { KeyConflicts } from '../store/conflicts.js';
+import { DeferredRecords } from '../store/deferred.js';
 import { Gathered } from '../store/gathered.js';
 import { Ledger } from '../store/ledger.js';
 import { beginRun, dropRun, findRuns, lastRun, type RunRow } from '../store/runs.js';
@@ -21,20 +23,29 @@ export interface RunTables {
   run: RunRow;
   ledger: Ledger;
   gathered: Gathered;
+  deferred: DeferredRecords;
+  conflicts: KeyConflicts;
 }
 
-/** One process's spell of work on a run, which may have been begun by another. */
+/** A run as this process finds it. Another process may have begun it. */
 export interface RunState extends RunTables {
   source: TaskSource;
-  /** Tasks that were under way when the last runState ended. */
+  /** Tasks that were under way when the run was stopped. */
   reopened: Task[];
   /** Queries that have ended, but left records with flaws, perhaps for the very reason that the run then stopped. */
-  mending: Task[];
+  queriesToMend: Task[];
   isResumed: boolean;
 }
 
 export function tablesOf(db: Database, run: RunRow): RunTables {
-  return { db, run, ledger: new Ledger(db, run.id), gathered: new Gathered(db, run.id) };
+  return {
+    db,
+    run,
+    ledger: new Ledger(db, run.id),
+    gathered: new Gathered(db, run.id),
+    deferred: new DeferredRecords(db, run.id),
+    conflicts: new KeyConflicts(db, run.id),
+  };
 }
 
 /** Takes a planner through the steps in the ledger. Gives the tasks left open, or nothing if it now plans otherwise. */
@@ -62,17 +73,23 @@ function loadRun(
 ): RunState | undefined {
   const tables = tablesOf(db, run);
   if (template.crawl)
-    return { ...tables, isResumed, reopened: [], mending: [], source: new Frontier(db, template, { ...run, shard }) };
+    return {
+      ...tables,
+      isResumed,
+      reopened: [],
+      queriesToMend: [],
+      source: new Frontier(db, template, { ...run, shard }),
+    };
   const source = new Planner(template, { today: run.today, shard });
   const reopened = replay(source, tables.ledger);
   const flawed = [...new Set(tables.gathered.flawed().map(({ task }) => task))].flatMap(
     (id) => tables.ledger.entry(id) ?? [],
   );
-  const mending =
+  const queriesToMend =
     run.summary?.status === 'blocked' || run.summary?.status === 'failed'
       ? flawed.filter(({ finding }) => finding).map(({ task }) => task)
       : [];
-  return reopened && { ...tables, isResumed, reopened, mending, source };
+  return reopened && { ...tables, isResumed, reopened, queriesToMend, source };
 }
 
 function reasonToStartAnew(open: RunRow, fingerprint: string, { fresh }: RunOptions): string | undefined {
@@ -93,7 +110,7 @@ export function resumeOrBegin(
 ): RunState {
   const { template } = prepared;
   const shard = options.shard ? `${options.shard.index}/${options.shard.count}` : null;
-  // A taste of the site must not disturb a real run, nor its history.
+  // A run under --limit must not disturb a real run, nor its history.
   const scope = [scopeOf(template), shard, options.limit && LIMITED].filter(Boolean).join(' ');
   const fingerprint = fingerprintOf(prepared);
   const open = lastRun(db, scope, 'open');

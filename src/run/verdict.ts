@@ -1,16 +1,26 @@
 import { figure } from '../model/figures.js';
+import type { Fields } from '../model/record.js';
 import type { Account } from '../model/source.js';
 import type { Status } from '../model/summary.js';
-import { fieldsOf, type Template } from '../template/template.js';
+import { isBlank } from '../read/fields.js';
+import type { Baseline } from '../store/history.js';
+import { fieldsOf, type Field, type Template } from '../template/template.js';
 import type { Stop } from './coordinator.js';
+
+/** With no `expect`, a run may not lose more than half of this many records or more. */
+const LEAST_BASELINE = 10;
+/** Nor may a required field go blank in this many records, if that is this share of the last good run's. */
+const BLANKED = { records: 5, share: 0.25 };
 
 /** What the store says of a run's records. */
 export interface Counts {
   records: number;
   /** How many records have a value in each field. */
   filled: Map<string, number>;
-  /** The last good run's records that this one could have found again. */
-  baseline: number | undefined;
+  /** None under `--accept`, or with no good run before. */
+  baseline: Baseline | undefined;
+  /** How many records have lost their value in each required field. */
+  blanked: Map<string, number>;
 }
 
 const percent = (share: number): string => `${Number((share * 100).toFixed(1))}%`;
@@ -19,24 +29,52 @@ export function blankFields(template: Template, { records, filled }: Counts): st
   const blank = Object.entries(fieldsOf(template)).filter(
     ([name, { optional }]) => records > 0 && !optional && !filled.get(name),
   );
-  return blank.map(
-    ([name]) =>
-      `the field "${name}" is empty in ${records === 1 ? 'the one record' : `all ${figure(records)} records`}; if it may be, mark it \`optional: true\``,
+  const where = records === 1 ? 'the one record' : `all ${figure(records)} records`;
+  return blank.map(([name]) => `the field "${name}" is empty in ${where}; if it may be, mark it \`optional: true\``);
+}
+
+/** The required fields inside lists of objects that are empty in every object. `records` is called only if there are any. */
+export function blankNestedFields(template: Template, records: () => Iterable<Fields>): string[] {
+  const isFilled = new Map<string, boolean>();
+  function look(fields: Record<string, Field>, values: Fields, path: string): void {
+    for (const [name, field] of Object.entries(fields)) {
+      const value = values[name];
+      if (path && !field.optional) isFilled.set(path + name, isFilled.get(path + name) || !isBlank(value));
+      if (field.fields && Array.isArray(value))
+        for (const item of value) look(field.fields, item as Fields, `${path}${name}.`);
+    }
+  }
+  const fields = fieldsOf(template);
+  if (Object.values(fields).some((field) => field.fields)) for (const record of records()) look(fields, record, '');
+  return [...isFilled].flatMap(([path, filled]) =>
+    filled ? [] : `the field "${path}" is always empty; if it may be, mark it \`optional: true\``,
   );
 }
 
-export function unmetExpectations({ expect }: Template, { records, filled, baseline }: Counts): string[] {
-  const { min = 0, max = Number.POSITIVE_INFINITY, maxDrop } = expect.records;
+/** What has been lost since the last good run, beyond what the template or the defaults allow. */
+export function lossesSinceLastRun({ expect }: Template, { records, baseline, blanked }: Counts): string[] {
+  if (!baseline) return [];
+  const { min, maxDrop } = expect.records;
+  const losses: string[] = [];
+  const before = maxDrop === undefined ? baseline.surely : baseline.possibly;
+  const drop = before > 0 ? (before - records) / before : 0;
+  const dropped = `the records have dropped by ${percent(drop)}, from ${figure(before)} to ${figure(records)}`;
+  if (maxDrop !== undefined && drop > maxDrop) losses.push(`${dropped}, and \`maxDrop\` is ${percent(maxDrop)}`);
+  if (maxDrop === undefined && min === undefined && before >= LEAST_BASELINE && drop > 0.5) losses.push(dropped);
+  for (const [name, count] of blanked) {
+    const isMany = count >= BLANKED.records && count >= BLANKED.share * baseline.surely;
+    if (isMany && baseline.surely > 0 && !(name in expect.filled))
+      losses.push(`"${name}" has gone blank in ${figure(count)} records`);
+  }
+  return losses.map((loss) => `${loss}. If that is right, run again with --accept`);
+}
+
+export function unmetExpectations({ expect }: Template, { records, filled }: Counts): string[] {
+  const { min = 0, max = Number.POSITIVE_INFINITY } = expect.records;
   const unmet: string[] = [];
   if (records < min)
     unmet.push(`there are ${figure(records)} records, and \`expect\` asks for at least ${figure(min)}`);
   if (records > max) unmet.push(`there are ${figure(records)} records, and \`expect\` asks for at most ${figure(max)}`);
-  const drop = baseline ? (baseline - records) / baseline : 0;
-  if (maxDrop !== undefined && drop > maxDrop) {
-    unmet.push(
-      `the records have dropped by ${percent(drop)}, from ${figure(baseline!)} to ${figure(records)}, and \`maxDrop\` is ${percent(maxDrop)}. If that is right, run again with --accept`,
-    );
-  }
   for (const [name, least] of Object.entries(expect.filled)) {
     const share = records > 0 ? (filled.get(name) ?? 0) / records : 1;
     if (share < least)

@@ -5,18 +5,18 @@ import { controlNames, controlsOn, formOf, widgetOf } from '../forms/naming.js';
 import type { Search } from './session.js';
 
 /** A form as it stands on a page: its action, its controls, and what is in those that the query does not set. */
-function stateOf(page: Snapshot, form: Form, { settings }: Search): { shape: string; hidden: string } | undefined {
-  const ours = controlsOn(page, form);
+function stateOf(dom: Snapshot, form: Form, { settings }: Search): { shape: string; hidden: string } | undefined {
+  const ours = controlsOn(dom, form);
   if (ours.length === 0 || ours.length < controlNames(form).length) return undefined;
   const box = formOf(ours[0]!.element);
   const set = new Set(
     controlsOn(
-      page,
+      dom,
       form,
       settings.map(([name]) => name),
     ).map(({ element }) => element),
   );
-  const all = box ? findControls(page, box) : ours;
+  const all = box ? findControls(dom, box) : ours;
   const seen = all.filter(({ kind }) => kind !== 'hidden');
   const shape = seen.map(({ element, options }) => {
     const { name, value, checked } = element.attribs;
@@ -39,21 +39,21 @@ function stateOf(page: Snapshot, form: Form, { settings }: Search): { shape: str
  */
 export class FormReuse {
   readonly #form: Form | undefined;
-  #opened?: { start: string; page: Snapshot };
-  #last?: { search: Search; firstPage: Snapshot; isStateful: boolean };
+  #opened?: { start: string; dom: Snapshot };
+  #last?: { search: Search; firstResults: Snapshot; isStateful: boolean };
 
   constructor(form: Form | undefined) {
     const isPlain = form?.fields.every(({ name }) => widgetOf(form, name).kind === 'control');
     this.#form = isPlain && form?.after.every(({ kind }) => kind === 'fill') ? form : undefined;
   }
 
-  opened(start: string, page: Snapshot): void {
-    this.#opened = { start, page };
+  opened(start: string, dom: Snapshot): void {
+    this.#opened = { start, dom };
     this.#last = undefined;
   }
 
-  searched(search: Search, firstPage: Snapshot): void {
-    this.#last = { search, firstPage, isStateful: false };
+  searched(search: Search, firstResults: Snapshot): void {
+    this.#last = { search, firstResults, isStateful: false };
   }
 
   /** Only a plain link to another page leaves no position behind in the page or its scripts. */
@@ -65,13 +65,17 @@ export class FormReuse {
     this.#last = undefined;
   }
 
-  allows(search: Search, page: Snapshot): boolean {
-    const [form, opened, last] = [this.#form, this.#opened, this.#last];
-    if (!form || !opened || !last || last.isStateful || search.careful || search.start !== opened.start) return false;
+  allows(search: Search, dom: Snapshot): boolean {
+    const form = this.#form;
+    const opened = this.#opened;
+    const last = this.#last;
+    if (!form || !opened || !last) return false;
+    if (last.isStateful || search.isFresh || search.start !== opened.start) return false;
     const names = new Set(search.settings.map(([name]) => name));
     if (last.search.settings.some(([name]) => !names.has(name))) return false;
-    const now = stateOf(page, form, search);
-    const isUnmoved = page === last.firstPage || now?.hidden === stateOf(last.firstPage, form, search)?.hidden;
-    return now !== undefined && isUnmoved && now.shape === stateOf(opened.page, form, search)?.shape;
+    const now = stateOf(dom, form, search);
+    const hasFirstPageState =
+      dom === last.firstResults || now?.hidden === stateOf(last.firstResults, form, search)?.hidden;
+    return now !== undefined && hasFirstPageState && now.shape === stateOf(opened.dom, form, search)?.shape;
   }
 }

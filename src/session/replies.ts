@@ -1,7 +1,8 @@
 import { decodeHtml, parseHtml } from '../dom/parse.js';
 import { header, type Reply } from '../model/http.js';
 import type { Validators } from '../model/task.js';
-import type { Exchange, View } from './session.js';
+import { hasClosingTags } from '../read/reply.js';
+import type { Exchange, Page } from '../model/page.js';
 
 /** Whether a reply is something to show, and not a file to save or no content at all. */
 export function isPage(reply: Pick<Reply, 'status' | 'headers'>): boolean {
@@ -19,15 +20,16 @@ export function markupOf(reply: Reply): string {
 }
 
 /** A reply as it was sent, with no script run and no style applied. */
-export function rawView(reply: Reply, exchanges: Exchange[], cut = (html: string): string => html): View {
+export function rawPage(reply: Reply, exchanges: Exchange[], cut = (html: string): string => html): Page {
   const { url, status, headers } = reply;
   const isFile = !isPage(reply);
-  const page = parseHtml(isFile ? '' : cut(markupOf(reply)), url);
-  return { page, status, headers, exchanges, file: isFile ? reply : undefined };
+  const dom = parseHtml(isFile ? '' : cut(markupOf(reply)), url);
+  const page = { dom, status, headers, exchanges, fetchedAt: new Date().toISOString() };
+  return isFile ? { ...page, file: reply } : { ...page, hasClosingTags: hasClosingTags(reply.body) };
 }
 
-/** The reply that a view's document came from, if its body was kept. */
-export function documentOf({ exchanges }: View): Reply | undefined {
+/** The reply that a page's document came from, if its body was kept. */
+export function documentOf({ exchanges }: Page): Reply | undefined {
   const { request, status, headers, body } = exchanges.findLast(({ kind }) => kind === 'page') ?? {};
   return request && status && headers && body ? { url: request.url, status, headers, body } : undefined;
 }

@@ -1,5 +1,6 @@
 import type { Database, Statement } from 'better-sqlite3';
 import type { Fields, HarvestedRecord } from '../model/record.js';
+import type { KeyConflict } from './conflicts.js';
 
 /** Keys are JSON arrays. Taking their parts out sorts numbers as numbers. */
 export const BY_KEY = 'key ->> 0, key ->> 1, key ->> 2, key';
@@ -7,7 +8,7 @@ export const BY_KEY = 'key ->> 0, key ->> 1, key ->> 2, key';
 /** Where some records come from. */
 export interface Origin {
   task: string;
-  /** Of two tasks that give one record, that with the lower rank has its way. A task's own later copy wins if it has none. */
+  /** If two tasks give one record, the copy of the lower rank is kept. With no rank, the later copy is. */
   rank: string;
   /** The fields that only repeat what the query put in the form. */
   inputs: string[];
@@ -23,12 +24,31 @@ export function* parsed(rows: Iterable<string>): Generator<Fields> {
   for (const row of rows) yield JSON.parse(row) as Fields;
 }
 
+/** The flaw of a record that is being asked for again, until a new copy replaces it. */
+export const NOT_SHOWN_AGAIN = 'its row changed during the run, and was not shown again';
+
+function differenceOf(stored: Fields, { fields, comparable = [] }: HarvestedRecord): string | undefined {
+  const shown = (from: Fields, name: string): string => JSON.stringify(from[name] ?? null);
+  const differing = comparable.find((name) => {
+    const values = [shown(stored, name), shown(fields, name)];
+    // A blank in a row may be filled from its detail page.
+    return values[0] !== values[1] && !values.some((value) => value === 'null' || value === '[]');
+  });
+  return (
+    differing &&
+    `${differing} is ${shown(stored, differing).slice(0, 80)} in one and ${shown(fields, differing).slice(0, 80)} in the other`
+  );
+}
+
 /** The records of one run. */
 export class Gathered {
   count: number;
   readonly #db: Database;
   readonly #run: number;
-  readonly #find: Statement<[number, string], { id: number; rank: string; flaws: string | null; fields: string }>;
+  readonly #find: Statement<
+    [number, string],
+    { id: number; task: string; rank: string; flaws: string | null; fields: string }
+  >;
   readonly #statements: Record<'insert' | 'update' | 'remove' | 'removeFlawed', Statement>;
   readonly #held: Statement<{ run: number; id: string }, string>;
 
@@ -36,7 +56,7 @@ export class Gathered {
     this.#db = db;
     this.#run = run;
     this.count = db.prepare<[number], number>('SELECT count(*) FROM gathered WHERE run = ?').pluck().get(run)!;
-    this.#find = db.prepare('SELECT id, rank, flaws, fields FROM gathered WHERE run = ? AND key = ?');
+    this.#find = db.prepare('SELECT id, task, rank, flaws, fields FROM gathered WHERE run = ? AND key = ?');
     this.#held = db
       .prepare<
         { run: number; id: string },
@@ -56,8 +76,11 @@ export class Gathered {
     };
   }
 
-  /** Stores a record once, however often it comes. A whole copy replaces one with flaws. */
-  put(record: HarvestedRecord, origin: Origin): void {
+  /**
+   * Stores a record once, however often it comes. A whole copy replaces one with flaws. If the stored copy disagrees
+   * with this one, it stays, and the conflict is given back.
+   */
+  put(record: HarvestedRecord, origin: Origin): KeyConflict | undefined {
     const { key, fields, flaws, isRepeat } = record;
     const { insert, update, remove, removeFlawed } = this.#statements;
     const rowId = record.rowId === key ? undefined : record.rowId;
@@ -74,21 +97,36 @@ export class Gathered {
       ).changes;
     if (!isRepeat && add() > 0) {
       this.count++;
-      return;
+      return undefined;
     }
 
     const old = this.#find.get(this.#run, key);
-    if (!old || flaws) return;
+    if (!old) return undefined;
+    const stored = JSON.parse(old.fields) as Fields;
+    const difference = old.flaws?.includes(NOT_SHOWN_AGAIN) ? undefined : differenceOf(stored, record);
+    if (difference) return { key, tasks: [...new Set([old.task, origin.task])], difference };
+    if (flaws) return undefined;
     if (old.flaws && !isRepeat) {
       // Under a new id, so that a reader who follows the run comes to it.
       remove.run(old.id);
       add();
-      return;
+    } else if (origin.rank === '' || origin.rank < old.rank) {
+      const inputs = Object.entries(fields).filter(([name]) => origin.inputs.includes(name));
+      const newer = isRepeat ? { ...stored, ...Object.fromEntries(inputs) } : fields;
+      update.run(origin.rank, JSON.stringify(newer), old.id);
     }
-    if (origin.rank !== '' && origin.rank >= old.rank) return;
-    const inputs = Object.entries(fields).filter(([name]) => origin.inputs.includes(name));
-    const newer = isRepeat ? { ...(JSON.parse(old.fields) as Fields), ...Object.fromEntries(inputs) } : fields;
-    update.run(origin.rank, JSON.stringify(newer), old.id);
+    return undefined;
+  }
+
+  /** Adds a flaw to the record with this row id or key. */
+  addFlaw(rowId: string, flaw: string): void {
+    for (const column of ['key', 'row_id']) {
+      this.#db
+        .prepare(
+          `UPDATE gathered SET flaws = json_insert(coalesce(flaws, '[]'), '$[#]', ?) WHERE run = ? AND ${column} = ?`,
+        )
+        .run(flaw, this.#run, rowId);
+    }
   }
 
   held(rowIds: string[]): Map<string, string> {

@@ -20,6 +20,14 @@ export interface Remembered {
 /** Whether a stored record lies in the ranges that the run asked for; undefined if that cannot be told. */
 export type WindowTest = (fields: Fields) => boolean | undefined;
 
+/** How many records of the last good run lie in this run's ranges. */
+export interface Baseline {
+  /** Those that do not show their date count too. */
+  possibly: number;
+  /** Only those that the same template has surely asked for again. */
+  surely: number;
+}
+
 const NOT_GATHERED = 'NOT EXISTS (SELECT 1 FROM gathered WHERE run = :run AND key = records.key)';
 
 /** A field that an edit of the template has added or dropped is no change in the record. */
@@ -42,16 +50,36 @@ export class History {
     this.#ids = { run: run.id, scope: run.scope };
   }
 
-  /** How many records of the last good run this one could have found again. Nothing if there is no such run. */
-  baseline(window: WindowTest): number | undefined {
+  /** What the last good run held that this one could have found again. Nothing if there is no such run. */
+  baseline(window: WindowTest): Baseline | undefined {
     const last = lastRun(this.#db, this.#run.scope, 'good');
     if (!last) return undefined;
-    let count = 0;
+    const isSameTemplate = last.fingerprint.split(' ')[0] === this.#run.fingerprint.split(' ')[0];
+    const isUnmoved = last.window === this.#run.window;
+    const baseline = { possibly: 0, surely: 0 };
     const rows = this.#db
       .prepare<[string, number], string>('SELECT fields FROM records WHERE +scope = ? AND last_run = ?')
       .pluck();
-    for (const fields of parsed(rows.iterate(last.scope, last.id))) if (window(fields) !== false) count++;
-    return count;
+    for (const fields of parsed(rows.iterate(last.scope, last.id))) {
+      const isInWindow = window(fields);
+      if (isInWindow !== false) baseline.possibly++;
+      if (isSameTemplate && (isInWindow ?? isUnmoved)) baseline.surely++;
+    }
+    return baseline;
+  }
+
+  /** For each of these fields, how many records had a value in it before, and now have none. */
+  blanked(names: string[]): Map<string, number> {
+    const counts = new Map<string, number>();
+    const pairs = this.#db.prepare<object, [string, string]>(`SELECT old.fields, now.fields FROM gathered now
+      JOIN records old ON old.scope = :scope AND old.key = now.key
+      WHERE now.run = :run AND now.flaws IS NULL AND old.fields != now.fields`);
+    for (const pair of pairs.raw().iterate(this.#ids)) {
+      const [old, now] = parsed(pair);
+      const lost = names.filter((name) => now![name] === null && (old![name] ?? null) !== null);
+      for (const name of lost) counts.set(name, (counts.get(name) ?? 0) + 1);
+    }
+    return counts;
   }
 
   /** Works out and notes what has changed. Removals are sought only given the run's `window`, which says that it is complete. */

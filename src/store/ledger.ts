@@ -44,7 +44,7 @@ export class Ledger {
   queries: number;
   readonly #db: Database;
   readonly #run: number;
-  readonly #statements: Record<'issue' | 'end' | 'note' | 'capture' | 'progress', Statement>;
+  readonly #statements: Record<'issue' | 'end' | 'note' | 'capture' | 'progress' | 'hadRows', Statement>;
   #step: number;
   #warnings: number;
 
@@ -62,6 +62,7 @@ export class Ledger {
       end: db.prepare('UPDATE tasks SET ended = ?, finding = ?, evidence = ? WHERE run = ? AND id = ?'),
       note: db.prepare('INSERT OR IGNORE INTO notes VALUES (?, ?, ?, ?)'),
       capture: db.prepare('INSERT OR IGNORE INTO captures VALUES (?, ?, ?, ?)'),
+      hadRows: db.prepare("SELECT 1 FROM tasks WHERE run = ? AND id = ? AND finding ->> 'rows' > 0"),
       progress: db.prepare('UPDATE runs SET progress_at = ?, traffic = ? WHERE id = ?'),
     };
   }
@@ -114,14 +115,16 @@ export class Ledger {
   /** Every task, in the order that they were issued. */
   *entries(): Generator<LedgerEntry> {
     for (const row of this.#db
-      .prepare<[number], TaskRow>('SELECT task, finding, evidence FROM tasks WHERE run = ? ORDER BY issued')
+      .prepare<[number], TaskRow>(
+        "SELECT task, finding, evidence FROM tasks WHERE run = ? AND kind != 'record' ORDER BY issued",
+      )
       .iterate(this.#run))
       yield entryOf(row);
   }
 
   /** The planner's steps in their order: a task without its finding when it was issued, and with it when it ended. */
   *steps(): Generator<LedgerEntry> {
-    const sql = `SELECT issued AS step, task, NULL AS finding, evidence FROM tasks WHERE run = :run
+    const sql = `SELECT issued AS step, task, NULL AS finding, evidence FROM tasks WHERE run = :run AND kind != 'record'
       UNION ALL SELECT ended, task, finding, evidence FROM tasks WHERE run = :run AND ended IS NOT NULL ORDER BY step`;
     for (const row of this.#db.prepare<{ run: number }, TaskRow>(sql).iterate({ run: this.#run })) yield entryOf(row);
   }
@@ -131,6 +134,11 @@ export class Ledger {
       .prepare<[number, string], TaskRow>('SELECT task, finding, evidence FROM tasks WHERE run = ? AND id = ?')
       .get(this.#run, id);
     return row && entryOf(row);
+  }
+
+  /** Whether a query had rows in this run. */
+  hadRows(id: string): boolean {
+    return this.#statements.hadRows.get(this.#run, id) !== undefined;
   }
 
   warnings(): string[] {

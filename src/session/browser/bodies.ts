@@ -2,13 +2,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { CDPSession } from 'playwright';
 import { connectionError } from '../../model/errors.js';
 import { MEGABYTE, MOST_PAGE_BYTES, tooLarge } from '../../gate/transport.js';
-import { StaleSessionError } from '../session.js';
+import { StaleSessionError } from '../../model/errors.js';
 
 /** The browser buffers a paused reply without limit, so one that is kept only for a proof gets this long. */
 const PROOF_BODY_MS = 3000;
 
 /** A page was too slow to keep for a proof. It has to be asked for again, and left to flow. */
-export class SlowBody extends StaleSessionError {}
+export class SlowBodyError extends StaleSessionError {}
 
 /** The body of a paused reply, which the page still gets. It fails if the reply is cut short. */
 export async function wholeBody(cdp: CDPSession, requestId: string, url: string, isForProof: boolean): Promise<Buffer> {
@@ -19,7 +19,7 @@ export async function wholeBody(cdp: CDPSession, requestId: string, url: string,
   const result = await (isForProof ? Promise.race([read, sleep(PROOF_BODY_MS, undefined, over)]) : read).finally(() =>
     over.abort(null),
   );
-  if (!result) throw new SlowBody(`${url} was slow to arrive`);
+  if (!result) throw new SlowBodyError(`${url} was slow to arrive`);
   return Buffer.from(result.body, result.base64Encoded ? 'base64' : 'utf8');
 }
 

@@ -2,70 +2,76 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Element } from 'domhandler';
 import { locateVisible } from '../../dom/locate.js';
 import { textOf } from '../../dom/text.js';
-import { NonRetryableError, RetryableError } from '../../model/errors.js';
+import { FormFiller, runStep } from '../../forms/filler.js';
 import type { Route } from '../../gate/routes.js';
-import type { Reply } from '../../model/http.js';
 import { MOST_DOWNLOAD_BYTES } from '../../gate/transport.js';
+import { NonRetryableError, RetryableError, TemplateMismatchError, throwIfRetryable } from '../../model/errors.js';
 import type { Evidence } from '../../model/finding.js';
+import type { Reply } from '../../model/http.js';
+import { isNewDocument, type Page, type Patience } from '../../model/page.js';
+import { refusalIn } from '../../read/signs.js';
 import type { Locator } from '../../template/template.js';
 import type { SessionEnvironment } from '../environment.js';
-import { HttpClient } from '../http/client.js';
-import { TemplateMismatchError } from '../../forms/naming.js';
-import { checkPassing, refusalIn } from '../refusal.js';
 import { FormReuse } from '../form-reuse.js';
-import type { Finder, Patience, Reader, Search, Searched, Session, View, Visit } from '../session.js';
-import { Context } from './context.js';
-import { Entry } from './entry.js';
+import { HttpClient } from '../http/client.js';
+import type { Finder, Search, SearchResult, Session, Visit } from '../session.js';
+import { SessionContext } from './context.js';
+import { TabDriver } from './driver.js';
+import { Entrance } from './entrance.js';
 import { evidenceOf } from './evidence.js';
-import { FormDriver } from './form.js';
-import { Hands } from './hands.js';
-import { Tab } from './tab.js';
+import { Tab, type GotoOptions } from './tab.js';
 
 const PERSON_MS = 15 * 60_000;
 const FILE_WITHIN_MS = 3000;
 
-/** How the last search went, for the short cut to compare its own way with. */
-export interface Trail {
-  /** The view whose document held the form. */
-  formView: View;
-  /** The form, filled in. */
-  filled: View;
+/** The steps of a search that `SearchResult` leaves out. */
+export interface SearchSteps {
+  /** The page that loaded the form's document. */
+  formDocument: Page;
   /** What the submit alone set off. */
-  submitted: View;
-  hasAsked: boolean;
+  submitted: Page;
+  /** Whether filling the form made requests. */
+  hasRequested: boolean;
 }
+
+const nameOf = (element: Element): string => textOf(element) || element.attribs.value || element.name;
 
 /** A session in a real browser: the results in one tab, and their detail pages in another. */
 export class BrowserSession implements Session {
-  readonly context: Context;
+  readonly context: SessionContext;
   readonly http: HttpClient;
-  readonly hands: Hands;
-  trail: Trail | undefined;
+  readonly mainTab: Tab;
+  readonly driver: TabDriver;
+  readonly #sideTab: Tab;
   readonly #environment: SessionEnvironment;
-  readonly #main: Tab;
-  readonly #side: Tab;
-  readonly #entry: Entry;
+  readonly #entrance: Entrance;
   readonly #reuse: FormReuse;
-  #active: Tab;
-  /** The last view of the main tab that loaded a document. */
-  #loaded: View | undefined;
-  #windowsOfResults = 1;
+  #activeTab: Tab;
+  /** The last page of the main tab that loaded a document. */
+  #mainDocument: Page | undefined;
+  /** How many windows the main tab had when it showed the results. */
+  #resultWindows = 1;
+  /** A click on the results has led a script to another address in the same document. */
+  #hasChangedRoute = false;
   #hasEntered = false;
 
   constructor(environment: SessionEnvironment, route: Route) {
     this.#environment = environment;
-    this.context = new Context(environment, route);
+    this.context = new SessionContext(environment, route);
     this.http = new HttpClient(environment.gate, route, this.context);
-    this.#active = this.#main = new Tab(this.context);
-    this.#side = new Tab(this.context);
-    this.hands = new Hands(this.#main, (view) => this.#vet(view, this.#main), environment.hooks);
-    this.#entry = new Entry(environment, this.hands, (url, patienceMs) => this.open(url, { patienceMs }));
+    this.mainTab = new Tab(this.context);
+    this.#sideTab = new Tab(this.context);
+    this.#activeTab = this.mainTab;
+    this.driver = new TabDriver(this.mainTab, (page) => this.#accept(page, this.mainTab), environment.hooks);
+    this.#entrance = new Entrance(environment, this.driver, (url, endlessAfterMs) =>
+      this.open(url, { endlessAfterMs }),
+    );
     this.#reuse = new FormReuse(environment.template.form);
   }
 
   /** Whether the browser has been to the site, so that the session has whatever cookies its scripts set. */
-  get isAcquainted(): boolean {
-    return this.#hasEntered || this.#side.view !== undefined;
+  get hasVisitedSite(): boolean {
+    return this.#hasEntered || this.#sideTab.page !== undefined;
   }
 
   mayFollow(url: string): boolean {
@@ -78,80 +84,84 @@ export class BrowserSession implements Session {
   }
 
   /** Opens an address in the main tab, with no sign-in or step. */
-  async open(url: string, intent: Parameters<Tab['goto']>[1] = {}): Promise<View> {
+  async open(url: string, options: GotoOptions = {}): Promise<Page> {
     this.#reuse.forget();
-    this.#windowsOfResults = 1;
-    return this.#vet(await this.#main.goto(url, intent), this.#main);
+    this.#resultWindows = 1;
+    this.#hasChangedRoute = false;
+    return this.#accept(await this.mainTab.goto(url, options), this.mainTab);
   }
 
-  async search(search: Search, reader: Reader): Promise<Searched> {
-    const { form } = this.#environment.template;
-    const old = this.#main.view;
-    const isReused = old !== undefined && !old.isPopup && this.#reuse.allows(search, old.page);
+  async search(search: Search): Promise<SearchResult & { steps?: SearchSteps }> {
+    const showing = this.mainTab.page;
+    const isReused = showing !== undefined && !showing.isPopup && this.#reuse.allows(search, showing.dom);
     if (!isReused) await this.#enter(search.start);
-    if (!form) return { view: this.hands.view };
-
-    const [formView, before] = [this.#loaded!, this.hands.view];
-    const driver = new FormDriver(this.hands, form);
-    this.#main.forget();
     try {
-      await driver.fill(search.settings);
-      if (!isReused && form.submit !== 'none') await driver.checkSplits();
+      return await this.submitForm(search, isReused);
     } catch (error) {
-      if (isReused && error instanceof TemplateMismatchError) return this.search({ ...search, careful: true }, reader);
-      throw error;
+      if (!isReused || !(error instanceof TemplateMismatchError)) throw error;
+      return this.search({ ...search, isFresh: true });
     }
-    const filled = this.hands.view;
-    const submitted = await driver.submit();
-    this.trail = { formView, filled, submitted, hasAsked: driver.hasAsked };
-    for (const step of form.after) {
-      // With nothing found there is often nothing to set, such as a page size.
-      if (reader.digest(this.hands.view).hasRecords) await this.hands.step(step);
-      else await this.hands.step({ ...step, optional: true });
+  }
+
+  /** The rest of a search, once the main tab shows its form. */
+  async submitForm(search: Search, isReused = false): Promise<SearchResult & { steps?: SearchSteps }> {
+    const { form, settings, hasRows = () => true } = search;
+    const { driver } = this;
+    if (!form) return { page: driver.page };
+
+    const formDocument = this.#mainDocument!;
+    const opened = driver.page;
+    const filler = new FormFiller(driver, form);
+    this.mainTab.beginStep();
+    await filler.fill(settings);
+    if (!isReused && form.submit !== 'none') await filler.checkSplitFields();
+    const filled = driver.page;
+    const submitted = await filler.submit();
+    for (const step of form.after) await runStep(driver, hasRows(driver.page) ? step : { ...step, optional: true });
+
+    const stages = [...new Set([filled, submitted, driver.page])].filter((stage) => stage !== opened);
+    const page = { ...driver.page, exchanges: stages.flatMap(({ exchanges }) => exchanges) };
+    // An app may load all its records as it opens, and filter them without another request.
+    if (page.json === undefined && page.exchanges.length === 0 && !isReused) {
+      page.json = opened.json;
+      page.earlierJson = opened.earlierJson;
     }
-    const view = {
-      ...this.hands.view,
-      exchanges: [...new Set([filled, submitted, this.hands.view])].flatMap((each) =>
-        each === before ? [] : each.exchanges,
-      ),
-    };
-    if (view.json === undefined && view.exchanges.length === 0 && !isReused)
-      Object.assign(view, { json: before.json, earlierJson: before.earlierJson });
-    this.#windowsOfResults = this.#main.windows;
-    this.#reuse.searched(search, view.page);
+    this.#resultWindows = this.mainTab.windows;
+    this.#reuse.searched(search, page.dom);
+    const isSameDocument = this.#mainDocument === formDocument;
+    const earlier = [opened, filler.beforeLastChange ?? opened, filled].filter(({ dom }) => dom !== page.dom);
     return {
-      view,
-      before:
-        this.#loaded === formView
-          ? [before, driver.beforeLast ?? before, filled].filter((each) => each.page !== view.page)
-          : [],
+      page,
+      opened: isReused ? undefined : opened,
+      filled,
+      before: isSameDocument ? earlier : [],
       isReused,
+      hasChangedFields: filler.hasChangedFields,
+      submittedBy: filler.submittedBy,
+      steps: { formDocument, submitted, hasRequested: filler.hasRequested },
     };
   }
 
-  async options({ start, settings }: Search, field: string): Promise<string[]> {
-    const driver = new FormDriver(this.hands, this.#environment.template.form!);
-    await this.#enter(start);
-    await driver.fill(settings);
-    const options = await driver.options(field);
-    this.#reuse.searched({ start, settings, careful: false }, this.hands.view.page);
+  async options(search: Search, field: string): Promise<string[]> {
+    const filler = new FormFiller(this.driver, search.form!);
+    await this.#enter(search.start);
+    await filler.fill(search.settings);
+    const options = await filler.options(field);
+    this.#reuse.searched(search, this.driver.page.dom);
     return options;
   }
 
-  async turn(find: Finder): Promise<View> {
-    const element = this.#found(find, this.#main);
-    this.#main.forget();
-    const view = await this.hands.click(
-      element,
-      `clicking "${textOf(element) || element.attribs.value || element.name}" for more results`,
-    );
-    this.#windowsOfResults = this.#main.windows;
-    this.#reuse.turned(view.exchanges.find(({ kind }) => kind === 'page')?.request.method === 'GET');
-    return view;
+  async turn(find: Finder): Promise<Page> {
+    const element = this.#found(find, this.mainTab);
+    this.mainTab.beginStep();
+    const page = await this.driver.click(element, `clicking "${nameOf(element)}" for more results`);
+    this.#resultWindows = this.mainTab.windows;
+    this.#reuse.turned(page.exchanges.find(({ kind }) => kind === 'page')?.request.method === 'GET');
+    return page;
   }
 
-  reopen(url: string): Promise<View> {
-    return this.open(url, { referer: this.#main.view?.page.url, follows: true });
+  reopen(url: string): Promise<Page> {
+    return this.open(url, { referer: this.mainTab.page?.dom.url, follows: true });
   }
 
   /** The results have moved on without the browser, so the form in its tab is out of date. */
@@ -159,80 +169,90 @@ export class BrowserSession implements Session {
     this.#reuse.forget();
   }
 
-  async scroll(last: Finder, box?: Locator): Promise<View | undefined> {
-    const tab = this.#main;
-    const [container] = box ? locateVisible(tab.view!.page, box) : [];
+  async scroll(last: Finder, box?: Locator): Promise<Page | undefined> {
+    const tab = this.mainTab;
+    const { dom } = tab.page!;
+    const [container] = box ? locateVisible(dom, box) : [];
     if (box && !container) throw new NonRetryableError(`\`scroll\` (${box}) matches nothing`);
-    const from = last(tab.view!) ?? container ?? tab.view!.page.$('body')[0]!;
+    const from = last(tab.page!) ?? container ?? dom.$('body')[0]!;
     let hasMoved = false;
-    tab.forget();
-    const view = await tab.act('scrolling', {}, async () => {
-      hasMoved =
-        (await tab.gesture(from, { kind: 'scroll', box: container && tab.numbersOf([container])[0] })).kind !==
-        'at-end';
+    tab.beginStep();
+    const page = await tab.act('scrolling', {}, async () => {
+      const effect = await tab.gesture(from, { kind: 'scroll', box: container && tab.numbersOf([container])[0] });
+      hasMoved = effect.kind !== 'at-end';
     });
-    if (hasMoved) this.#reuse.turned(false);
-    return hasMoved ? this.#vet(view, tab) : undefined;
+    if (!hasMoved) return undefined;
+    this.#reuse.turned(false);
+    return this.#accept(page, tab);
   }
 
-  async visit({ url, referer, validators }: Visit, _reader?: Reader, answer?: Reply): Promise<View> {
-    const { login, before, start } = this.#environment.template;
-    if (!this.#hasEntered && (login || before.length > 0)) await this.#enter(start[0]!);
-    if (!this.#side.page && this.#main.view) await this.#shareStorage();
-    return this.#vet(await this.#side.goto(url, { referer, validators, answer, follows: true }), this.#side);
+  /** `answer` is the page's reply, if that is in hand already. */
+  async visit({ url, referer, validators }: Omit<Visit, 'purpose'>, answer?: Reply): Promise<Page> {
+    await this.#enterIfNeeded();
+    if (!this.#sideTab.browserPage && this.mainTab.page) await this.#shareStorage();
+    const page = await this.#sideTab.goto(url, { referer, validators, answer, follows: true });
+    return this.#accept(page, this.#sideTab);
   }
 
-  async click(find: Finder, on: View, expects: 'page' | 'file'): Promise<View> {
-    const tab = on.page.root === this.#side.view?.page.root ? this.#side : this.#main;
+  async click(find: Finder, on: Page, expects: 'page' | 'file'): Promise<Page> {
+    const tab = on.dom.root === this.#sideTab.page?.dom.root ? this.#sideTab : this.mainTab;
     const element = this.#found(find, tab);
-    const windows = tab.windows;
-    tab.forget();
+    const description = `clicking "${nameOf(element)}"`;
+    tab.beginStep();
     this.#reuse.forget();
-    const view = await tab.click(element, `clicking "${textOf(element) || element.name}"`, {
-      wantsFile: expects === 'file',
-    });
-    if (expects === 'page') return this.#vet(view, tab);
-    for (let waitedMs = 0; !tab.file && waitedMs < FILE_WITHIN_MS; waitedMs += 50) await sleep(50);
-    const file = tab.file;
-    await tab.closeWindows(windows);
-    return this.#vet({ ...view, file }, tab);
+    if (expects === 'file') return this.#clickForFile(tab, element, description);
+    if (tab === this.#sideTab) return this.#accept(await tab.click(element, description), tab);
+
+    const referer = tab.page!.dom.url;
+    const page = await tab.click(element, description, { divertsDocument: true });
+    const answer = tab.divertedDocument;
+    if (!answer) {
+      this.#hasChangedRoute = !page.isPopup && page.dom.url !== referer;
+      return this.#accept(page, tab);
+    }
+    await tab.undoClick();
+    return this.visit({ url: answer.url, referer }, answer);
   }
 
-  async backToResults(): Promise<View> {
-    await this.#main.closeWindows(this.#windowsOfResults);
-    return this.#main.act('looking at the results again', {}, async () => undefined);
+  async backToResults(): Promise<Page> {
+    const tab = this.mainTab;
+    const goesBack = this.#hasChangedRoute;
+    this.#hasChangedRoute = false;
+    await tab.closeWindows(this.#resultWindows);
+    return tab.act('returning to the results', {}, async () => goesBack && tab.goBack());
   }
 
-  async download({ url, referer }: Visit): Promise<Reply> {
+  async download(url: string, referer?: string): Promise<Reply> {
     this.#environment.gate.checkScope(url);
+    await this.#enterIfNeeded();
     const headers = { accept: '*/*', ...(referer && { referer }) };
     const { reply } = await this.http.send(
       { url, method: 'GET', headers },
       { follows: true, mostBytes: MOST_DOWNLOAD_BYTES },
     );
-    checkPassing(reply.url, reply.status);
+    throwIfRetryable(reply.url, reply.status);
     return reply;
   }
 
-  async linger(_view: View, patience: Patience): Promise<View | undefined> {
-    const view = await this.#active.linger(patience);
-    return view && this.#vet(view, this.#active);
+  async waitForChange(_page: Page, patience: Patience): Promise<Page | undefined> {
+    const changed = await this.#activeTab.waitForChange(patience);
+    return changed && this.#accept(changed, this.#activeTab);
   }
 
-  async highlight(_view: View, elements: Element[]): Promise<void> {
-    await this.#active.highlight(elements);
+  async highlight(elements: Element[]): Promise<void> {
+    await this.#activeTab.highlight(elements);
   }
 
-  showsObstacle(view: View): boolean {
-    return this.#entry.showsObstacle(view.page);
+  showsObstacle(page: Page): boolean {
+    return this.#entrance.showsObstacle(page);
   }
 
   evidence(): Promise<Evidence> {
-    return evidenceOf(this.#active, this.context.steps, this.#environment.secrets);
+    return evidenceOf(this.#activeTab, this.context.steps, this.#environment.secrets);
   }
 
   async windowClosed(): Promise<void> {
-    await this.#active.page
+    await this.#activeTab.browserPage
       ?.waitForEvent('close', { timeout: PERSON_MS, signal: this.context.signal })
       .catch(() => undefined);
   }
@@ -240,58 +260,80 @@ export class BrowserSession implements Session {
   async reset(): Promise<void> {
     this.#reuse.forget();
     this.#hasEntered = false;
-    await Promise.all([this.#main.closeWindows(0), this.#side.closeWindows(0)]);
+    await Promise.all([this.mainTab.closeWindows(0), this.#sideTab.closeWindows(0)]);
   }
 
   close(): Promise<void> {
     return this.context.close();
   }
 
-  /** Throws if a view, from either engine, is a refusal or a server's error. */
-  async check(view: View): Promise<View> {
-    const refusal = refusalIn(view, this.#environment.template.blocked);
-    if (refusal) throw await this.#environment.gate.block(view.page.url, refusal);
-    checkPassing(view.page.url, view.status);
-    return view;
+  /** Throws if a page is a refusal or a server's error. */
+  async throwIfRefused(page: Page): Promise<void> {
+    const refusal = refusalIn(page, this.#environment.template.blocked);
+    if (refusal) throw await this.#environment.gate.block(page.dom.url, refusal);
+    throwIfRetryable(page.dom.url, page.status);
   }
 
   async #enter(start: string): Promise<void> {
-    await this.#entry.enter(start);
+    await this.#entrance.enter(start);
     this.#hasEntered = true;
-    this.#reuse.opened(start, this.hands.view.page);
+    this.#reuse.opened(start, this.driver.page.dom);
+  }
+
+  /** A session that has made no search still needs its sign-in and its `before` steps. */
+  async #enterIfNeeded(): Promise<void> {
+    const { login, before, start } = this.#environment.template;
+    if (!this.#hasEntered && (login || before.length > 0)) await this.#enter(start[0]!);
   }
 
   #found(find: Finder, tab: Tab): Element {
-    const element = tab.view && find(tab.view);
+    const element = tab.page && find(tab.page);
     if (!element) throw new RetryableError('the page changed before it could be clicked');
     return element;
   }
 
+  async #clickForFile(tab: Tab, element: Element, description: string): Promise<Page> {
+    const { windows } = tab;
+    const page = await tab.click(element, description, { wantsFile: true });
+    for (let waitedMs = 0; !tab.file && waitedMs < FILE_WITHIN_MS; waitedMs += 50) await sleep(50);
+    const { file } = tab;
+    await tab.closeWindows(windows);
+    return this.#accept({ ...page, file }, tab);
+  }
+
   async #shareStorage(): Promise<void> {
-    const tab = this.#main;
     const read = (): [string, [string, string][]] => [
       location.origin,
       Object.entries(sessionStorage) as [string, string][],
     ];
     const operation = await this.context.begin('opening a second tab', {});
-    const storage = await this.context.guard(operation, async () => tab.page?.evaluate(read).catch(() => undefined));
+    const storage = await this.context.guard(operation, async () =>
+      this.mainTab.browserPage?.evaluate(read).catch(() => undefined),
+    );
     if (storage?.[1].length) this.context.sessionStorage = storage;
   }
 
-  async #vet(first: View, tab: Tab): Promise<View> {
-    const { headed, template } = this.#environment;
-    let view = first;
-    this.#active = tab;
-    if (headed && refusalIn(view, template.blocked)) {
-      this.#environment.notify(
-        `${new URL(view.page.url).host} has stopped the run. Deal with it in the window, and the run goes on.`,
-      );
-      for (const until = Date.now() + PERSON_MS; refusalIn(view, template.blocked) && Date.now() < until && tab.page;) {
-        view = await tab.act('waiting for a person', {}, () => sleep(500)).catch(() => view);
-        this.context.signal.throwIfAborted();
-      }
+  /** Every page that an action brings comes through here. */
+  async #accept(first: Page, tab: Tab): Promise<Page> {
+    this.#activeTab = tab;
+    const page = this.#environment.headed ? await this.#waitOutRefusal(first, tab) : first;
+    if (tab === this.mainTab && isNewDocument(page) && !page.file) this.#mainDocument = page;
+    await this.throwIfRefused(page);
+    return page;
+  }
+
+  /** A person who is watching may deal with a challenge. */
+  async #waitOutRefusal(first: Page, tab: Tab): Promise<Page> {
+    const { blocked } = this.#environment.template;
+    if (!refusalIn(first, blocked)) return first;
+    const { host } = new URL(first.dom.url);
+    this.#environment.notify(`${host} has stopped the run. Deal with it in the window, and the run goes on.`);
+    const until = Date.now() + PERSON_MS;
+    let page = first;
+    while (refusalIn(page, blocked) && Date.now() < until && tab.browserPage) {
+      page = await tab.act('waiting for a person', {}, () => sleep(500)).catch(() => page);
+      this.context.signal.throwIfAborted();
     }
-    if (tab === this.#main && view.exchanges.some(({ kind }) => kind === 'page') && !view.file) this.#loaded = view;
-    return this.check(view);
+    return page;
   }
 }

@@ -1,10 +1,11 @@
-import { Document, Element, Text, type ChildNode, type ParentNode } from 'domhandler';
+import { Document, type Element, type ParentNode } from 'domhandler';
 import type { Frame } from 'playwright';
 import { snapshotOf } from '../../dom/parse.js';
+import { appendJson } from '../../dom/stored-page.js';
 import { isHidden } from '../../dom/text.js';
 import { NonRetryableError } from '../../model/errors.js';
 import { BASE, HIDDEN, type Snapshot } from '../../model/snapshot.js';
-import { settledTree, type Branch, type FrameTree } from './injected/tree.js';
+import { settledTree, type FrameTree } from './injected/tree.js';
 
 /** Where an element of a snapshot lives in the browser. */
 export interface Handle {
@@ -12,31 +13,13 @@ export interface Handle {
   at: number;
 }
 
-export interface Capture {
-  page: Snapshot;
+export interface LiveSnapshot {
+  dom: Snapshot;
   handleOf(element: Element): Handle | undefined;
   mayScroll: boolean;
   longPolls: string[];
   /** Adds up the frames' counts of changes. */
   version: number;
-}
-
-function adopt(parent: ParentNode, child: ChildNode): void {
-  const previous = parent.children.at(-1) ?? null;
-  if (previous) previous.next = child;
-  child.prev = previous;
-  child.parent = parent;
-  parent.children.push(child);
-}
-
-function grow(parent: ParentNode, branch: Branch, elements: Element[]): void {
-  if (typeof branch === 'string') return adopt(parent, new Text(branch));
-  const [name, attributes, hidden, children] = branch;
-  if (hidden) attributes[HIDDEN] = '';
-  const element = new Element(name, attributes);
-  elements.push(element);
-  adopt(parent, element);
-  for (const child of children) grow(element, child, elements);
 }
 
 /** The number that a frame's `<iframe>` has in its parent's snapshot. */
@@ -50,16 +33,18 @@ async function placeOf(frame: Frame): Promise<number> {
 }
 
 /** Waits until a page and its visible frames have settled, and copies them into one snapshot. */
-export async function capture(main: Frame, standing: string[]): Promise<Capture> {
+export async function capture(main: Frame, endlessPaths: string[]): Promise<LiveSnapshot> {
   const root = new Document([]);
   const frames = new Map<Frame, Element[]>();
   const trees: FrameTree[] = [];
 
   async function copy(frame: Frame, parent: ParentNode): Promise<void> {
-    const tree = JSON.parse(await frame.evaluate(settledTree, standing)) as FrameTree;
+    const tree = JSON.parse(
+      await frame.evaluate(settledTree, [endlessPaths, HIDDEN] as [string[], string]),
+    ) as FrameTree;
     if (!tree.html) throw new NonRetryableError(`${tree.url} is over the limit of a million elements, or 1,000 levels`);
     const elements: Element[] = [];
-    grow(parent, tree.html, elements);
+    appendJson(parent, tree.html, elements);
     if (frame !== main) elements[0]!.attribs[BASE] = tree.base;
     frames.set(frame, elements);
     trees.push(tree);
@@ -73,7 +58,7 @@ export async function capture(main: Frame, standing: string[]): Promise<Capture>
   await copy(main, root);
   const { url, base } = trees[0]!;
   return {
-    page: snapshotOf(root, url, base),
+    dom: snapshotOf(root, url, base),
     mayScroll: trees.some(({ mayScroll }) => mayScroll),
     version: trees.reduce((sum, { version }) => sum + version, 0),
     longPolls: trees.flatMap(({ longPolls }) => longPolls),

@@ -10,7 +10,7 @@ import { watchPage } from './injected/watch.js';
 import { RequestRules } from './request-rules.js';
 
 /** A browser context's side of the interceptor. */
-export interface Tenant {
+export interface ContextOwner {
   /** The DevTools id of its context, once it has a page. */
   contextId?: string;
   /** Whether the frame is a page's top frame; undefined if the frame is not known to it. */
@@ -21,13 +21,13 @@ export interface Tenant {
 /** One browser for all the sessions of a template. It starts when first needed, and again if it dies. */
 export class Chromium {
   /** Paths that pages of this site keep open without end, and that are therefore not waited for. */
-  readonly standing = new Set<string>();
+  readonly endlessPaths = new Set<string>();
   readonly rules: RequestRules;
   readonly #template: Template;
   readonly #gate: Gate;
   readonly #headed: boolean;
   readonly #traceDir: string | undefined;
-  readonly #tenants = new Set<Tenant>();
+  readonly #contextOwners = new Set<ContextOwner>();
   #running?: Promise<Browser>;
   #rawTraces?: Promise<Scratch>;
   #isClosed = false;
@@ -40,7 +40,7 @@ export class Chromium {
     this.#headed = headed;
   }
 
-  async newContext(tenant: Tenant, options: BrowserContextOptions): Promise<BrowserContext> {
+  async newContext(contextOwner: ContextOwner, options: BrowserContextOptions): Promise<BrowserContext> {
     if (this.#isClosed) throw new Error('the browser is closed');
     const browser = await (this.#running ??= this.#launch());
     const { locale, timezone: timezoneId } = this.#template;
@@ -55,8 +55,8 @@ export class Chromium {
     });
     // Deadlines are kept by each operation, which does not count waits for the rate.
     context.setDefaultTimeout(0);
-    this.#tenants.add(tenant);
-    context.on('close', () => this.#tenants.delete(tenant));
+    this.#contextOwners.add(contextOwner);
+    context.on('close', () => this.#contextOwners.delete(contextOwner));
     await context.addInitScript(
       `(${String(dropSpeculation)})(); (${String(tapPage)})((${String(watchPage)})(), '${POLL_MARK}')`,
     );
@@ -90,18 +90,19 @@ export class Chromium {
   }
 
   async #ownerOf(cdp: CDPSession, frameId: string): Promise<Owner | undefined> {
-    const known = (): Tenant | undefined => [...this.#tenants].find(({ frames }) => frames.has(frameId));
+    const known = (): ContextOwner | undefined => [...this.#contextOwners].find(({ frames }) => frames.has(frameId));
     // A new window, a worker or another site's frame is a target of its own.
     const target = known()
       ? undefined
       : await cdp.send('Target.getTargetInfo', { targetId: frameId }).catch(() => undefined);
-    const inContext = [...this.#tenants].find(
+    const inContext = [...this.#contextOwners].find(
       ({ contextId }) => target && contextId === target.targetInfo.browserContextId,
     );
-    const tenant = known() ?? inContext;
-    if (tenant) return tenant.owner(frameId, tenant.frames.get(frameId) ?? target?.targetInfo.type === 'page');
+    const contextOwner = known() ?? inContext;
+    if (contextOwner)
+      return contextOwner.owner(frameId, contextOwner.frames.get(frameId) ?? target?.targetInfo.type === 'page');
     // A frame inside one of those is nobody's, and still passes the gate.
-    const [any] = this.#tenants;
+    const [any] = this.#contextOwners;
     return any && { ...any.owner(frameId, false), operation: undefined };
   }
 }

@@ -2,29 +2,39 @@ import { setMaxListeners } from 'node:events';
 import { existsSync } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { BrowserContext, Download, Page, Request } from 'playwright';
-import { NonRetryableError, DisallowedError, ProxyError, RetryableError, connectionError } from '../../model/errors.js';
+import type { BrowserContext, Download, Page as BrowserPage, Request } from 'playwright';
+import {
+  NonRetryableError,
+  DisallowedError,
+  ProxyError,
+  RetryableError,
+  connectionError,
+  isBug,
+} from '../../model/errors.js';
 import type { Route } from '../../gate/routes.js';
 import { MOST_DOWNLOAD_BYTES, MOST_PAGE_BYTES, tooLarge } from '../../gate/transport.js';
+import { debug } from '../../model/debug.js';
 import { Halt, messageOf } from '../../model/halt.js';
 import type { SessionEnvironment } from '../environment.js';
 import { Cookies } from '../http/cookies.js';
-import { StaleSessionError } from '../session.js';
-import type { Tenant } from './chromium.js';
+import { StaleSessionError } from '../../model/errors.js';
+import type { ContextOwner } from './chromium.js';
 import type { Owner } from './interceptor.js';
 import { Loading } from './loading.js';
-import { Operation, type Intent } from './operation.js';
+import { Operation, type ActionOptions } from './operation.js';
 import { saveTrace } from './trace.js';
 
 const STEPS_KEPT = 60;
 
-export interface Window {
-  page: Page;
+let sessionCount = 0;
+
+export interface BrowserWindow {
+  page: BrowserPage;
   loading: Loading;
 }
 
 /** A session's browser context: its cookies, its proxy, and the one operation that it is busy with. */
-export class Context implements Tenant {
+export class SessionContext implements ContextOwner {
   contextId?: string;
   readonly frames = new Map<string, boolean>();
   readonly cookies = new Cookies();
@@ -32,17 +42,18 @@ export class Context implements Tenant {
   readonly steps: string[] = [];
   /** That of the task being served. */
   signal = new AbortController().signal;
-  /** Whether the raw bodies of pages are kept, for the short cut to compare. */
-  isProving = false;
-  /** Set as the first tab's is, in later tabs, as a link opened from it would have it. */
+  /** Whether each document's raw body is kept in its exchange. */
+  keepsDocuments = false;
+  /** The first tab's, which later tabs start with, as they would if a link there had opened them. */
   sessionStorage?: [origin: string, items: [string, string][]];
   readonly #environment: SessionEnvironment;
   readonly #route: Route;
+  readonly #name = `session ${++sessionCount}`;
   /** Each aborts when its frame's document is gone. */
   readonly #documents = new Map<string, AbortController>();
   #opened?: Promise<BrowserContext>;
   #operation?: Operation;
-  #inFront?: Page;
+  #inFront?: BrowserPage;
   #isOpeningWindow = false;
 
   constructor(environment: SessionEnvironment, route: Route) {
@@ -55,7 +66,7 @@ export class Context implements Tenant {
   }
 
   /** Brings a tab to the front when the work moves to it, and not at each step, which would keep taking the focus. */
-  async show(page: Page | undefined): Promise<void> {
+  async show(page: BrowserPage | undefined): Promise<void> {
     if (this.isHeaded && page !== this.#inFront) await page?.bringToFront();
     this.#inFront = page;
   }
@@ -63,11 +74,11 @@ export class Context implements Tenant {
   /** Gives a person who is watching the time to see a step. */
   async slowDown(): Promise<void> {
     const { slowMoMs } = this.#environment;
-    if (slowMoMs > 0) await this.#operation?.offTheClock(sleep(slowMoMs, undefined, { signal: this.signal }));
+    if (slowMoMs > 0) await this.#operation?.withoutDeadline(sleep(slowMoMs, undefined, { signal: this.signal }));
   }
 
-  get standing(): Set<string> {
-    return this.#environment.chromium.standing;
+  get endlessPaths(): Set<string> {
+    return this.#environment.chromium.endlessPaths;
   }
 
   isWanted(url: string): boolean {
@@ -77,9 +88,9 @@ export class Context implements Tenant {
   get browserContext(): Promise<BrowserContext> {
     this.#opened ??= this.#open().catch((error: unknown) => {
       this.#opened = undefined;
-      throw error instanceof Halt
+      throw error instanceof Halt || isBug(error)
         ? error
-        : new RetryableError(`the browser closed: ${messageOf(error).split('\n')[0]}`);
+        : new RetryableError(`the browser closed: ${messageOf(error).split('\n')[0]}`, { cause: error });
     });
     return this.#opened;
   }
@@ -95,39 +106,43 @@ export class Context implements Tenant {
   }
 
   note(step: string): void {
+    debug(this.#name, () => this.#environment.secrets.redact(step));
     if (this.steps.push(step) > STEPS_KEPT) this.steps.shift();
   }
 
-  async begin(description: string, intent: Intent): Promise<Operation> {
+  async begin(description: string, options: ActionOptions): Promise<Operation> {
     this.signal.throwIfAborted();
     this.note(description);
     await this.browserContext;
-    const keeps = this.#environment.capture ? 'data' : this.isProving ? 'pages' : undefined;
+    let keeps: ActionOptions['keeps'];
+    if (this.#environment.capture) keeps = 'data';
+    else if (this.keepsDocuments) keeps = 'pages';
     const operation = new Operation(description, this.#environment.template.pace.timeoutMs, {
       keeps,
-      ...intent,
+      ...options,
     });
     await this.guard(operation, async () => this.cookies.handTo(await this.browserContext));
     return (this.#operation = operation);
   }
 
-  /** Runs browser calls under an operation's deadline. A crash of the page or the browser becomes a setback. */
+  /** Runs browser calls under an operation's deadline. A crash of the page or the browser becomes a RetryableError. */
   async guard<T>(operation: Operation, work: () => Promise<T>, graceMs = 0): Promise<T> {
     try {
       return await operation.guard(work(), this.signal, graceMs);
     } catch (error) {
       this.signal.throwIfAborted();
+      if (isBug(error)) throw error;
       if (
         [RetryableError, NonRetryableError, DisallowedError, ProxyError, Halt, StaleSessionError].some(
           (kind) => error instanceof kind,
         )
       )
         throw error;
-      throw new RetryableError(`${operation.description} failed: ${messageOf(error).split('\n')[0]}`);
+      throw new RetryableError(`${operation.description} failed: ${messageOf(error).split('\n')[0]}`, { cause: error });
     }
   }
 
-  async newWindow(): Promise<Window> {
+  async newWindow(): Promise<BrowserWindow> {
     this.#isOpeningWindow = true;
     const page = await (await this.browserContext).newPage().finally(() => (this.#isOpeningWindow = false));
     if (this.sessionStorage) {
@@ -141,7 +156,7 @@ export class Context implements Tenant {
   }
 
   /** Takes on a window that a page opened. */
-  async adopt(page: Page): Promise<Window> {
+  async adopt(page: BrowserPage): Promise<BrowserWindow> {
     const window = await this.#watch(page);
     await page.waitForLoadState('domcontentloaded');
     await page.waitForLoadState('load', { timeout: 5000 }).catch(() => undefined);
@@ -156,7 +171,7 @@ export class Context implements Tenant {
     await context?.close().catch(() => undefined);
   }
 
-  async #watch(page: Page): Promise<Window> {
+  async #watch(page: BrowserPage): Promise<BrowserWindow> {
     const loading = await Loading.of(page, {
       frame: (frameId, isTop) => this.frames.set(frameId, isTop),
       frameGone: (frameId) => {
@@ -190,6 +205,7 @@ export class Context implements Tenant {
       this.#operation?.dialogs.push(dialog.message());
       dialog.accept().catch(() => undefined);
     });
+    context.on('response', (response) => chromium.rules.noteResponse(response, this.#operation));
     context.on('requestfailed', (request) => this.#onFailed(request));
     // A screenshot cannot be redacted.
     if (traceDir) await context.tracing.start({ snapshots: true, screenshots: !secrets.exist });
@@ -210,7 +226,7 @@ export class Context implements Tenant {
   /** Files that a script makes never pass the interceptor. */
   async #onDownload(download: Download): Promise<void> {
     const operation = this.#operation;
-    if (!operation?.intent.wantsFile) return download.cancel();
+    if (!operation?.options.wantsFile) return download.cancel();
     const path = await download.path();
     if ((await stat(path)).size > MOST_DOWNLOAD_BYTES)
       return operation.fail(tooLarge(download.url(), MOST_DOWNLOAD_BYTES));

@@ -6,7 +6,7 @@ import { header, type HeaderMap, type Reply, type Request } from '../../model/ht
 import { MOST_DOWNLOAD_BYTES, MOST_PAGE_BYTES, redirectOf, tooLarge } from '../../gate/transport.js';
 import type { Template } from '../../template/template.js';
 import { conditionalHeaders, isPage } from '../replies.js';
-import type { Exchange } from '../session.js';
+import type { Exchange } from '../../model/page.js';
 import { takenBody, wholeBody } from './bodies.js';
 import type { Operation } from './operation.js';
 import { POLL_MARK } from './injected/taps.js';
@@ -24,11 +24,12 @@ export interface Owner {
   isNewWindow: boolean;
 }
 
-interface Flight {
+interface OpenRequest {
   ticket: Ticket;
   exchange: Exchange;
   /** None for polling, which belongs to no action. */
   operation: Operation | undefined;
+  isDiverted: boolean;
 }
 
 /** `Other` covers what a page fetches ahead of need, and its downloads. */
@@ -49,7 +50,7 @@ export class Interceptor {
   readonly #gate: Gate;
   readonly #rules: RequestRules;
   readonly #ownerOf: (frameId: string) => Promise<Owner | undefined>;
-  readonly #flights = new Map<string, Flight>();
+  readonly #openRequests = new Map<string, OpenRequest>();
   #dropped: readonly string[] = [];
 
   constructor(
@@ -102,35 +103,38 @@ export class Interceptor {
     const isPaced = isJsonp || [...PACED, 'EventSource'].includes(resourceType);
     const operation = isPaced && paused.request.urlFragment !== POLL_MARK ? owner.operation : undefined;
     const earlier = operation?.exchanges.filter((each) => each.kind === 'page') ?? [];
-    const { answer, validators } = (kind === 'page' && earlier.length === 0 && operation?.intent) || {};
+    const { answer, validators } = (kind === 'page' && earlier.length === 0 && operation?.options) || {};
     // A window that opens as a page loads may hold the answer, or an advertisement. If it cannot load, it was the latter.
     const isUnasked =
-      kind === 'page' && owner.isNewWindow && (operation?.intent.opens || earlier.some(({ status }) => status === 200));
+      kind === 'page' &&
+      owner.isNewWindow &&
+      (operation?.options.opens || earlier.some(({ status }) => status === 200));
     operation?.exchanges.push(exchange);
     if (answer) return this.#fulfil(requestId, Object.assign(exchange, answer));
 
+    const isDiverted = kind === 'page' && !owner.isNewWindow && operation?.options.divertsDocument === true;
     const added = { ...conditionalHeaders(validators), ...this.#gate.headersFor(url.href) };
     const request = { ...exchange.request, headers: { ...exchange.request.headers, ...added } };
     if (kind !== 'data') operation?.awaited.add(exchange);
     try {
-      if (isUnasked && operation?.intent.opens) throw new Error('nothing was clicked');
+      if (isUnasked && operation?.options.opens) throw new Error('nothing was clicked');
       if (kind === 'page' && operation) this.#rules.checkNavigation(request.url, operation, earlier);
       if (kind === 'page') this.#gate.checkSecrets(request.url);
       const isRelayed = await this.#gate.extraAuthorities.areNeededFor(url, owner.route);
-      const flight = isPaced
-        ? { exchange, operation, ticket: await this.#admit(request.url, kind, owner, operation) }
+      const openRequest = isPaced
+        ? { exchange, operation, isDiverted, ticket: await this.#admit(request.url, kind, owner, operation) }
         : undefined;
-      if (isRelayed) return await this.#relay(requestId, request, owner, flight);
-      if (flight) this.#flights.set(requestId, flight);
+      if (isRelayed) return await this.#relay(requestId, request, owner, openRequest);
+      if (openRequest) this.#openRequests.set(requestId, openRequest);
     } catch (error) {
-      if (isUnasked) operation?.forgoWindow(exchange);
+      if (isUnasked) operation?.dropWindow(exchange);
       else if (!owner.signal.aborted) this.#rules.report(error, request.url, kind, operation);
       operation?.awaited.delete(exchange);
       return this.#refuse(requestId);
     }
     const headers = Object.keys(added).length > 0 ? toEntries(request.headers) : undefined;
     await this.#cdp.send('Fetch.continueRequest', { requestId, headers, interceptResponse: isPaced }).catch(() => {
-      this.#flights.delete(requestId);
+      this.#openRequests.delete(requestId);
       operation?.awaited.delete(exchange);
     });
   }
@@ -144,7 +148,7 @@ export class Interceptor {
     const isForeign = kind !== 'page' && !this.#rules.isNeeded(url);
     const limited = isForeign ? AbortSignal.any([signal, AbortSignal.timeout(FOREIGN_WAIT_MS)]) : signal;
     const ticket = this.#gate.admit(url, route, limited, !operation);
-    return operation ? operation.offTheClock(ticket) : ticket;
+    return operation ? operation.withoutDeadline(ticket) : ticket;
   }
 
   /** Chromium cannot be given a further CA short of changing the system's store, so Node verifies and fetches for it. */
@@ -152,12 +156,13 @@ export class Interceptor {
     requestId: string,
     request: Request,
     { route, signal }: Owner,
-    flight: Flight | undefined,
+    openRequest: OpenRequest | undefined,
   ): Promise<void> {
     const headers = { ...request.headers, 'accept-encoding': 'gzip, br' };
-    const mostBytes = flight?.operation?.intent.wantsFile ? MOST_DOWNLOAD_BYTES : MOST_PAGE_BYTES;
+    const mostBytes = openRequest?.operation?.options.wantsFile ? MOST_DOWNLOAD_BYTES : MOST_PAGE_BYTES;
     const reply = await this.#gate.relay({ ...request, headers }, route, { signal, mostBytes });
-    const isShown = !flight || (await this.#land(flight, reply.status, reply.headers, async () => reply.body));
+    const isShown =
+      !openRequest || (await this.#handleReply(openRequest, reply.status, reply.headers, async () => reply.body));
     await (isShown ? this.#fulfil(requestId, reply) : this.#refuse(requestId)).catch(() => undefined);
   }
 
@@ -177,29 +182,32 @@ export class Interceptor {
   }
 
   async #onReply({ requestId, responseStatusCode, responseHeaders, responseErrorReason }: Paused): Promise<void> {
-    const flight = this.#flights.get(requestId);
-    this.#flights.delete(requestId);
-    if (flight && responseErrorReason) {
+    const openRequest = this.#openRequests.get(requestId);
+    this.#openRequests.delete(requestId);
+    if (openRequest && responseErrorReason) {
       // The context hears the precise cause, and reports it.
-      if (responseErrorReason !== 'Aborted') flight.ticket.failed();
-      flight.operation?.awaited.delete(flight.exchange);
-    } else if (flight) {
-      const { exchange, operation } = flight;
-      const [{ url }, status, headers] = [exchange.request, responseStatusCode!, fromEntries(responseHeaders)];
+      if (responseErrorReason !== 'Aborted') openRequest.ticket.failed();
+      openRequest.operation?.awaited.delete(openRequest.exchange);
+    } else if (openRequest) {
+      const { exchange, operation } = openRequest;
+      const { url } = exchange.request;
+      const status = responseStatusCode!;
+      const headers = fromEntries(responseHeaders);
       const isUnsized = !headers['content-length'];
       const isTaken = isUnsized && exchange.kind === 'data';
-      const isForProof = isUnsized && operation?.intent.keeps === 'pages' && !operation.intent.wantsFile;
+      const isForProof =
+        isUnsized && operation?.options.keeps === 'pages' && !operation.options.wantsFile && !openRequest.isDiverted;
       const read = (): Promise<Buffer> =>
         isTaken ? takenBody(this.#cdp, requestId, url) : wholeBody(this.#cdp, requestId, url, isForProof);
-      if (!(await this.#land(flight, status, headers, read))) return this.#refuse(requestId);
+      if (!(await this.#handleReply(openRequest, status, headers, read))) return this.#refuse(requestId);
       if (isTaken && exchange.body) return this.#fulfil(requestId, { status, headers, body: exchange.body });
     }
     await this.#cdp.send('Fetch.continueRequest', { requestId });
   }
 
   /** Tells the gate and the action about a reply, and gives whether the browser is to have it. */
-  async #land(
-    { ticket, exchange, operation }: Flight,
+  async #handleReply(
+    { ticket, exchange, operation, isDiverted }: OpenRequest,
     status: number,
     headers: HeaderMap,
     read: () => Promise<Buffer>,
@@ -210,16 +218,14 @@ export class Interceptor {
       await ticket.answered(status, headers);
       Object.assign(exchange, { status, headers });
       if (!operation || redirectOf(reply)) return true;
-      const { keeps, wantsFile } = operation.intent;
+      const { keeps, wantsFile } = operation.options;
       const isFile = kind !== 'data' && !isPage(reply) && (kind === 'page' || wantsFile);
       const isJson =
         kind === 'data' &&
         (this.#rules.isWanted(reply.url) || (keeps === 'data' && /json/.test(header(reply, 'content-type'))));
-      const isKept = isFile ? wantsFile : isJson || (kind === 'page' && keeps);
-      const [length, mostBytes] = [
-        Number(header(reply, 'content-length')),
-        isFile ? MOST_DOWNLOAD_BYTES : MOST_PAGE_BYTES,
-      ];
+      const isKept = isFile ? wantsFile : isJson || (kind === 'page' && keeps) || isDiverted;
+      const length = Number(header(reply, 'content-length'));
+      const mostBytes = isFile ? MOST_DOWNLOAD_BYTES : MOST_PAGE_BYTES;
       if (length > mostBytes && (isKept || !isFile)) throw tooLarge(reply.url, mostBytes);
       const body = isKept ? await read() : undefined;
       if (body && body.length < length && !headers['content-encoding'] && request.method !== 'HEAD')
@@ -234,7 +240,8 @@ export class Interceptor {
           operation,
         );
       }
-      return !isFile;
+      if (isDiverted && !isFile) operation.divertedDocument = { ...reply, body: body! };
+      return !isFile && !isDiverted;
     } catch (error) {
       this.#rules.report(error, reply.url, kind, operation);
       return false;

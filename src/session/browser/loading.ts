@@ -4,9 +4,9 @@ import { MOST_PAGE_BYTES } from '../../gate/transport.js';
 /** A navigation that a page asked for and that has not started by now was cancelled. */
 const START_WITHIN_MS = 1000;
 /** Once the document is there, parts that hang are not waited for beyond this. */
-const STRAGGLERS_MS = 5000;
-/** A page that is still arriving after this long is weighed as it comes. */
-const WEIGH_AFTER_MS = 500;
+const SLOW_PARTS_MS = 5000;
+/** A page that is still arriving after this long has its size measured as it comes. */
+const MEASURE_AFTER_MS = 500;
 
 export interface LoadingEvents {
   frame(frameId: string, isTop: boolean): void;
@@ -24,7 +24,7 @@ export class Loading {
   /** Each busy frame, and when to give up on it. */
   readonly #busy = new Map<string, number>();
   #wake: (() => void) | undefined;
-  #isWeighing = false;
+  #isMeasuring = false;
   #bytes = 0;
   #startedAt = 0;
 
@@ -51,8 +51,8 @@ export class Loading {
 
   /** Resolves at the next event, or shortly. */
   async tick(): Promise<void> {
-    if (!this.#isWeighing && this.isBusy && performance.now() - this.#startedAt > WEIGH_AFTER_MS) {
-      this.#isWeighing = true;
+    if (!this.#isMeasuring && this.isBusy && performance.now() - this.#startedAt > MEASURE_AFTER_MS) {
+      this.#isMeasuring = true;
       this.#cdp.send('Network.enable', { maxTotalBufferSize: 0, maxResourceBufferSize: 0 }).catch(() => undefined);
     }
     let timer: NodeJS.Timeout | undefined;
@@ -80,7 +80,7 @@ export class Loading {
     cdp.on('Page.frameStartedNavigating', started);
     cdp.on('Page.frameStoppedLoading', ended);
     cdp.on('Page.domContentEventFired', () => {
-      for (const frameId of busy.keys()) busy.set(frameId, performance.now() + STRAGGLERS_MS);
+      for (const frameId of busy.keys()) busy.set(frameId, performance.now() + SLOW_PARTS_MS);
     });
     cdp.on('Page.frameAttached', ({ frameId }) => events.frame(frameId, false));
     cdp.on('Page.frameDetached', (event) => {

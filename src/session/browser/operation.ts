@@ -1,17 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Page } from 'playwright';
-import { RetryableError, type DisallowedError } from '../../model/errors.js';
+import type { Page as BrowserPage } from 'playwright';
+import { RetryableError } from '../../model/errors.js';
 import type { Reply } from '../../model/http.js';
 import type { Validators } from '../../model/task.js';
-import type { Exchange } from '../session.js';
+import type { Exchange, Page } from '../../model/page.js';
+import { SeenResponses } from './responses.js';
 
-export interface Intent {
+export interface ActionOptions {
   /** It follows a link, so its redirects must stay in scope. */
   follows?: boolean;
   /** It loads an address, where other operations act on a page. */
   opens?: boolean;
   validators?: Validators;
   wantsFile?: boolean;
+  /** A new document for the tab is fetched and kept from it, so that the tab goes on showing what it does. */
+  divertsDocument?: boolean;
   /** Keeps the raw bodies of pages, and with `data` of JSON responses too. */
   keeps?: 'pages' | 'data';
   /** The page's request is answered with this reply, which is already in hand. */
@@ -20,34 +23,36 @@ export interface Intent {
 
 /** One action in the browser: its deadline, the requests that it set off, and what went wrong. */
 export class Operation {
-  readonly intent: Intent;
+  readonly options: ActionOptions;
   readonly exchanges: Exchange[] = [];
   readonly dialogs: string[] = [];
   /** Documents that were asked for and have not begun to arrive. */
   readonly awaited = new Set<Exchange>();
-  trouble?: RetryableError;
-  disallowed?: DisallowedError;
+  readonly responses = new SeenResponses();
+  failure?: Page['failure'];
+  disallowed?: Page['disallowed'];
   file?: Reply;
+  divertedDocument?: Reply;
   /** Windows that a page has asked to open, and those that have opened. */
   windowsAwaited = 0;
-  readonly windows: Page[] = [];
+  readonly windows: BrowserPage[] = [];
   hasEmptyWindow = false;
   /** When the page first came to rest; 0 until then. */
   settledAtMs = 0;
   readonly description: string;
   readonly #timeoutMs: number;
-  readonly #failure: Promise<never>;
+  readonly #failed: Promise<never>;
   #reject!: (error: unknown) => void;
   #spentMs = 0;
   #runningSince: number | undefined = performance.now();
   #holds = 0;
 
-  constructor(description: string, timeoutMs: number, intent: Intent = {}) {
+  constructor(description: string, timeoutMs: number, options: ActionOptions = {}) {
     this.description = description;
     this.#timeoutMs = timeoutMs;
-    this.intent = intent;
-    this.#failure = new Promise((_, reject) => (this.#reject = reject));
-    this.#failure.catch(() => undefined);
+    this.options = options;
+    this.#failed = new Promise((_, reject) => (this.#reject = reject));
+    this.#failed.catch(() => undefined);
   }
 
   /** The time used, without waits for the rate. */
@@ -60,8 +65,11 @@ export class Operation {
   }
 
   /** Stops the clock while `wait` lasts. */
-  async offTheClock<T>(wait: Promise<T>): Promise<T> {
-    if (this.#holds++ === 0) [this.#spentMs, this.#runningSince] = [this.elapsedMs, undefined];
+  async withoutDeadline<T>(wait: Promise<T>): Promise<T> {
+    if (this.#holds++ === 0) {
+      this.#spentMs = this.elapsedMs;
+      this.#runningSince = undefined;
+    }
     try {
       return await wait;
     } finally {
@@ -70,7 +78,7 @@ export class Operation {
   }
 
   /** Gives up on a window whose page may not be asked for. */
-  forgoWindow(exchange: Exchange): void {
+  dropWindow(exchange: Exchange): void {
     this.exchanges.splice(this.exchanges.indexOf(exchange), 1);
     this.windowsAwaited--;
     this.hasEmptyWindow = true;
@@ -92,7 +100,7 @@ export class Operation {
       throw new RetryableError(`${this.description} did not finish within ${this.#timeoutMs / 1000} s`);
     };
     try {
-      return await Promise.race([this.#failure, work, deadline()]);
+      return await Promise.race([this.#failed, work, deadline()]);
     } finally {
       over.abort(null);
       signal.removeEventListener('abort', abort);

@@ -1,6 +1,6 @@
 import type { HeaderMap, Request } from '../../model/http.js';
 
-interface Entry {
+interface HeaderEntry {
   name: string;
   value: string;
 }
@@ -19,7 +19,7 @@ export interface Paused {
   };
   responseStatusCode?: number;
   responseErrorReason?: string;
-  responseHeaders?: Entry[];
+  responseHeaders?: HeaderEntry[];
 }
 
 export function requestOf({ request: { url, method, headers, postDataEntries } }: Paused): Request {
@@ -31,11 +31,11 @@ export function requestOf({ request: { url, method, headers, postDataEntries } }
   };
 }
 
-export function toEntries(headers: HeaderMap): Entry[] {
+export function toEntries(headers: HeaderMap): HeaderEntry[] {
   return Object.entries(headers).flatMap(([name, values]) => [values ?? []].flat().map((value) => ({ name, value })));
 }
 
-export function fromEntries(entries: Entry[] = []): HeaderMap {
+export function fromEntries(entries: HeaderEntry[] = []): HeaderMap {
   const headers: Record<string, string[]> = Object.create(null) as Record<string, string[]>;
   for (const { name, value } of entries) (headers[name.toLowerCase()] ??= []).push(value);
   return { ...headers };

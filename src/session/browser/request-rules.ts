@@ -1,9 +1,12 @@
 import picomatch from 'picomatch';
+import type { Response } from 'playwright';
 import { NonRetryableError, DisallowedError, RetryableError } from '../../model/errors.js';
 import type { Gate } from '../../gate/gate.js';
 import type { Template } from '../../template/template.js';
-import type { Exchange } from '../session.js';
+import type { Exchange } from '../../model/page.js';
 import type { Operation } from './operation.js';
+
+const MOST_SCRIPTS = 10_000;
 
 const siteOf = (url: string): string => new URL(url).hostname.replace(/^[a-z][^.]*\.(?=.+\.)/, '');
 
@@ -13,7 +16,8 @@ export class RequestRules {
   readonly #template: Template;
   readonly #isSkipped: (address: string) => boolean;
   /** The hosts that the template's own addresses have redirected to. */
-  readonly #landings = new Set<string>();
+  readonly #redirectHosts = new Set<string>();
+  readonly #loadedScripts = new Set<string>();
 
   constructor(gate: Gate, template: Template) {
     this.#gate = gate;
@@ -43,23 +47,49 @@ export class RequestRules {
   }
 
   /** Throws if a page is steering the tab out of scope. `earlier` are the pages that the action has asked for so far. */
-  checkNavigation(url: string, { intent }: Operation, earlier: Exchange[]): void {
+  checkNavigation(url: string, { options }: Operation, earlier: Exchange[]): void {
     const { hostname } = new URL(url);
     const isRedirect = earlier.length > 0 && earlier.every(({ status = 0 }) => status >= 300 && status < 400);
-    if (intent.opens && !intent.follows && (earlier.length === 0 || isRedirect)) this.#landings.add(hostname);
+    if (options.opens && !options.follows && (earlier.length === 0 || isRedirect)) this.#redirectHosts.add(hostname);
     // A sign-in may lead through any host. Where a followed link ends is checked once it has arrived.
-    const maySignIn = this.#template.login !== undefined && (!intent.follows || earlier.length > 0);
-    if (!maySignIn && !this.#landings.has(hostname)) this.#gate.checkScope(url);
+    const maySignIn = this.#template.login !== undefined && (!options.follows || earlier.length > 0);
+    if (!maySignIn && !this.#redirectHosts.has(hostname)) this.#gate.checkScope(url);
   }
 
   /** A page's own failure ends the action. That of one of its parts casts doubt on what it shows. */
   report(error: unknown, url: string, kind: Exchange['kind'], operation: Operation | undefined): void {
     if (!operation || (kind !== 'page' && !this.isNeeded(url))) return;
-    if (kind === 'page') operation.fail(error);
-    else if (error instanceof DisallowedError) operation.disallowed ??= error;
-    else if (error instanceof RetryableError) operation.trouble ??= error;
-    else if (error instanceof NonRetryableError && !this.isWanted(url))
-      operation.trouble ??= new RetryableError(error.message, { url });
+    // Without the response that holds the records there is no page to doubt.
+    const isFatal = kind === 'page' || (error instanceof NonRetryableError && this.isWanted(url));
+    if (isFatal) operation.fail(error);
+    else if (error instanceof DisallowedError)
+      operation.disallowed ??= { url: error.url, by: error.by, message: error.message };
+    else if (error instanceof RetryableError)
+      operation.failure ??= { url, status: error.status, message: error.message };
+    else if (error instanceof NonRetryableError) operation.failure ??= { url, message: error.message };
     else operation.fail(error);
+  }
+
+  /** Tells an action of a reply that the browser has had. */
+  noteResponse(response: Response, operation: Operation | undefined): void {
+    const url = response.url();
+    const status = response.status();
+    const request = response.request();
+    const type = request.resourceType();
+    if (!operation || !/^https?:/.test(url)) return;
+    if (type === 'document' && status === 200) {
+      // The first request of a new window has no frame yet.
+      const isPage = operation.exchanges.some((exchange) => exchange.kind === 'page' && exchange.request.url === url);
+      if (isPage) operation.responses.add(response, 'page');
+    } else if ((type === 'xhr' || type === 'fetch') && status === 200) {
+      const isOwn = this.isNeeded(url) && operation.exchanges.some((exchange) => exchange.request.url === url);
+      if (isOwn) operation.responses.add(response, 'data');
+    } else if (type === 'script' && status < 400) {
+      if (this.#loadedScripts.size < MOST_SCRIPTS) this.#loadedScripts.add(url);
+      operation.responses.add(response, 'script');
+    } else if (type === 'script' && (status >= 500 || this.#loadedScripts.has(url))) {
+      // A script that is never found is part of how the site works. The status is left out: nothing was refused.
+      this.report(new RetryableError(`${url} answered ${status}`, { url }), url, 'data', operation);
+    }
   }
 }

@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Element } from 'domhandler';
-import type { Page } from 'playwright';
+import type { Page as BrowserPage } from 'playwright';
 import { NonRetryableError, RetryableError, connectionError } from '../../model/errors.js';
 import type { Reply } from '../../model/http.js';
 import { messageOf } from '../../model/halt.js';
-import { readResponses } from '../responses.js';
-import type { Patience, View } from '../session.js';
-import { capture, type Capture } from './capture.js';
-import type { Context, Window } from './context.js';
-import type { Intent, Operation } from './operation.js';
+import { readResponses } from '../json-responses.js';
+import type { Patience, Page } from '../../model/page.js';
+import { capture, type LiveSnapshot } from './capture.js';
+import type { SessionContext, BrowserWindow } from './context.js';
+import type { ActionOptions, Operation } from './operation.js';
 import { perform, type Effect, type Gesture } from './injected/actions.js';
 import type { Activity, Watch } from './injected/watch.js';
 
@@ -20,24 +20,32 @@ const LOOK_EVERY_MS = 40;
 const GRACE_MS = { brief: 0, long: 1000, channels: 2000 };
 const NAVIGATED = /context was destroyed|detached|Cannot find context|navigat|does not belong|adopt element/i;
 
-/** A page and the windows that it opened. Each action ends in a view of the one on top. */
+export interface GotoOptions extends ActionOptions {
+  referer?: string;
+  /** For a page that may hold a request open for ever: after this long, that request is never waited for again. */
+  endlessAfterMs?: number;
+}
+
+/** What the actions of one step have brought so far. A search, for one, takes several actions. */
+type StepSoFar = Pick<Page, 'json' | 'earlierJson' | 'failure' | 'disallowed'> & { dialogs: string[] };
+
+/** A browser tab and the windows that it opened. Each action ends in a page: what the window on top then shows. */
 export class Tab {
-  /** The last view, which is the only one whose elements can be acted on. */
-  view: View | undefined;
-  readonly #context: Context;
-  #windows: Window[] = [];
+  /** The last page, which is the only one whose elements can be acted on. */
+  page: Page | undefined;
+  readonly #context: SessionContext;
+  #windows: BrowserWindow[] = [];
   /** It stays set after an action that failed, whose page may be hung or still loading. */
   #isBusy = false;
-  #capture: Capture | undefined;
+  #capture: LiveSnapshot | undefined;
   #operation: Operation | undefined;
-  /** What the actions since `forget` have brought, since one step of a search may take several. */
-  #story: Pick<View, 'json' | 'earlierJson' | 'trouble' | 'disallowed'> & { dialogs: string[] } = { dialogs: [] };
+  #step: StepSoFar = { dialogs: [] };
 
-  constructor(context: Context) {
+  constructor(context: SessionContext) {
     this.#context = context;
   }
 
-  get page(): Page | undefined {
+  get browserPage(): BrowserPage | undefined {
     return this.#top?.page;
   }
 
@@ -50,50 +58,67 @@ export class Tab {
     return this.#operation?.file;
   }
 
-  get #top(): Window | undefined {
+  /** The document that the last action asked for and, under `divertsDocument`, did not get. */
+  get divertedDocument(): Reply | undefined {
+    return this.#operation?.divertedDocument;
+  }
+
+  get #top(): BrowserWindow | undefined {
     return this.#windows.findLast(({ page }) => !page.isClosed());
   }
 
-  forget(): void {
-    this.#story = { dialogs: [] };
+  /** From here on, pages no longer carry the replies, failures and dialogs of earlier actions. */
+  beginStep(): void {
+    this.#step = { dialogs: [] };
   }
 
-  /** `patienceMs` is for a page that may hold a request open for ever: after that long, it is not waited for again. */
-  async goto(url: string, intent: Intent & { referer?: string; patienceMs?: number } = {}): Promise<View> {
+  async goto(url: string, options: GotoOptions = {}): Promise<Page> {
     const isBroken = this.#isBusy;
-    this.forget();
-    return this.act(`opening ${url}`, { ...intent, opens: true }, async (operation) => {
-      const isWorn = (this.#windows[0]?.loading.navigations ?? 0) > 2 * NAVIGATIONS_A_PAGE;
-      await this.closeWindows(isWorn || isBroken || this.#windows[0]?.page.isClosed() ? 0 : 1);
+    this.beginStep();
+    return this.act(`opening ${url}`, { ...options, opens: true }, async (operation) => {
+      const isDueForRenewal = (this.#windows[0]?.loading.navigations ?? 0) > 2 * NAVIGATIONS_A_PAGE;
+      await this.closeWindows(isDueForRenewal || isBroken || this.#windows[0]?.page.isClosed() ? 0 : 1);
       const { page } = (this.#windows[0] ??= await this.#context.newWindow());
       // Going to another fragment of the same page would load nothing.
       if (url.includes('#')) await page.goto('about:blank');
-      await page.goto(url, { waitUntil: 'commit', referer: intent.referer }).catch((error: unknown) => {
+      await page.goto(url, { waitUntil: 'commit', referer: options.referer }).catch((error: unknown) => {
         const code = /net::(\w+)/.exec(messageOf(error))?.[1];
         const isAnswered =
           operation.file ??
           (code === 'ERR_HTTP_RESPONSE_CODE_FAILURE' || /interrupted by another/.test(messageOf(error)));
-        if (!isAnswered) throw code ? connectionError(url, code) : error;
+        if (!isAnswered) throw code ? connectionError(url, code, error) : error;
       });
-      if (intent.patienceMs) void this.#noteStanding(operation, intent.patienceMs).catch(() => undefined);
+      if (options.endlessAfterMs)
+        void this.#noteEndlessRequests(operation, options.endlessAfterMs).catch(() => undefined);
     });
   }
 
-  click(element: Element, description: string, intent: Intent = {}): Promise<View> {
-    return this.act(description, intent, async () => {
+  click(element: Element, description: string, options: ActionOptions = {}): Promise<Page> {
+    return this.act(description, options, async () => {
       await this.highlight([element]);
-      const byMouse = this.#capture?.handleOf(element)?.frame === this.page?.mainFrame();
-      const effect = await this.gesture(element, { kind: 'click', byMouse });
+      const byMouse = this.#capture?.handleOf(element)?.frame === this.browserPage?.mainFrame();
+      const effect = await this.gesture(element, { kind: 'click', byMouse, mayBeUndone: options.divertsDocument });
       if (effect.kind === 'invalid')
         throw new NonRetryableError(`the browser refuses to submit the form. ${effect.message}`);
       if (effect.kind === 'gone') throw new RetryableError(`the page changed while ${description}`);
-      if (effect.kind === 'point') await this.page!.mouse.click(effect.x, effect.y);
+      if (effect.kind === 'point') await this.browserPage!.mouse.click(effect.x, effect.y);
     });
   }
 
+  /** Takes back what a click has written into the page's forms, since the page was not replaced after all. */
+  async undoClick(): Promise<void> {
+    await this.#context.guard(this.#operation!, () =>
+      this.browserPage!.evaluate(perform, [0, { kind: 'undo' }] as [number, Gesture]),
+    );
+  }
+
+  async goBack(): Promise<void> {
+    await this.browserPage!.evaluate(perform, [0, { kind: 'back' }] as [number, Gesture]);
+  }
+
   /** Marks the start of an action that touches no particular element. */
-  async begin(): Promise<void> {
-    await this.page!.evaluate(perform, [0, { kind: 'begin' }] as [number, Gesture]);
+  async beginAction(): Promise<void> {
+    await this.browserPage!.evaluate(perform, [0, { kind: 'begin' }] as [number, Gesture]);
   }
 
   async gesture(element: Element, gesture: Gesture): Promise<Effect> {
@@ -115,21 +140,25 @@ export class Tab {
     await this.#context.slowDown();
   }
 
-  /** Does something, waits for what that set off, and gives the view. */
-  async act(description: string, intent: Intent, action: (operation: Operation) => Promise<unknown>): Promise<View> {
-    const operation = (this.#operation = await this.#context.begin(description, intent));
+  /** Does something, waits for what that set off, and gives the page. */
+  async act(
+    description: string,
+    options: ActionOptions,
+    action: (operation: Operation) => Promise<unknown>,
+  ): Promise<Page> {
+    const operation = (this.#operation = await this.#context.begin(description, options));
     this.#isBusy = true;
-    const view = await this.#context.guard(operation, async () => {
-      await this.#context.show(this.page);
+    const page = await this.#context.guard(operation, async () => {
+      await this.#context.show(this.browserPage);
       await action(operation);
       return this.#settle(operation);
     });
     this.#isBusy = false;
-    if (intent.opens) await this.#context.slowDown();
-    return view;
+    if (options.opens) await this.#context.slowDown();
+    return page;
   }
 
-  async linger(patience: Patience): Promise<View | undefined> {
+  async waitForChange(patience: Patience): Promise<Page | undefined> {
     const operation = this.#operation;
     if (!operation || !this.#top) return undefined;
     const { page, loading } = this.#top;
@@ -142,8 +171,9 @@ export class Tab {
       );
     };
     const sum = (all: Activity[], name: keyof Activity): number => all.reduce((total, each) => total + each[name], 0);
-    const [navigations, exchanges] = [loading.navigations, operation.exchanges.length];
-    const watching = async (): Promise<View | undefined> => {
+    const { navigations } = loading;
+    const exchanges = operation.exchanges.length;
+    const watching = async (): Promise<Page | undefined> => {
       for (let idleSince = performance.now(); operation.remainingMs > LOOK_EVERY_MS; await sleep(LOOK_EVERY_MS)) {
         const now = await activity();
         const isNews = loading.navigations !== navigations || operation.exchanges.length !== exchanges;
@@ -164,27 +194,27 @@ export class Tab {
   /** Closes all but the first `keep` windows. */
   async closeWindows(keep: number): Promise<void> {
     const closing = this.#windows.splice(keep);
-    if (keep === 0) this.view = undefined;
+    if (keep === 0) this.page = undefined;
     await Promise.all(closing.map(async ({ page }) => page.close().catch(() => undefined)));
   }
 
-  async #noteStanding(operation: Operation, patienceMs: number): Promise<void> {
+  async #noteEndlessRequests(operation: Operation, endlessAfterMs: number): Promise<void> {
     while (
-      operation.elapsedMs < patienceMs &&
+      operation.elapsedMs < endlessAfterMs &&
       operation.settledAtMs === 0 &&
-      !this.page?.isClosed() &&
+      !this.browserPage?.isClosed() &&
       this.#operation === operation
     ) {
       await sleep(250, undefined, { ref: false });
     }
     if (operation.settledAtMs > 0 || this.#operation !== operation) return;
-    const open = await this.page?.evaluate(() =>
+    const open = await this.browserPage?.evaluate(() =>
       (Reflect.get(window, Symbol.for('deepcrawl.watch')) as Watch).release(),
     );
-    for (const path of open ?? []) this.#context.standing.add(path);
+    for (const path of open ?? []) this.#context.endlessPaths.add(path);
   }
 
-  async #settle(operation: Operation, isFirst = true): Promise<View> {
+  async #settle(operation: Operation, isFirst = true): Promise<Page> {
     for (;;) {
       if (operation !== this.#operation) throw new RetryableError('another action has taken the page');
       await this.#takePopups(operation);
@@ -199,7 +229,7 @@ export class Tab {
         continue;
       }
       const navigations = loading.navigations;
-      const captured = await capture(page.mainFrame(), [...this.#context.standing]).catch((error: unknown) => {
+      const captured = await capture(page.mainFrame(), [...this.#context.endlessPaths]).catch((error: unknown) => {
         if (NAVIGATED.test(messageOf(error)) || page.isClosed()) return undefined;
         throw error;
       });
@@ -208,9 +238,10 @@ export class Tab {
         operation.awaited.size + operation.windowsAwaited + operation.windows.length > 0;
       if (!captured || isMoving) continue;
       if (isFirst) operation.settledAtMs = operation.elapsedMs;
-      for (const path of captured.longPolls) this.#context.standing.add(path);
+      for (const path of captured.longPolls) this.#context.endlessPaths.add(path);
       this.#capture = captured;
-      return (this.view = this.#viewOf(captured, operation));
+      this.page = { ...this.#pageOf(captured, operation), ...(await operation.responses.inspect()) };
+      return this.page;
     }
   }
 
@@ -224,31 +255,40 @@ export class Tab {
     operation.windowsAwaited = 0;
     for (const page of operation.windows.splice(0)) {
       const isEmpty = operation.hasEmptyWindow && !/^https?:/.test(page.url());
-      if (operation.intent.opens || operation.file || isEmpty) await page.close();
+      if (operation.options.opens || operation.file || isEmpty) await page.close();
       else if (!page.isClosed()) this.#windows.push(await this.#context.adopt(page));
     }
   }
 
-  #viewOf({ page, mayScroll }: Capture, operation: Operation): View {
+  #pageOf({ dom, mayScroll }: LiveSnapshot, operation: Operation): Page {
     const { exchanges, file } = operation;
     const document = exchanges.findLast(({ kind }) => kind === 'page');
-    const story = this.#story;
-    if (document) [story.trouble, story.disallowed] = [undefined, undefined];
-    story.trouble ??= operation.trouble;
-    story.disallowed ??= operation.disallowed;
-    story.dialogs.push(...operation.dialogs.splice(0));
-    page.dialogs = [...story.dialogs];
-    if (document && (file || !/^https?:/.test(page.url))) page.url = document.request.url;
-
+    const step = this.#step;
+    // What went wrong on an earlier document says nothing about a new one.
+    step.failure = (document ? undefined : step.failure) ?? operation.failure;
+    step.disallowed = (document ? undefined : step.disallowed) ?? operation.disallowed;
+    step.dialogs.push(...operation.dialogs.splice(0));
     const wanted = exchanges.filter(({ request, body }) => body && this.#context.isWanted(request.url));
     if (wanted.length > 0) {
-      const { trouble, ...replies } = readResponses(wanted);
-      Object.assign(story, replies);
-      story.trouble ??= trouble;
+      const replies = readResponses(wanted);
+      step.json = replies.json;
+      step.earlierJson = replies.earlierJson;
+      step.failure ??= replies.failure;
     }
-    const isPopup = this.#top !== this.#windows[0];
-    const { dialogs: _, ...told } = story;
-    const [status, headers] = [document?.status ?? 200, document?.headers ?? {}];
-    return { page, status, headers, ...told, file, exchanges: [...exchanges], isPopup, mayScroll };
+
+    const { dialogs, ...brought } = step;
+    dom.dialogs = [...dialogs];
+    if (document && (file || !/^https?:/.test(dom.url))) dom.url = document.request.url;
+    return {
+      dom,
+      status: document?.status ?? 200,
+      headers: document?.headers ?? {},
+      fetchedAt: new Date().toISOString(),
+      exchanges: [...exchanges],
+      ...brought,
+      file,
+      isPopup: this.#top !== this.#windows[0],
+      mayScroll,
+    };
   }
 }

@@ -3,8 +3,8 @@ import type { Gate } from '../../gate/gate.js';
 import type { Route } from '../../gate/routes.js';
 import type { Reply, Request } from '../../model/http.js';
 import { redirectOf, type Limits } from '../../gate/transport.js';
-import type { Context } from '../browser/context.js';
-import type { Exchange } from '../session.js';
+import type { SessionContext } from '../browser/context.js';
+import type { Exchange } from '../../model/page.js';
 
 const MOST_REDIRECTS = 20;
 /** These are worked out anew for each request. */
@@ -23,9 +23,9 @@ interface Options {
 export class HttpClient {
   readonly #gate: Gate;
   readonly #route: Route;
-  readonly #context: Context;
+  readonly #context: SessionContext;
 
-  constructor(gate: Gate, route: Route, context: Context) {
+  constructor(gate: Gate, route: Route, context: SessionContext) {
     this.#gate = gate;
     this.#route = route;
     this.#context = context;

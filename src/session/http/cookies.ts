@@ -1,11 +1,11 @@
 import type { BrowserContext, Cookie as BrowserCookie } from 'playwright';
 import type { Cookie, CookieJar } from 'tough-cookie';
 
-type Handed = Parameters<BrowserContext['addCookies']>[0][number];
+type CookieForBrowser = Parameters<BrowserContext['addCookies']>[0][number];
 
 const SAME_SITE = { strict: 'Strict', lax: 'Lax', none: 'None' } as const;
 
-function forBrowser(cookie: Cookie): Handed {
+function forBrowser(cookie: Cookie): CookieForBrowser {
   const expiry = cookie.expiryTime() ?? Number.POSITIVE_INFINITY;
   return {
     name: cookie.key,
@@ -23,13 +23,13 @@ function forBrowser(cookie: Cookie): Handed {
 export class Cookies {
   #jar: CookieJar | undefined;
   #isStale = true;
-  readonly #unhanded = new Map<string, Handed>();
+  readonly #notInBrowser = new Map<string, CookieForBrowser>();
 
   /** Before the browser acts: gives it what plain HTTP has received. */
   async handTo(context: BrowserContext): Promise<void> {
     this.#isStale = true;
-    const cookies = [...this.#unhanded.values()];
-    this.#unhanded.clear();
+    const cookies = [...this.#notInBrowser.values()];
+    this.#notInBrowser.clear();
     // The browser refuses a malformed cookie here as it would from the site.
     for (const cookie of cookies) await context.addCookies([cookie]).catch(() => undefined);
   }
@@ -44,7 +44,7 @@ export class Cookies {
     this.#jar ??= await emptyJar();
     for (const line of lines) {
       const cookie = this.#jar.setCookieSync(line, url, { ignoreError: true });
-      if (cookie) this.#unhanded.set(`${cookie.key} ${cookie.domain} ${cookie.path}`, forBrowser(cookie));
+      if (cookie) this.#notInBrowser.set(`${cookie.key} ${cookie.domain} ${cookie.path}`, forBrowser(cookie));
     }
   }
 

@@ -1,35 +1,36 @@
 import type { Request } from '../../model/http.js';
 import type { Value } from '../../model/record.js';
-import { Standing } from './proof.js';
-import { changedSlots, leavesOf, slotsOf, withSlots, type Slots } from './slots.js';
+import { ProofStatus } from './proof.js';
+import { changedSlots, leavesOf, slotsOf, withSlots, type Slots } from '../request-slots.js';
 
 /** A JSON request, and what each of the form's fields held when it was sent. */
-export interface Asked {
+export interface JsonRequest {
   request: Request;
   values: Map<string, string>;
 }
 
 /** A way to build a request, and the inputs on which the browser has built it that way. */
-interface Rule<T> {
+interface RequestRule<T> {
   how: T;
   inputs: Set<string>;
 }
 
-function confirm<T>(rules: Map<string, Rule<T>>, name: string, how: T, input: string): boolean {
+function confirm<T>(rules: Map<string, RequestRule<T>>, name: string, how: T, input: string): boolean {
   const rule = rules.get(name) ?? { how, inputs: new Set() };
   rules.set(name, rule);
   if (rule.inputs.size < 2) rule.inputs.add(input);
   return JSON.stringify(rule.how) === JSON.stringify(how);
 }
 
-const proven = <T>(rule: Rule<T> | undefined): T | undefined => (rule && rule.inputs.size >= 2 ? rule.how : undefined);
+const proven = <T>(rule: RequestRule<T> | undefined): T | undefined =>
+  rule && rule.inputs.size >= 2 ? rule.how : undefined;
 
 /** Learns which slots of the request behind `results.response` each form field fills. */
-export class JsonSearchProof extends Standing {
-  readonly #slots = new Map<string, Rule<string[]>>();
+export class JsonSearchProof extends ProofStatus {
+  readonly #slots = new Map<string, RequestRule<string[]>>();
 
   /** Every difference between two of the browser's requests must be a difference between their queries. */
-  compare(earlier: Asked, later: Asked, hasRecords: boolean): void {
+  compare(earlier: JsonRequest, later: JsonRequest, hasRecords: boolean): void {
     if (String([...earlier.values.keys()]) !== String([...later.values.keys()])) return;
     const [before, after] = [slotsOf(earlier.request), slotsOf(later.request)];
     const fields = [...later.values.keys()].filter((field) => earlier.values.get(field) !== later.values.get(field));
@@ -48,7 +49,7 @@ export class JsonSearchProof extends Standing {
     }
   }
 
-  predict(model: Asked, values: Map<string, string>): Request | undefined {
+  predict(model: JsonRequest, values: Map<string, string>): Request | undefined {
     if (String([...model.values.keys()]) !== String([...values.keys()])) return undefined;
     const changes: Slots = new Map();
     for (const [field, value] of values) {
@@ -65,9 +66,9 @@ export class JsonSearchProof extends Standing {
 type Advance = { slot: string } & ({ add: number } | { cursor: string } | { fixed: string });
 
 /** Learns how the request for the next page follows from this page's request and reply. */
-export class JsonTurnProof extends Standing {
+export class JsonTurnProof extends ProofStatus {
   /** The first turn has its own rule, since the first request often has no page number. */
-  readonly #advances = new Map<string, Rule<Advance[]>>();
+  readonly #advances = new Map<string, RequestRule<Advance[]>>();
   /** Whether any query has had a second page. */
   isNeeded = false;
 

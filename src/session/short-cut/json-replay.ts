@@ -2,13 +2,16 @@ import { parseJson } from '../../read/json.js';
 import { decodeHtml, parseHtml } from '../../dom/parse.js';
 import { header, type Request } from '../../model/http.js';
 import type { Value } from '../../model/record.js';
+import type { Purpose } from '../../read/digest.js';
 import type { Form } from '../../template/template.js';
 import type { BrowserSession } from '../browser/browser-session.js';
-import { checkPassing } from '../refusal.js';
-import { StaleSessionError, type Finder, type Reader, type Search, type Searched, type View } from '../session.js';
-import { valuesFor } from './form-request.js';
-import type { Asked } from './json-proof.js';
-import type { Standing } from './proof.js';
+import { throwIfRetryable } from '../../model/errors.js';
+import { StaleSessionError } from '../../model/errors.js';
+import type { Page } from '../../model/page.js';
+import type { Finder, Search, SearchResult } from '../session.js';
+import { valuesFor } from '../../forms/request.js';
+import type { JsonRequest } from './json-proof.js';
+import type { ProofStatus } from './proof.js';
 import type { Proofs } from './proofs.js';
 
 /** The results of a site whose records come as JSON: by the browser, or by sending the request that it would. */
@@ -17,7 +20,7 @@ export class JsonReplay {
   readonly #proofs: Proofs;
   readonly #form: Form;
   /** The browser's latest search in this session, whose tokens the session's cookies go with. */
-  #model?: Asked & { start: string; form: View };
+  #model?: JsonRequest & { start: string; form: Page };
   #current?: { request: Request; json: Value; isFirst: boolean; isReplayed: boolean };
 
   constructor(browser: BrowserSession, proofs: Proofs, form: Form) {
@@ -26,53 +29,58 @@ export class JsonReplay {
     this.#form = form;
   }
 
-  async search(search: Search, reader: Reader): Promise<Searched> {
+  async search(search: Search, purpose: Purpose): Promise<SearchResult> {
     const { jsonSearch, jsonTurn } = this.#proofs;
     const model = this.#model?.start === search.start ? this.#model : undefined;
     const values = model && this.#valuesOn(model.form, search);
-    const mayStart = !search.careful && (!jsonTurn.isNeeded || jsonTurn.knowsFirstTurn);
+    const mayStart = !search.isFresh && (!jsonTurn.isNeeded || jsonTurn.knowsFirstTurn);
     const request = mayStart && values && jsonSearch.predict(model, values);
-    const view = request && jsonSearch.takesNext() && (await this.#replay(request, true, jsonSearch, reader));
-    if (view) return { view };
+    const page = request && jsonSearch.takesNext() && (await this.#replay(request, true, jsonSearch, purpose));
+    if (page) return { page };
 
-    const searched = await this.#browser.search(search, reader);
-    const { filled, hasAsked } = this.#browser.trail!;
-    const [sent, held] = [this.#note(searched.view, true), this.#valuesOn(filled, search)];
-    if (hasAsked) jsonSearch.giveUp('filling the form makes requests of its own');
+    const { steps, ...searched } = await this.#browser.search(search);
+    const filled = searched.filled!;
+    const sent = this.#note(searched.page, true);
+    const held = this.#valuesOn(filled, search);
+    if (steps!.hasRequested) jsonSearch.giveUp('filling the form makes requests of its own');
     if (!sent || !held) return searched;
     if (model && !jsonSearch.isOff)
-      jsonSearch.compare(model, { request: sent, values: held }, reader.digest(searched.view).hasRecords);
+      jsonSearch.compare(
+        model,
+        { request: sent, values: held },
+        this.#proofs.digestOf(searched.page, purpose).hasRecords,
+      );
     this.#model = { request: sent, values: held, start: search.start, form: filled };
     return searched;
   }
 
-  async turn(find: Finder, reader: Reader): Promise<View> {
+  async turn(find: Finder, purpose: Purpose): Promise<Page> {
     const { jsonTurn } = this.#proofs;
     const last = this.#current;
     jsonTurn.isNeeded = true;
     if (last?.isReplayed) {
       const request = jsonTurn.predict(last.request, last.json, last.isFirst);
-      const view = request && (await this.#replay(request, false, jsonTurn, reader));
-      if (view) return view;
+      const page = request && (await this.#replay(request, false, jsonTurn, purpose));
+      if (page) return page;
       throw new StaleSessionError('the next page needs the browser');
     }
-    const view = await this.#browser.turn(find);
-    const sent = this.#note(view, false);
+    const page = await this.#browser.turn(find);
+    const sent = this.#note(page, false);
     if (last && sent && !jsonTurn.isOff) jsonTurn.compare(last.request, last.json, last.isFirst, sent);
-    return view;
+    return page;
   }
 
   forget(): void {
     this.#current = undefined;
   }
 
-  #valuesOn(view: View, { settings }: Search): Map<string, string> | undefined {
-    const each = valuesFor(view, this.#form, settings);
+  #valuesOn(page: Page, { settings }: Search): Map<string, string> | undefined {
+    const each = valuesFor(page, this.#form, settings);
     return each && new Map(settings.map(([name], at) => [name, [...each[at]!.values()].flat().join()]));
   }
 
-  /** Gives the request that brought a view's JSON, if that was the only one that the action made. */
-  #note({ exchanges, json }: View, isFirst: boolean): Request | undefined {
+  /** Gives the request that brought a page's JSON, if that was the only one that the action made. */
+  #note({ exchanges, json }: Page, isFirst: boolean): Request | undefined {
     const { context } = this.#browser;
     const wanted = exchanges.filter(({ request }) => context.isWanted(request.url));
     const isAlone =
@@ -84,27 +92,28 @@ export class JsonReplay {
   }
 
   /** A stale token often gets an empty list and status 200, so only a reply with records is believed. */
-  async #replay(request: Request, isFirst: boolean, standing: Standing, reader: Reader): Promise<View | undefined> {
+  async #replay(request: Request, isFirst: boolean, proof: ProofStatus, purpose: Purpose): Promise<Page | undefined> {
     const { reply, exchanges } = await this.#browser.http.send(request, { kind: 'data' });
     const { url, status, headers, body } = reply;
-    checkPassing(url, status);
+    throwIfRetryable(url, status);
     let json: Value;
     try {
       json = parseJson(decodeHtml(body, header(reply, 'content-type')));
     } catch {
       return undefined;
     }
-    const view = {
-      page: parseHtml('', this.#model!.form.page.url),
+    const page = {
+      dom: parseHtml('', this.#model!.form.dom.url),
+      fetchedAt: new Date().toISOString(),
       status,
       headers,
       json,
       exchanges,
-      isReplayed: true,
+      isJsonOnly: true,
     };
-    if (status >= 300 || !reader.digest(view).hasRecords) return undefined;
-    standing.used();
+    if (status >= 300 || !this.#proofs.digestOf(page, purpose).hasRecords) return undefined;
+    proof.used();
     this.#current = { request, json, isFirst, isReplayed: true };
-    return view;
+    return page;
   }
 }

@@ -1,21 +1,23 @@
 import { findControls } from '../../detect/forms/controls.js';
 import type { Reply, Request } from '../../model/http.js';
+import type { Purpose } from '../../read/digest.js';
 import type { Template } from '../../template/template.js';
-import { SlowBody } from '../browser/bodies.js';
+import { SlowBodyError } from '../browser/bodies.js';
 import type { BrowserSession } from '../browser/browser-session.js';
 import { controlsOn, formOf } from '../../forms/naming.js';
-import { conditionalHeaders, documentOf, isPage, rawView } from '../replies.js';
+import { conditionalHeaders, documentOf, isPage, rawPage } from '../replies.js';
 import { FormReuse } from '../form-reuse.js';
-import type { Finder, Reader, Search, Searched, View, Visit } from '../session.js';
-import { clickRequest, isSameRequest, searchRequest } from './form-request.js';
-import { scriptsOf } from './likeness.js';
-import type { Proof } from './proof.js';
+import type { Page } from '../../model/page.js';
+import type { Finder, Search, SearchResult, Visit } from '../session.js';
+import { clickRequest, isSameRequest, searchRequest } from '../../forms/request.js';
+import { scriptsOf } from './known-markup.js';
+import type { PageProof } from './proof.js';
 import type { Proofs } from './proofs.js';
 
 const NO_HEADERS_OF_ITS_OWN = /^(if-|referer$|content-type$|origin$)/;
 
 /** The browser's headers, with those that depend on the request put right. */
-function dressed(request: Request, { headers }: Proof, referer: string | undefined): Request {
+function withBrowserHeaders(request: Request, { headers }: PageProof, referer: string | undefined): Request {
   const usual = Object.entries(headers).filter(([name]) => !NO_HEADERS_OF_ITS_OWN.test(name));
   const posted = request.body &&
     referer && { 'content-type': 'application/x-www-form-urlencoded', origin: new URL(referer).origin };
@@ -23,13 +25,13 @@ function dressed(request: Request, { headers }: Proof, referer: string | undefin
   return { ...request, headers: { ...Object.fromEntries(usual), ...posted, ...from, ...request.headers } };
 }
 
-function rawOf(view: View): View | undefined {
-  const reply = documentOf(view);
+function rawOf(page: Page): Page | undefined {
+  const reply = documentOf(page);
   return (
     reply &&
-    rawView(
+    rawPage(
       reply,
-      view.exchanges.filter(({ kind }) => kind === 'page'),
+      page.exchanges.filter(({ kind }) => kind === 'page'),
     )
   );
 }
@@ -39,17 +41,17 @@ function rawOf(view: View): View | undefined {
  * a proof. A reply that cannot be trusted is handed to the browser as it is, so nothing is requested twice.
  */
 export class PageReplay {
-  /** The results, while HTTP holds them and the browser has not seen them. */
-  held: View | undefined;
+  /** The results, if they came by HTTP and the browser has not drawn them. */
+  undrawnResults: Page | undefined;
   /** Likewise the page last visited. */
-  visited: View | undefined;
+  undrawnVisit: Page | undefined;
   readonly #browser: BrowserSession;
   readonly #proofs: Proofs;
   readonly #template: Template;
   readonly #reuse: FormReuse;
   /** The results as they were sent, whichever engine shows them. */
-  #raw: View | undefined;
-  #start?: { url: string; raw: View; isTimeless: boolean };
+  #raw: Page | undefined;
+  #start?: { url: string; raw: Page; isStateless: boolean };
 
   constructor(browser: BrowserSession, proofs: Proofs, template: Template) {
     this.#browser = browser;
@@ -59,140 +61,150 @@ export class PageReplay {
   }
 
   forget(): void {
-    this.held = this.visited = this.#raw = this.#start = undefined;
+    this.undrawnResults = this.undrawnVisit = this.#raw = this.#start = undefined;
   }
 
-  async visit(visit: Visit, reader: Reader): Promise<View> {
-    const proof = this.#proofs.of(reader.step);
+  async visit(visit: Visit): Promise<Page> {
+    const { purpose } = visit;
+    const proof = this.#proofs.of(purpose.kind === 'detail' ? purpose : { kind: 'crawled' });
     let answer: Reply | undefined;
-    this.visited = undefined;
-    if (!visit.careful && this.#browser.isAcquainted && proof.takesNext()) {
+    this.undrawnVisit = undefined;
+    if (!visit.isFresh && this.#browser.hasVisitedSite && proof.takesNext()) {
       const request = {
         url: visit.url.replace(/#.*/s, ''),
         method: 'GET',
         headers: conditionalHeaders(visit.validators),
       };
-      const raw = await this.#fetch(dressed(request, proof, visit.referer), proof);
-      if (raw.file || proof.trusts(raw, reader)) return (this.visited = raw);
+      const raw = await this.#fetch(withBrowserHeaders(request, proof, visit.referer), proof);
+      if (raw.file || proof.trusts(raw, purpose)) return (this.undrawnVisit = raw);
       answer = documentOf(raw);
     }
-    const view = await this.#proving([proof], () =>
-      this.#browser.visit(answer ? { ...visit, url: answer.url } : visit, reader, answer),
+    const page = await this.#proving([proof], () =>
+      this.#browser.visit(answer ? { ...visit, url: answer.url } : visit, answer),
     );
     // A fragment is an order to a script, and no request carries it.
     if (/#[/!]/.test(visit.url)) proof.giveUp('the addresses are routes of a script');
-    return (await this.#learn(view, proof, reader, visit.url)).view;
+    return (await this.#learn(page, proof, purpose, visit.url)).page;
   }
 
-  async search(search: Search, reader: Reader): Promise<Searched> {
-    const { form } = this.#template;
-    const proof = this.#proofs.of('searches');
-    const origin =
-      form && !search.careful && this.#start?.url === search.start && proof.takesNext()
-        ? await this.#formFor(search, proof)
-        : undefined;
-    const request =
-      origin && proof.origins.has(scriptsOf(origin.page)) ? searchRequest(origin, form!, search.settings) : undefined;
-    if (request) {
-      const view = await this.#send(dressed(request, proof, origin!.page.url), proof, reader);
-      if (this.#raw) this.#reuse.searched(search, this.#raw.page);
-      return { view };
-    }
+  async search(search: Search, purpose: Purpose): Promise<SearchResult> {
+    const proof = this.#proofs.of({ kind: 'search' });
+    const page = await this.#searchByHttp(search, proof, purpose);
+    return page ? { page } : this.#searchInBrowser(search, proof, purpose);
+  }
 
-    if (this.held) this.#browser.forgetForm();
-    this.held = undefined;
-    const searched = await this.#proving([proof, this.#proofs.of('next pages')], () =>
-      this.#browser.search(search, reader),
-    );
-    const { formView, submitted, hasAsked } = this.#browser.trail ?? {};
-    if (!form || !formView || !submitted) {
+  async #searchByHttp(search: Search, proof: PageProof, purpose: Purpose): Promise<Page | undefined> {
+    const { form, isFresh, start, settings } = search;
+    if (!form || isFresh || this.#start?.url !== start || !proof.takesNext()) return undefined;
+    const origin = await this.#formFor(search, proof);
+    const request = origin && proof.origins.has(scriptsOf(origin.dom)) && searchRequest(origin, form, settings);
+    if (!request) return undefined;
+    const page = await this.#send(withBrowserHeaders(request, proof, origin.dom.url), proof, purpose);
+    if (this.#raw) this.#reuse.searched(search, this.#raw.dom);
+    return page;
+  }
+
+  async #searchInBrowser(search: Search, proof: PageProof, purpose: Purpose): Promise<SearchResult> {
+    const { form, start, settings } = search;
+    if (this.undrawnResults) this.#browser.forgetForm();
+    this.undrawnResults = undefined;
+    const proofs = [proof, this.#proofs.of({ kind: 'turn' })];
+    const { steps, ...result } = await this.#proving(proofs, () => this.#browser.search(search));
+    if (!form || !steps) {
       proof.giveUp('there is no form to send');
-      this.#raw = rawOf(searched.view);
-      return searched;
+      this.#raw = rawOf(result.page);
+      return result;
     }
-    const rawForm = proof.isOff ? undefined : rawOf(formView);
-    if (hasAsked) proof.giveUp('filling the form makes requests of its own');
-    else if (rawForm) this.#checkRequest(searchRequest(rawForm, form, search.settings), rawForm, submitted, proof);
-    if (!this.#browser.mayFollow(formView.page.url)) proof.giveUp('the form is on another host');
-    if (rawForm && !searched.isReused) this.#opened(search.start, rawForm);
-    const { view, raw } = await this.#learn(searched.view, proof, reader, JSON.stringify(search.settings));
-    this.#raw = raw ?? rawOf(searched.view);
-    if (raw) this.#reuse.searched(search, raw.page);
-    return { ...searched, view };
+    const rawForm = proof.isOff ? undefined : rawOf(steps.formDocument);
+    if (steps.hasRequested) proof.giveUp('filling the form makes requests of its own');
+    else if (rawForm) this.#checkRequest(searchRequest(rawForm, form, settings), rawForm, steps.submitted, proof);
+    if (!this.#browser.mayFollow(steps.formDocument.dom.url)) proof.giveUp('the form is on another host');
+    if (rawForm && !result.isReused) this.#opened(start, rawForm);
+    const { page, raw } = await this.#learn(result.page, proof, purpose, JSON.stringify(settings));
+    this.#raw = raw ?? rawOf(result.page);
+    if (raw) this.#reuse.searched(search, raw.dom);
+    return { ...result, page };
   }
 
-  async turn(find: Finder, reader: Reader, isCareful: boolean): Promise<View> {
-    const proof = this.#proofs.of('next pages');
+  async turn(find: Finder, purpose: Purpose, isFresh: boolean): Promise<Page> {
+    const proof = this.#proofs.of({ kind: 'turn' });
     const origin = proof.isOff ? undefined : this.#raw;
     const control = origin && find(origin);
     const built = control && clickRequest(origin, control);
     const request = built && this.#browser.mayFollow(built.url) ? built : undefined;
     this.#reuse.turned(request?.method === 'GET');
-    if (origin && request && !isCareful && proof.origins.has(scriptsOf(origin.page)) && proof.takesNext()) {
-      return this.#send(dressed(request, proof, origin.page.url), proof, reader);
+    if (origin && request && !isFresh && proof.origins.has(scriptsOf(origin.dom)) && proof.takesNext()) {
+      return this.#send(withBrowserHeaders(request, proof, origin.dom.url), proof, purpose);
     }
-    await this.show();
+    await this.drawResults();
     const turned = await this.#proving([proof], () => this.#browser.turn(find));
     if (origin) this.#checkRequest(request, origin, turned, proof);
     else proof.giveUp('the pages are drawn by script');
-    const { view, raw } = await this.#learn(turned, proof, reader, JSON.stringify(request));
+    const { page, raw } = await this.#learn(turned, proof, purpose, JSON.stringify(request));
     this.#raw = raw;
-    return view;
+    return page;
   }
 
   /** The form that this opens may serve the next search. */
   options(search: Search, field: string): Promise<string[]> {
-    this.held = undefined;
-    return this.#proving([this.#proofs.of('searches')], () => this.#browser.options(search, field));
+    this.undrawnResults = undefined;
+    return this.#proving([this.#proofs.of({ kind: 'search' })], () => this.#browser.options(search, field));
   }
 
-  async reopen(url: string): Promise<View> {
-    this.held = this.#raw = undefined;
-    const view = await this.#proving([this.#proofs.of('next pages')], () => this.#browser.reopen(url));
-    this.#raw = rawOf(view);
-    return view;
+  async reopen(url: string): Promise<Page> {
+    this.undrawnResults = this.#raw = undefined;
+    const page = await this.#proving([this.#proofs.of({ kind: 'turn' })], () => this.#browser.reopen(url));
+    this.#raw = rawOf(page);
+    return page;
   }
 
-  /** Has the browser draw the results that HTTP holds, so that they can be clicked. */
-  async show(): Promise<View | undefined> {
-    const answer = this.held && documentOf(this.held);
-    this.held = undefined;
+  /** Has the browser draw results that came by HTTP, so that they can be clicked. */
+  async drawResults(): Promise<Page | undefined> {
+    const answer = this.undrawnResults && documentOf(this.undrawnResults);
+    this.undrawnResults = undefined;
     return answer && this.#browser.open(answer.url, { answer, keeps: 'pages' });
   }
 
   /** Does a step in the browser, keeping the raw pages if any of these proofs still wants them. */
-  async #proving<T>(proofs: Proof[], step: () => Promise<T>): Promise<T> {
+  async #proving<T>(proofs: PageProof[], step: () => Promise<T>): Promise<T> {
     const { context } = this.#browser;
-    context.isProving = proofs.some(({ isOff }) => !isOff);
+    context.keepsDocuments = proofs.some(({ isOff }) => !isOff);
     try {
       return await step();
     } catch (error) {
-      if (error instanceof SlowBody) for (const proof of proofs) proof.giveUp('a page was too slow to compare');
+      if (error instanceof SlowBodyError) for (const proof of proofs) proof.giveUp('a page was too slow to compare');
       throw error;
     } finally {
-      context.isProving = false;
+      context.keepsDocuments = false;
     }
   }
 
-  async #fetch(request: Request, proof: Proof): Promise<View> {
+  async #fetch(request: Request, proof: PageProof): Promise<Page> {
     const { reply, exchanges } = await this.#browser.http.send(request, {
       follows: !this.#template.login,
       wantsBody: isPage,
     });
-    return this.#browser.check(proof.view(reply, exchanges));
+    const page = proof.pageFrom(reply, exchanges);
+    await this.#browser.throwIfRefused(page);
+    return page;
   }
 
-  async #send(request: Request, proof: Proof, reader: Reader): Promise<View> {
-    this.held = this.#raw = await this.#fetch(request, proof);
-    if (this.held.file || proof.trusts(this.held, reader)) return this.held;
-    const { view, raw } = await this.#learn((await this.show())!, proof, reader, request.url + String(request.body));
+  async #send(request: Request, proof: PageProof, purpose: Purpose): Promise<Page> {
+    this.undrawnResults = this.#raw = await this.#fetch(request, proof);
+    if (this.undrawnResults.file || proof.trusts(this.undrawnResults, purpose)) return this.undrawnResults;
+    const { page, raw } = await this.#learn(
+      (await this.drawResults())!,
+      proof,
+      purpose,
+      request.url + String(request.body),
+    );
     this.#raw = raw;
-    return view;
+    return page;
   }
 
   /** The browser must have sent just what the markup says, and stayed in its tab. */
-  #checkRequest(built: Request | undefined, origin: View, { exchanges, isPopup }: View, proof: Proof): void {
-    const scripts = scriptsOf(origin.page);
+  #checkRequest(built: Request | undefined, origin: Page, { exchanges, isPopup }: Page, proof: PageProof): void {
+    const scripts = scriptsOf(origin.dom);
     const [sent] = exchanges;
     if (sent?.kind === 'page' && !isPopup && isSameRequest(built, sent.request)) proof.origins.add(scripts);
     else if (built && proof.origins.has(scripts))
@@ -200,39 +212,41 @@ export class PageReplay {
     else if (proof.origins.size === 0) proof.giveUp('a script makes or changes the request');
   }
 
-  async #learn(first: View, proof: Proof, reader: Reader, input: string): Promise<{ view: View; raw?: View }> {
-    if (proof.isOff) return { view: first };
-    let view = first;
+  async #learn(first: Page, proof: PageProof, purpose: Purpose, input: string): Promise<{ page: Page; raw?: Page }> {
+    if (proof.isOff) return { page: first };
+    let page = first;
     // A blank that a slow script is about to fill must not pass for one that the page really has.
-    while (reader.digest(view).blanks.length > 0) {
-      const later = await this.#browser.linger(view, 'brief');
+    while (this.#proofs.digestOf(page, purpose).blanks.length > 0) {
+      const later = await this.#browser.waitForChange(page, 'brief');
       if (!later) break;
-      view = later;
+      page = later;
     }
     const sent = first.exchanges.find(({ kind }) => kind === 'page')?.request;
     if (sent) proof.headers = sent.headers;
-    return { view, raw: proof.compare(first, view, reader, input) };
+    return { page, raw: proof.compare(first, page, purpose, input) };
   }
 
-  #opened(url: string, raw: View): void {
-    const [control] = controlsOn(raw.page, this.#template.form!);
+  #opened(url: string, raw: Page): void {
+    const [control] = controlsOn(raw.dom, this.#template.form!);
     const box = control && formOf(control.element);
     const hasState =
       !box ||
       box.attribs.method?.toLowerCase() === 'post' ||
-      findControls(raw.page, box).some(({ kind }) => kind === 'hidden');
-    this.#start = { url, raw, isTimeless: !hasState };
-    this.#reuse.opened(url, raw.page);
+      findControls(raw.dom, box).some(({ kind }) => kind === 'hidden');
+    this.#start = { url, raw, isStateless: !hasState };
+    this.#reuse.opened(url, raw.dom);
   }
 
   /** A form with no hidden state can be sent again as it is. Any other is taken from the last results, or opened anew. */
-  async #formFor(search: Search, proof: Proof): Promise<View | undefined> {
-    if (this.#start!.isTimeless) return this.#start!.raw;
+  async #formFor(search: Search, proof: PageProof): Promise<Page | undefined> {
+    if (this.#start!.isStateless) return this.#start!.raw;
     const results = this.#raw;
-    if (results && proof.origins.has(scriptsOf(results.page)) && this.#reuse.allows(search, results.page))
-      return results;
+    if (results && proof.origins.has(scriptsOf(results.dom)) && this.#reuse.allows(search, results.dom)) return results;
     if (this.#template.before.length > 0) return undefined;
-    const raw = await this.#fetch(dressed({ url: search.start, method: 'GET', headers: {} }, proof, undefined), proof);
+    const raw = await this.#fetch(
+      withBrowserHeaders({ url: search.start, method: 'GET', headers: {} }, proof, undefined),
+      proof,
+    );
     this.#opened(search.start, raw);
     return raw;
   }

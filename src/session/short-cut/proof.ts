@@ -1,17 +1,18 @@
 import type { Reply, Request } from '../../model/http.js';
 import { Halt } from '../../model/halt.js';
-import { documentOf, markupOf, rawView } from '../replies.js';
-import type { Exchange, Reader, View } from '../session.js';
+import { documentOf, markupOf, rawPage } from '../replies.js';
+import type { Exchange, Page } from '../../model/page.js';
+import type { Digest, Purpose } from '../../read/digest.js';
 import { Boilerplate } from './boilerplate.js';
-import { Likeness } from './likeness.js';
+import { KnownMarkup, hasScripts } from './known-markup.js';
 
 const PROOFS_NEEDED = 2;
 const CHECK_ONE_IN = 50;
 /** After this many pages in a row that only the browser could read, a step stops trying. */
-const PATIENCE = 25;
+const MOST_UNLIKE_PAGES = 25;
 
 /** Whether plain HTTP may take over one kind of step, and how much it has. */
-export class Standing {
+export class ProofStatus {
   readonly step: string;
   protected readonly inputs = new Set<string>();
   protected uses = 0;
@@ -66,64 +67,83 @@ export class Standing {
   }
 }
 
-/** The standing of a step that brings a page, which is trusted only while it looks like those that were compared. */
-export class Proof extends Standing {
+/** What a run would make of a page that is read for some purpose. It is all that the short cut knows of records. */
+export type DigestOf = (page: Page, purpose: Purpose) => Digest;
+
+/** The steps that bring a page, as the summary names them. */
+export type PageStep = { kind: 'search' | 'turn' | 'crawled' } | { kind: 'detail'; level: number };
+
+export function nameOf(step: PageStep): string {
+  if (step.kind === 'detail') return step.level === 0 ? 'detail pages' : `detail pages ${step.level + 1}`;
+  return { search: 'searches', turn: 'next pages', crawled: 'pages' }[step.kind];
+}
+
+/** The proof for a step that brings a page. A page from plain HTTP is trusted only if it is like those that were compared. */
+export class PageProof extends ProofStatus {
   /** What the browser sent with such a request. */
   headers: Request['headers'] = {};
   /** The scripts of the pages from which the browser sent what the markup said that it would. */
   readonly origins = new Set<string>();
-  readonly #likeness: Likeness;
+  readonly #digestOf: DigestOf;
+  readonly #knownMarkup: KnownMarkup;
   /** Only detail pages are cut down: on the others, the form and the links are needed too. */
   readonly #boilerplate: Boilerplate | undefined;
-  readonly #blanks = new Set<string>();
-  #unlike = 0;
+  /** The blanks and the shapes of value that some comparison has covered. */
+  readonly #covered = new Set<string>();
+  #unlikeInARow = 0;
 
-  constructor(step: string) {
-    super(step);
-    this.#likeness = new Likeness(step !== 'pages');
-    this.#boilerplate = step.startsWith('detail') ? new Boilerplate() : undefined;
+  constructor(step: PageStep, digestOf: DigestOf) {
+    super(nameOf(step));
+    this.#digestOf = digestOf;
+    this.#knownMarkup = new KnownMarkup(step.kind !== 'crawled');
+    this.#boilerplate = step.kind === 'detail' ? new Boilerplate() : undefined;
   }
 
-  view(reply: Reply, exchanges: Exchange[]): View {
-    return rawView(reply, exchanges, (html) => this.#boilerplate?.cut(html) ?? html);
+  pageFrom(reply: Reply, exchanges: Exchange[]): Page {
+    return rawPage(reply, exchanges, (html) => this.#boilerplate?.cut(html) ?? html);
   }
 
   /** Whether a page that came by HTTP can be read as it is. */
-  trusts(raw: View, reader: Reader): boolean {
-    const isAlike = this.#isAlike(raw, reader);
-    if (isAlike) [this.#unlike, this.uses] = [0, this.uses + 1];
-    return isAlike;
+  trusts(raw: Page, purpose: Purpose): boolean {
+    if (!this.#isLikeProven(raw, purpose)) return false;
+    this.#unlikeInARow = 0;
+    this.used();
+    return true;
   }
 
   /** Compares what the browser made of a page with that same page as it was sent, and gives the latter. */
-  compare(first: View, final: View, reader: Reader, input: string): View | undefined {
-    const reply = documentOf(first);
+  compare(loaded: Page, settled: Page, purpose: Purpose, input: string): Page | undefined {
+    const reply = documentOf(loaded);
     this.comparisons++;
-    if (!reply || first.status >= 300 || first.trouble || first.file) return undefined;
-    const exchanges = first.exchanges.filter(({ kind }) => kind === 'page');
-    const truth = reader.digest(final);
-    const trusted = this.inputs.size >= PROOFS_NEEDED ? this.view(reply, exchanges) : undefined;
-    if (trusted && this.#isAlike(trusted, reader)) {
-      if (reader.digest(trusted).text !== truth.text)
-        this.disprove(`the browser read ${reply.url} otherwise than HTTP would have`);
+    if (!reply || loaded.status >= 300 || loaded.failure || loaded.file) return undefined;
+    const exchanges = loaded.exchanges.filter(({ kind }) => kind === 'page');
+    const textOf = (page: Page): string => this.#digestOf(page, purpose).text;
+    const truth = this.#digestOf(settled, purpose);
+    const trusted = this.inputs.size >= PROOFS_NEEDED ? this.pageFrom(reply, exchanges) : undefined;
+    if (trusted && this.#isLikeProven(trusted, purpose)) {
+      if (textOf(trusted) !== truth.text) this.disprove(`the browser read ${reply.url} otherwise than HTTP would have`);
       return trusted;
     }
 
-    const raw = rawView(reply, exchanges);
-    const conclude = this.#likeness.study(raw.page, final.page);
-    const agrees = reader.digest(raw).text === truth.text;
+    const raw = rawPage(reply, exchanges);
+    const conclude = this.#knownMarkup.study(raw.dom, settled.dom);
+    const agrees = textOf(raw) === truth.text;
     conclude(agrees);
-    if (agrees) for (const blank of truth.blanks) this.#blanks.add(blank);
+    if (agrees) for (const trait of [...truth.blanks, ...truth.shapes]) this.#covered.add(trait);
     if (agrees && truth.hasRecords) {
       this.proved(input);
-      this.#boilerplate?.study(markupOf(reply), (html) => reader.digest(rawView(reply, exchanges, () => html)).text);
+      this.#boilerplate?.study(markupOf(reply), (html) => textOf(rawPage(reply, exchanges, () => html)));
     }
-    if (++this.#unlike > PATIENCE)
+    if (++this.#unlikeInARow > MOST_UNLIKE_PAGES)
       this.giveUp(agrees ? 'the pages differ too much in scripts or markup' : 'scripts change what the pages say');
     return raw;
   }
 
-  #isAlike(raw: View, reader: Reader): boolean {
-    return this.#likeness.dress(raw.page) && reader.digest(raw).blanks.every((blank) => this.#blanks.has(blank));
+  #isLikeProven(raw: Page, purpose: Purpose): boolean {
+    if (!this.#knownMarkup.hideKnown(raw.dom)) return false;
+    const { blanks, shapes } = this.#digestOf(raw, purpose);
+    // With no script, no value can have been rewritten.
+    const traits = hasScripts(raw.dom) ? [...blanks, ...shapes] : blanks;
+    return traits.every((trait) => this.#covered.has(trait));
   }
 }

@@ -1,6 +1,6 @@
 import type { Template } from '../../template/template.js';
 import { JsonSearchProof, JsonTurnProof } from './json-proof.js';
-import { Proof } from './proof.js';
+import { PageProof, nameOf, type DigestOf, type PageStep } from './proof.js';
 
 /** A browser keeps up with any pace slower than this, so nothing is replayed there. */
 const BROWSER_KEEPS_UP_MS = 200;
@@ -30,18 +30,21 @@ function reasonAgainstSearch({ form, results, pages }: Template): string | undef
 export class Proofs {
   readonly jsonSearch = new JsonSearchProof('JSON searches');
   readonly jsonTurn = new JsonTurnProof('JSON next pages');
-  readonly #pages = new Map<string, Proof>();
+  readonly digestOf: DigestOf;
+  readonly #pages = new Map<string, PageProof>();
   readonly #isJson: boolean;
 
-  constructor(template: Template) {
+  constructor(template: Template, digestOf: DigestOf) {
+    this.digestOf = digestOf;
     this.#isJson = template.results?.response !== undefined;
     const reason = reasonAgainstSearch(template);
-    if (reason) (this.#isJson ? this.jsonSearch : this.of('searches')).giveUp(reason);
+    if (reason) (this.#isJson ? this.jsonSearch : this.of({ kind: 'search' })).giveUp(reason);
   }
 
-  of(step: string): Proof {
-    if (!this.#pages.has(step)) this.#pages.set(step, new Proof(step));
-    return this.#pages.get(step)!;
+  of(step: PageStep): PageProof {
+    const name = nameOf(step);
+    if (!this.#pages.has(name)) this.#pages.set(name, new PageProof(step, this.digestOf));
+    return this.#pages.get(name)!;
   }
 
   get verdicts(): Record<string, string> {

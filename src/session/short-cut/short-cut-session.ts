@@ -1,13 +1,15 @@
 import type { Element } from 'domhandler';
 import type { Reply } from '../../model/http.js';
 import type { Evidence } from '../../model/finding.js';
+import type { Purpose } from '../../read/digest.js';
 import type { Locator, Template } from '../../template/template.js';
 import type { BrowserSession } from '../browser/browser-session.js';
 import { JsonReplay } from './json-replay.js';
 import { PageReplay } from './page-replay.js';
 import type { Proofs } from './proofs.js';
 import { documentOf } from '../replies.js';
-import type { Finder, Patience, Reader, Search, Searched, Session, View, Visit } from '../session.js';
+import type { Patience, Page } from '../../model/page.js';
+import type { Finder, Search, SearchResult, Session, Visit } from '../session.js';
 
 /** A browser session whose proven steps go by plain HTTP. Whatever else is asked of it falls to the browser. */
 export class ShortCutSession implements Session {
@@ -15,7 +17,9 @@ export class ShortCutSession implements Session {
   readonly #pages: PageReplay;
   readonly #json: JsonReplay | undefined;
   readonly #readsJson: boolean;
-  #isCareful = false;
+  /** The search under way, and which of its pages is showing. */
+  #results: Purpose & { number: number } = { kind: 'results', settings: [], number: 1 };
+  #isFresh = false;
 
   constructor(browser: BrowserSession, proofs: Proofs, template: Template) {
     this.#browser = browser;
@@ -28,61 +32,64 @@ export class ShortCutSession implements Session {
     this.#browser.begin(signal);
   }
 
-  search(search: Search, reader: Reader): Promise<Searched> {
-    this.#isCareful = search.careful;
-    return (this.#readsJson ? (this.#json ?? this.#browser) : this.#pages).search(search, reader);
+  search(search: Search): Promise<SearchResult> {
+    this.#isFresh = search.isFresh;
+    this.#results = { kind: 'results', settings: search.settings, number: 1 };
+    if (!this.#readsJson) return this.#pages.search(search, this.#results);
+    return this.#json ? this.#json.search(search, this.#results) : this.#browser.search(search);
   }
 
   options(search: Search, field: string): Promise<string[]> {
     return (this.#readsJson ? this.#browser : this.#pages).options(search, field);
   }
 
-  turn(find: Finder, reader: Reader): Promise<View> {
-    if (this.#readsJson) return this.#json ? this.#json.turn(find, reader) : this.#browser.turn(find);
-    return this.#pages.turn(find, reader, this.#isCareful);
+  turn(find: Finder): Promise<Page> {
+    this.#results = { ...this.#results, number: this.#results.number + 1 };
+    if (!this.#readsJson) return this.#pages.turn(find, this.#results, this.#isFresh);
+    return this.#json ? this.#json.turn(find, this.#results) : this.#browser.turn(find);
   }
 
-  reopen(url: string): Promise<View> {
+  reopen(url: string): Promise<Page> {
     return this.#pages.reopen(url);
   }
 
-  async scroll(last: Finder, box?: Locator): Promise<View | undefined> {
-    await this.#pages.show();
+  async scroll(last: Finder, box?: Locator): Promise<Page | undefined> {
+    await this.#pages.drawResults();
     return this.#browser.scroll(last, box);
   }
 
-  visit(visit: Visit, reader: Reader): Promise<View> {
-    return this.#pages.visit(visit, reader);
+  visit(visit: Visit): Promise<Page> {
+    return this.#pages.visit(visit);
   }
 
-  async click(find: Finder, on: View, expects: 'page' | 'file'): Promise<View> {
-    const answer = on === this.#pages.visited ? documentOf(on) : undefined;
-    const shown = answer ? await this.#browser.visit({ url: answer.url }, undefined, answer) : await this.#pages.show();
+  async click(find: Finder, on: Page, expects: 'page' | 'file'): Promise<Page> {
+    const answer = on === this.#pages.undrawnVisit ? documentOf(on) : undefined;
+    const shown = answer ? await this.#browser.visit({ url: answer.url }, answer) : await this.#pages.drawResults();
     return this.#browser.click(find, shown ?? on, expects);
   }
 
-  async backToResults(): Promise<View> {
-    return this.#pages.held ?? this.#browser.backToResults();
+  async backToResults(): Promise<Page> {
+    return this.#pages.undrawnResults ?? this.#browser.backToResults();
   }
 
-  download(visit: Visit): Promise<Reply> {
-    return this.#browser.download(visit);
+  download(url: string, referer?: string): Promise<Reply> {
+    return this.#browser.download(url, referer);
   }
 
-  async linger(view: View, patience: Patience): Promise<View | undefined> {
-    return this.#isDrawn(view) ? this.#browser.linger(view, patience) : undefined;
+  async waitForChange(page: Page, patience: Patience): Promise<Page | undefined> {
+    return this.#isDrawn(page) ? this.#browser.waitForChange(page, patience) : undefined;
   }
 
-  highlight(view: View, elements: Element[]): Promise<void> {
-    return this.#browser.highlight(view, elements);
+  highlight(elements: Element[]): Promise<void> {
+    return this.#browser.highlight(elements);
   }
 
-  showsObstacle(view: View): boolean {
-    return this.#browser.showsObstacle(view);
+  showsObstacle(page: Page): boolean {
+    return this.#browser.showsObstacle(page);
   }
 
   async evidence(): Promise<Evidence> {
-    await this.#pages.show().catch(() => undefined);
+    await this.#pages.drawResults().catch(() => undefined);
     return this.#browser.evidence();
   }
 
@@ -100,7 +107,7 @@ export class ShortCutSession implements Session {
     return this.#browser.close();
   }
 
-  #isDrawn(view: View): boolean {
-    return !view.isReplayed && view !== this.#pages.held && view !== this.#pages.visited;
+  #isDrawn(page: Page): boolean {
+    return !page.isJsonOnly && page !== this.#pages.undrawnResults && page !== this.#pages.undrawnVisit;
   }
 }

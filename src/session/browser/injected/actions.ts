@@ -3,7 +3,10 @@ import type { Watch } from './watch.js';
 export type Gesture =
   /** Only marks the start of an action. */
   | { kind: 'begin' }
-  | { kind: 'click'; byMouse: boolean }
+  | { kind: 'click'; byMouse: boolean; mayBeUndone?: boolean }
+  /** Puts the page's forms back as they were before the last click that `mayBeUndone`. */
+  | { kind: 'undo' }
+  | { kind: 'back' }
   | { kind: 'focus'; selects: boolean }
   /** Ends typing, as leaving the field would. */
   | { kind: 'typed'; leaves: boolean }
@@ -24,11 +27,30 @@ export function perform([at, gesture]: [number, Gesture]): Effect {
   const DONE = { kind: 'done' } as const;
   const watch = Reflect.get(window, Symbol.for('deepcrawl.watch')) as Watch | undefined;
   if (gesture.kind !== 'typed' && gesture.kind !== 'scroll' && !('others' in gesture)) watch?.begin();
-  if (gesture.kind === 'begin') return DONE;
+  const UNDO = Symbol.for('deepcrawl.undo');
+  if (gesture.kind === 'undo') (Reflect.get(window, UNDO) as (() => void) | undefined)?.();
+  if (gesture.kind === 'back') history.back();
+  if (gesture.kind === 'begin' || gesture.kind === 'undo' || gesture.kind === 'back') return DONE;
   if (!element?.isConnected) return gesture.kind === 'typed' ? DONE : { kind: 'gone' };
   const announce = (...types: string[]): void => {
     for (const type of types) element.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
   };
+
+  /** A script that posts a form first writes its arguments into hidden fields, and often disables the buttons. */
+  function rememberForms(): void {
+    const HIDDEN_INPUTS = 'form input[type=hidden i]';
+    const parts = new Set(document.querySelectorAll(`form, button, input[type=submit i], ${HIDDEN_INPUTS}`));
+    const saved = Array.from(parts).flatMap((part) =>
+      ['action', 'target', 'value', 'disabled'].map((name) => ({ part, name, value: part.getAttribute(name) })),
+    );
+    Reflect.set(window, UNDO, () => {
+      for (const input of document.querySelectorAll(HIDDEN_INPUTS)) if (!parts.has(input)) input.remove();
+      for (const { part, name, value } of saved) {
+        if (value === null) part.removeAttribute(name);
+        else part.setAttribute(name, value);
+      }
+    });
+  }
 
   function click(target: HTMLElement, byMouse: boolean): Effect {
     const { form, type, formNoValidate } = target as HTMLButtonElement;
@@ -84,6 +106,7 @@ export function perform([at, gesture]: [number, Gesture]): Effect {
 
   switch (gesture.kind) {
     case 'click':
+      if (gesture.mayBeUndone) rememberForms();
       return click(element, gesture.byMouse);
     case 'scroll':
       return scroll(element, elements[gesture.box ?? -1]);

@@ -1,13 +1,11 @@
+import type { JsonNode } from '../../../dom/stored-page.js';
 import type { Watch } from './watch.js';
-
-/** A text, or an element as its name, attributes, whether it is hidden, and children. */
-export type Branch = string | [name: string, attributes: Record<string, string>, hidden: 0 | 1, children: Branch[]];
 
 export interface FrameTree {
   url: string;
   base: string;
   /** Absent if the page is past the limits. */
-  html?: Branch;
+  html?: JsonNode;
   mayScroll: boolean;
   longPolls: string[];
   version: number;
@@ -17,10 +15,11 @@ export interface FrameTree {
  * Runs in a frame: waits until it has settled, then gives its DOM as JSON. Markup would not survive a second parse,
  * since scripts build trees that no parser would. The elements are kept in the same order, to be acted on by number.
  */
-export async function settledTree(standing: string[]): Promise<string> {
-  const [MOST_ELEMENTS, MOST_DEPTH] = [1_000_000, 1000];
+export async function settledTree([endlessPaths, hiddenMark]: [string[], string]): Promise<string> {
+  const MOST_ELEMENTS = 1_000_000;
+  const MOST_DEPTH = 1000;
   const watch = Reflect.get(window, Symbol.for('deepcrawl.watch')) as Watch | undefined;
-  await watch?.settled(standing);
+  await watch?.settled(endlessPaths);
   const elements: Element[] = [];
   const isUtf8 = document.characterSet === 'UTF-8';
 
@@ -46,19 +45,21 @@ export async function settledTree(standing: string[]): Promise<string> {
     return attributes;
   }
 
-  function branchOf(element: Element, depth: number, inHidden: boolean): Branch {
+  function nodeOf(element: Element, depth: number, inHidden: boolean): JsonNode {
     if (depth > MOST_DEPTH || elements.push(element) > MOST_ELEMENTS) throw new RangeError();
     const name = element.localName;
     const hidden = !inHidden && name !== 'head' && isHidden(element);
     const slotted = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
     const nodes = slotted.length > 0 ? slotted : (element.shadowRoot ?? element).childNodes;
-    const children: Branch[] = [];
+    const children: JsonNode[] = [];
     for (const node of name === 'style' || name === 'iframe' ? [] : nodes) {
       if (node.nodeType === Node.TEXT_NODE) children.push(node.nodeValue!);
       if (node.nodeType === Node.ELEMENT_NODE)
-        children.push(branchOf(node as Element, depth + 1, inHidden || hidden || name === 'head' || name === 'select'));
+        children.push(nodeOf(node as Element, depth + 1, inHidden || hidden || name === 'head' || name === 'select'));
     }
-    return [name, attributesOf(element), hidden ? 1 : 0, children];
+    const attributes = attributesOf(element);
+    if (hidden) attributes[hiddenMark] = '';
+    return [name, attributes, children];
   }
 
   const tree: FrameTree = {
@@ -69,7 +70,7 @@ export async function settledTree(standing: string[]): Promise<string> {
     version: watch?.activity().version ?? 0,
   };
   try {
-    tree.html = document.documentElement ? branchOf(document.documentElement, 0, false) : ['html', {}, 0, []];
+    tree.html = document.documentElement ? nodeOf(document.documentElement, 0, false) : ['html', {}, []];
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
   }

@@ -47,8 +47,8 @@ export interface Tracker {
 export interface Watch {
   /** Marks the start of an action. Whatever is under way becomes background. */
   begin(): void;
-  /** Resolves when all that the action set off has ended. `standing` are paths that a page keeps open from its load on. */
-  settled(standing: string[]): Promise<void>;
+  /** Resolves when all that the action set off has ended. `endlessPaths` are paths that a page keeps open from its load on. */
+  settled(endlessPaths: string[]): Promise<void>;
   /** The paths that were seen to be asked again as soon as a long wait for them ended. */
   longPolls(): string[];
   /** Stops waiting for the requests that are open now, and gives their paths. */
@@ -117,10 +117,10 @@ export function watchPage(): Tracker {
   const isBuilding = ({ grewAt = -Infinity, delayMs = 0 }: Work): boolean =>
     now() - grewAt < 2 * delayMs + 100 && now() - actionAt < MS.trickle;
 
-  function isAwaited(work: Work, standing: string[]): boolean {
+  function isAwaited(work: Work, endlessPaths: string[]): boolean {
     const { path, isLoop, delayMs = 0 } = work;
     if (work.action !== action || delayMs > MS.debounce) return false;
-    if (path !== undefined) return !isLoop && !(action === 0 && standing.includes(path));
+    if (path !== undefined) return !isLoop && !(action === 0 && endlessPaths.includes(path));
     // Many pages start a clock as they load, which is not worth a second each time.
     if (!isLoop) return action > 0 || delayMs < MS.debounce;
     const isAnimating =
@@ -196,10 +196,10 @@ export function watchPage(): Tracker {
       [action, actionAt, current] = [action + 1, now(), undefined];
       events++;
     },
-    async settled(standing) {
+    async settled(endlessPaths) {
       await nextTask();
       for (let seen = 0; ;) {
-        if ([...works].some((work) => isAwaited(work, standing))) await pause(8);
+        if ([...works].some((work) => isAwaited(work, endlessPaths))) await pause(8);
         else if (seen === events) break;
         else {
           // Frameworks draw, and observers report, a frame after what set them off.

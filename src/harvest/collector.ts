@@ -1,0 +1,236 @@
+import { hash } from 'node:crypto';
+import type { Sighting } from '../model/finding.js';
+import type { Page } from '../model/page.js';
+import type { Fields, HarvestedRecord } from '../model/record.js';
+import type { QueryTask, RecordTask, RowData, Setting } from '../model/task.js';
+import { fieldContext } from '../read/context.js';
+import { isFromSite, readFields } from '../read/fields.js';
+import type { IdentifiedRow } from '../read/identity.js';
+import type { PlacedRow } from '../read/new-rows.js';
+import { addressesNameRecords, comparableFields, rankFields, rowData } from '../read/row-data.js';
+import { finishRecord, isKept } from './finish-record.js';
+import { ListClicks } from './list-clicks.js';
+import { readTestingAddresses } from './record-task.js';
+import { RecordBuilder, type RecordStart } from './record.js';
+import type { ResultList } from './result-list.js';
+import type { TaskScope } from './scope.js';
+
+/** This many records are read in their list's session first, to have something to compare the others with. */
+const RECORDS_BEFORE_TEST = 2;
+
+/** A row on its way to becoming a record. */
+interface PendingRow extends PlacedRow {
+  /** Its id without secrets. Among identical rows with no key, it is numbered. */
+  id: string;
+  /** Whether the id means anything beyond this query, as a key or an address does. */
+  isLasting: boolean;
+  data: RowData;
+}
+
+/** Turns the rows of one task into records, each once however often it is read, and delivers them. */
+export class RecordCollector {
+  readonly #scope: TaskScope;
+  readonly #task: QueryTask | undefined;
+  readonly #settings: Setting[];
+  readonly #list: ResultList | undefined;
+  readonly #clicks: ListClicks | undefined;
+  /** Whether a record takes requests beyond those for its list. */
+  readonly #needsRequests: boolean;
+  /** The key of each row that has been dealt with. Until its details are read, a row that shows no key goes by its id. */
+  readonly #keys = new Map<string, string>();
+  /** What the planner needs of each record. */
+  readonly #sighted = new Map<string, Fields>();
+  #reading = {
+    offset: 0,
+    keys: new Set<string>(),
+    copies: new Map<string, number>(),
+    contents: new Map<string, string>(),
+  };
+
+  /** A page of a link crawl has no query and no list. */
+  constructor(scope: TaskScope, task?: QueryTask, list?: ResultList) {
+    const { results, details } = scope.template;
+    this.#scope = scope;
+    this.#task = task;
+    this.#settings = scope.secrets.reveal(task?.settings ?? []);
+    this.#list = list;
+    this.#clicks = list && new ListClicks(scope, list);
+    this.#needsRequests = details.length > 0 || Object.values(results!.fields).some(({ download }) => download);
+  }
+
+  get size(): number {
+    return this.#keys.size;
+  }
+
+  /** These records, in the order first seen. Only splits need them. */
+  sightings(keys: Set<string>): Sighting[] {
+    return [...this.#sighted].flatMap(([key, fields]) => (keys.has(key) ? { key, fields } : []));
+  }
+
+  beginReading(): void {
+    this.#reading = { offset: 0, keys: new Set(), copies: new Map(), contents: new Map() };
+    this.#clicks?.forget();
+  }
+
+  async returnToList(): Promise<void> {
+    if (this.#scope.template.pages.kind !== 'none') await this.#clicks?.returnToList();
+  }
+
+  /** Takes the new rows of a page, and gives the key of each. */
+  async take(placed: PlacedRow[], page: Page): Promise<string[]> {
+    const { context, outbox, habits } = this.#scope;
+    const rows = placed.map((each) => this.#pending(each, page));
+    for (const name of rankFields(
+      placed.map(({ row }) => row),
+      this.#reading.offset,
+    ))
+      habits.rankFields.add(name);
+    this.#reading.offset += rows.length;
+    const unknown = rows.filter(({ id, isLasting }) => isLasting && !this.#keys.has(id)).map(({ id }) => id);
+    const held = this.#needsRequests && unknown.length > 0 ? await context.held(unknown) : new Map<string, string>();
+    const mayDefer = this.#mayDefer(rows);
+
+    const batch = { records: [] as HarvestedRecord[], deferred: [] as RecordTask[] };
+    const send = (): Promise<void> =>
+      outbox.send({ records: batch.records.splice(0), deferred: batch.deferred.splice(0) });
+    for (const pending of rows) {
+      const { id, row } = pending;
+      const isNews = this.#isNews(pending);
+      const knownKey = this.#keys.get(id) ?? held.get(id);
+      if (!isNews || this.#task?.isAudit) {
+        this.#note(id, knownKey ?? id, row.fields);
+      } else if (mayDefer && habits.addresses === 'independent' && !held.has(id)) {
+        batch.deferred.push(this.#defer(pending));
+      } else if (knownKey !== undefined) {
+        batch.records.push(this.#repeat(pending, knownKey));
+      } else {
+        const record = await this.#build(pending, mayDefer);
+        if (isKept(this.#scope, record)) batch.records.push(record);
+        // A record that cost a request is stored at once, so that a kill loses at most one.
+        if (this.#needsRequests) await send();
+      }
+    }
+    await send();
+    return rows.map(({ id }) => this.#keys.get(id)!);
+  }
+
+  /** A search that went straight to its only record, whose row is no more than what the query tells. */
+  async takeSingleHit(level: number, page: Page): Promise<string> {
+    const scope = this.#scope;
+    const settings = this.#settings;
+    if (this.#task?.isAudit) return page.dom.url;
+    const fromQuery = Object.entries(scope.template.results!.fields).filter(
+      ([, field]) => !isFromSite(field) && field.source.kind !== 'url',
+    );
+    const { fields } = readFields(
+      Object.fromEntries(fromQuery),
+      { node: page.dom.root },
+      fieldContext(page, scope.reader.options(settings)),
+    );
+    const row = { fields, flaws: [], links: [], files: [], referer: page.dom.url };
+    const open = async (isFresh: boolean): Promise<Page> => (isFresh ? (await this.#list!.open(true)).page : page);
+    const record = finishRecord(
+      scope,
+      await new RecordBuilder(scope, { row, settings, singleHit: { level, open } }).build(),
+    );
+    this.#note(record.key, record.key, record.fields);
+    await scope.outbox.send({ records: isKept(scope, record) ? [record] : [] });
+    return record.key;
+  }
+
+  #pending({ row, at }: PlacedRow, page: Page): PendingRow {
+    const { secrets, template, outbox } = this.#scope;
+    const data = rowData(row, page.dom, template);
+    const id = secrets.redact(row.id);
+    outbox.warnings.push(...row.warnings);
+    if (row.showsKey) return { row, at, data, id, isLasting: true };
+    const { copies } = this.#reading;
+    const copy = copies.get(id) ?? 0;
+    copies.set(id, copy + 1);
+    const hasAddress = row.linkUrl !== undefined || row.files.some(({ url }) => url);
+    const buildsAddress = template.details[0] !== undefined && 'url' in template.details[0];
+    return { row, at, data, id: `${id} ${copy}`, isLasting: hasAddress || buildsAddress };
+  }
+
+  /** Whether the run has yet to hear of a row: it is new, or it differs from an earlier row of this reading that has its key. */
+  #isNews({ id, row }: PendingRow): boolean {
+    const { contents } = this.#reading;
+    const content = hash('md5', JSON.stringify(row.fields), 'base64');
+    const earlier = contents.get(id);
+    contents.set(id, content);
+    return !this.#keys.has(id) || (earlier !== undefined && earlier !== content);
+  }
+
+  /** Whether the rest of these records can be left to tasks of their own, if their addresses work in other sessions. */
+  #mayDefer(rows: PendingRow[]): boolean {
+    const { template, settings, secrets, habits } = this.#scope;
+    const results = template.results!;
+    if (!this.#needsRequests || !settings.defersRecords || habits.addresses === 'session-bound') return false;
+    // Records with no key are numbered within their query, once they are whole.
+    if (!this.#task || this.#task.keepsRecords || results.key.length === 0) return false;
+    const splits = template.form?.split ?? [];
+    const needsDetails = splits.some(({ kind, field }) => (field ? !(field in results.fields) : kind === 'keywords'));
+    if (needsDetails || (splits.length > 0 && !rows.every(({ row }) => row.showsKey))) return false;
+    const data = rows.map((row) => row.data);
+    // A task is stored, so it can hold no secret.
+    const holdsSecret = secrets.exist && JSON.stringify(secrets.redact(data)) !== JSON.stringify(data);
+    return !holdsSecret && rows.every(({ isLasting }) => isLasting) && addressesNameRecords(data, template);
+  }
+
+  #defer({ id, row, data }: PendingRow): RecordTask {
+    const { id: parent, start, settings } = this.#task!;
+    this.#note(id, id, row.fields);
+    const taskId = `record ${id} ${hash('md5', parent + JSON.stringify(row.fields), 'base64')}`;
+    return {
+      kind: 'record',
+      id: taskId,
+      parent,
+      start,
+      settings,
+      rowId: id,
+      row: data,
+      comparable: this.#comparable(row),
+    };
+  }
+
+  /** The run has the record, and is told only what this row shows of it. */
+  #repeat({ id, row }: PendingRow, key: string): HarvestedRecord {
+    this.#note(id, key, row.fields);
+    return { key, fields: this.#scope.secrets.redact(row.fields), isRepeat: true, comparable: this.#comparable(row) };
+  }
+
+  async #build({ id, isLasting, row, at, data }: PendingRow, mayDefer: boolean): Promise<HarvestedRecord> {
+    const scope = this.#scope;
+    const { habits } = scope;
+    const rowId = isLasting ? id : undefined;
+    const start: RecordStart = {
+      row: data,
+      rowId,
+      settings: this.#settings,
+      inList: this.#clicks && { clicks: this.#clicks, at },
+    };
+    const isTest = mayDefer && habits.addresses === 'untested' && habits.recordsInSession >= RECORDS_BEFORE_TEST;
+    const assembled = await (isTest ? readTestingAddresses(scope, start) : new RecordBuilder(scope, start).build());
+    if (!assembled.hasFailed) habits.recordsInSession++;
+    const record = finishRecord(scope, assembled, this.#reading.keys);
+    this.#note(id, record.key, record.fields);
+    return { ...record, rowId, comparable: this.#comparable(row) };
+  }
+
+  /** The pages of a link crawl may well show one record in different ways. */
+  #comparable(row: IdentifiedRow): string[] {
+    const { template, habits } = this.#scope;
+    return this.#task ? comparableFields(row, template, this.#settings, habits.rankFields) : [];
+  }
+
+  #note(id: string, key: string, fields: Fields): void {
+    this.#keys.set(id, key);
+    this.#reading.keys.add(key);
+    const splits = this.#scope.template.form?.split ?? [];
+    if (splits.length === 0 || this.#sighted.has(key)) return;
+    const wanted = Object.entries(fields).filter(([name]) =>
+      splits.some(({ kind, field }) => kind === 'keywords' || field === name),
+    );
+    this.#sighted.set(key, this.#scope.secrets.redact(Object.fromEntries(wanted)));
+  }
+}

@@ -1,0 +1,187 @@
+import { addressOf } from '../dom/address.js';
+import { RetryableError, StaleSessionError, isBug, replyError } from '../model/errors.js';
+import type { Page } from '../model/page.js';
+import type { Setting } from '../model/task.js';
+import { NOTICE_WORDS } from '../read/checks/notice-words.js';
+import type { Submission } from '../read/checks/seen.js';
+import { openingValues } from '../read/form-state.js';
+import { findTurn, type Turn } from '../read/pager.js';
+import type { ResultPage } from '../read/results.js';
+import type { Finder } from '../session/session.js';
+import type { Form, Locator } from '../template/template.js';
+import { awaitResults } from './await-results.js';
+import { checkOwnRequests } from './own-requests.js';
+import { Retries } from './retry.js';
+import type { TaskScope } from './scope.js';
+
+/** A page that grows without bringing rows, as one with endless advertising does, has to end somewhere. */
+const MOST_FRUITLESS_SCROLLS = 200;
+
+export interface ListQuery {
+  start: string;
+  form: Form | undefined;
+  settings: Setting[];
+}
+
+/** The results of one search in a session: the page that is showing, and the way to the next. It judges nothing. */
+export class ResultList {
+  current!: ResultPage;
+  /** From 1. For a list that grows, how many times it has been read. */
+  number = 0;
+  /** Whether the last turn added to the rows that were there. */
+  hasGrown = false;
+  /** The control that led to this page, if one did. */
+  lastTurn: Turn | undefined;
+  submission: Submission | undefined;
+  readonly #scope: TaskScope;
+  readonly #query: ListQuery;
+
+  constructor(scope: TaskScope, query: ListQuery) {
+    this.#scope = scope;
+    this.#query = query;
+  }
+
+  read(page: Page): ResultPage {
+    return this.#scope.reader.results(page, this.#query.settings);
+  }
+
+  /** Sends the search. */
+  async open(isFresh: boolean): Promise<ResultPage> {
+    const { session, habits } = this.#scope;
+    const { form, settings } = this.#query;
+    const hasRows = (page: Page): boolean => this.read(page).rows.length > 0;
+    const result = await session.search({ ...this.#query, isFresh, hasRows });
+    const { page, opened, isReused = false, hasChangedFields = false, submittedBy } = result;
+    habits.hasFilledForm = true;
+    const unknown = settings.filter(([field]) => !habits.openingValues.has(field));
+    for (const [field, shown] of form && opened ? openingValues(opened.dom, form, unknown) : [])
+      habits.openingValues.set(field, shown);
+    if (submittedBy) this.#scope.onSubmit?.(submittedBy, page);
+
+    const before = (result.before ?? []).map((each) => this.read(each));
+    this.submission = { hasChangedFields, isReused, before: before[0], by: submittedBy ?? 'opening the page' };
+    this.#restart(0);
+    return this.#arrive(page, before);
+  }
+
+  /** Takes the page that the session shows as the list's first, with no search. */
+  startAt(page: Page): void {
+    this.#restart(1);
+    this.current = this.read(page);
+  }
+
+  /** The live control that leads on from the page that is showing. */
+  findTurn(results = this.current): Turn | undefined {
+    return findTurn(this.#scope.template.pages, results, this.number, this.lastTurn?.face);
+  }
+
+  /** Goes on to more rows. Gives nothing if the site offers none. */
+  async next(): Promise<ResultPage | undefined> {
+    const { pages } = this.#scope.template;
+    const { page, total } = this.current;
+    if (pages.kind === 'none') return undefined;
+    if (pages.kind === 'scroll') return this.#scroll(pages.locator);
+    const turn = this.findTurn();
+    // A page that is only JSON shows no pager, so its total says whether there is more.
+    if (turn || (page.isJsonOnly && total)) return this.turnBy((results) => this.findTurn(results));
+    const mayScroll = pages.kind === 'detect' && page.mayScroll && (this.number === 1 || this.hasGrown);
+    return mayScroll ? this.#scroll(undefined) : this.#afterLateWork();
+  }
+
+  /** Clicks the control that `pick` finds on the page. */
+  async turnBy(pick: (results: ResultPage) => Turn | undefined): Promise<ResultPage> {
+    const { session, template } = this.#scope;
+    const from = this.current;
+    const turn = pick(from);
+    const link = turn && addressOf(from.page.dom, turn.element)?.replace(/#.*/s, '');
+    const find: Finder = (page) => pick(this.read(page))?.element;
+    // A link may be asked for again if the site turned it away unread, or if a total would show a skipped page.
+    const mayRepeat = ({ url, status }: RetryableError): boolean =>
+      link !== undefined && url === link && (from.total?.precision === 'exact' || status === 429 || status === 503);
+
+    const arrive = async (going: Promise<Page>): Promise<ResultPage> => {
+      const arrived = await this.#arrive(await going, [from]);
+      this.lastTurn = turn;
+      this.hasGrown = Boolean(turn?.grows) && !template.results!.response;
+      return arrived;
+    };
+    return arrive(session.turn(find)).catch((error: unknown) => {
+      if (!(error instanceof RetryableError) || !mayRepeat(error)) throw error;
+      return new Retries(this.#scope, { isWorthRetry: mayRepeat }).runAfter(error, () => arrive(session.reopen(link!)));
+    });
+  }
+
+  /** After a click: makes this same page show again. If it is gone, or `anew` is set, that takes a search and its turns. */
+  async restore(anew: boolean): Promise<void> {
+    const { number } = this;
+    const { signature } = this.current;
+    const showing = anew ? undefined : await this.#whatIsShowing();
+    if (showing?.signature === signature) {
+      this.current = showing;
+      return;
+    }
+    await this.open(anew);
+    while (this.number < number) if (!(await this.next())) break;
+    if (this.current.signature !== signature) throw new StaleSessionError(`page ${number} of the results has changed`);
+  }
+
+  #restart(number: number): void {
+    this.number = number;
+    this.hasGrown = false;
+    this.lastTurn = undefined;
+  }
+
+  async #whatIsShowing(): Promise<ResultPage | undefined> {
+    try {
+      return this.read(await this.#scope.session.backToResults());
+    } catch (error) {
+      if (isBug(error)) throw error;
+      return undefined;
+    }
+  }
+
+  async #scroll(box: Locator | undefined): Promise<ResultPage | undefined> {
+    const { session, template } = this.#scope;
+    const { signature } = this.current;
+    const lastRow: Finder = (page) => this.read(page).rows.at(-1)?.element;
+    let { page } = this.current;
+    for (let scrolls = 0; scrolls < MOST_FRUITLESS_SCROLLS; scrolls++) {
+      // What the last scroll set off is waited for first, since another would make it background.
+      const late = scrolls > 0 ? await session.waitForChange(page, 'brief') : undefined;
+      const moved = late ?? (await session.scroll(lastRow, box)) ?? (await session.waitForChange(page, 'brief'));
+      if (!moved) break;
+      page = moved;
+      checkOwnRequests(this.#scope, page, false);
+      const now = this.read(page);
+      if (now.rows.length > 0 && now.signature !== signature) {
+        this.hasGrown = template.results!.response === undefined;
+        return this.#arrive(page);
+      }
+      if (page.errorReply && NOTICE_WORDS.test(page.errorReply.body)) throw replyError(page.errorReply);
+    }
+    return undefined;
+  }
+
+  /** A pager, or more rows, may be drawn a moment after the first rows. */
+  async #afterLateWork(): Promise<ResultPage | undefined> {
+    const page = await this.#scope.session.waitForChange(this.current.page, 'brief');
+    const later = page && this.read(page);
+    if (!later || later.rows.length === 0) return undefined;
+    if (later.signature === this.current.signature) {
+      this.current = later;
+      return this.next();
+    }
+    this.hasGrown = true;
+    return this.#arrive(page);
+  }
+
+  async #arrive(page: Page, before: ResultPage[] = []): Promise<ResultPage> {
+    this.current = await awaitResults(this.#scope, page, {
+      settings: this.#query.settings,
+      before: before.map(({ signature }) => signature),
+      isFirstPage: this.number === 0,
+    });
+    this.number++;
+    return this.current;
+  }
+}

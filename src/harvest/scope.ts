@@ -1,0 +1,51 @@
+import type { Gate } from '../gate/gate.js';
+import type { Route } from '../gate/routes.js';
+import type { Page } from '../model/page.js';
+import type { HarvestSettings } from '../model/settings.js';
+import type { SiteHabits } from '../read/checks/habits.js';
+import type { PageReader } from '../read/reader.js';
+import type { Session } from '../session/session.js';
+import type { Hooks } from '../template/hooks.js';
+import type { Secrets } from '../template/secrets.js';
+import type { Template } from '../template/template.js';
+import type { TaskContext } from './contract.js';
+import type { Outbox } from './outbox.js';
+
+/** For a command that shows a person what happened. */
+export interface HarvestObserver {
+  /** Sees each page that is read: the results as level 0, and each entry of `detail` from 1. */
+  onPage?(level: number, page: Page): void;
+  onSubmit?(submittedBy: string, page: Page): void;
+}
+
+/** What all the tasks of one template share. */
+export interface SiteScope extends HarvestObserver {
+  /** With its secrets in place. */
+  template: Template;
+  secrets: Secrets;
+  hooks: Hooks | undefined;
+  settings: HarvestSettings;
+  gate: Gate;
+  reader: PageReader;
+  habits: SiteHabits;
+  /** Waits before the next try. */
+  backOff(failures: number, signal: AbortSignal): Promise<void>;
+}
+
+/** All that one task works with. */
+export interface TaskScope extends SiteScope {
+  session: Session;
+  route: Route;
+  context: TaskContext;
+  outbox: Outbox;
+  /** The work only tests something, so a failure is not tried again and says nothing about the site. */
+  isTrial?: boolean;
+  /** Does some work in a session that has not been to the site. Only a harvester has sessions to spare. */
+  inNewSession?<T>(work: (scope: TaskScope) => Promise<T>): Promise<T>;
+}
+
+/** Tells whoever wants to know of a page that was read. */
+export function notePage(scope: TaskScope, level: number, page: Page): void {
+  scope.onPage?.(level, page);
+  if (scope.settings.capture) scope.outbox.capture(page);
+}

@@ -1,0 +1,71 @@
+import type { HeaderMap, Reply, Request } from './http.js';
+import type { Value } from './record.js';
+import type { Snapshot } from './snapshot.js';
+
+/** A document or data request that an action set off, and what came of it. */
+export interface Exchange {
+  request: Request;
+  /** `page` is the document of a tab or window. */
+  kind: 'page' | 'frame' | 'data';
+  status?: number;
+  headers?: HeaderMap;
+  /** Kept only where someone has asked for it. */
+  body?: Buffer;
+}
+
+/** A request of a page's own that brought no usable answer. */
+export interface FailedRequest {
+  url: string;
+  message: string;
+  status?: number;
+}
+
+/**
+ * What the site shows once an action has settled. It is data, with no tie to the session that made it:
+ * `dom/stored-page.ts` writes one as JSON, and reads it back.
+ */
+export interface Page {
+  dom: Snapshot;
+  status: number;
+  headers: HeaderMap;
+  /** An ISO time. */
+  fetchedAt: string;
+  /** The requests behind it, polling aside. */
+  exchanges: Exchange[];
+  /** The last `results.response` that the action brought. */
+  json?: Value;
+  /** Earlier pages of that response which the same action brought, as when an app fetches the next page ahead. */
+  earlierJson?: Value[];
+  /** A file that came in place of a page. Its body is empty unless a download was asked for. */
+  file?: Reply;
+  /** A request that failed, so what the page shows may be stale or falsely empty. */
+  failure?: FailedRequest;
+  /** A request that robots.txt or the scope ruled out. */
+  disallowed?: FailedRequest & { by: 'robots' | 'scope' };
+  /** The action's last data request, if that got status 200 and JSON that reports an error. */
+  errorReply?: { url: string; body: string };
+  /** The addresses of the scripts that loaded. */
+  scripts?: string[];
+  /** Whether markup that opens `<html>` or `<body>` also closes it. Unset where that cannot be told. */
+  hasClosingTags?: boolean;
+  /** It is in a window that the action opened. */
+  isPopup?: boolean;
+  /** Its scripts watch for scrolling, so more rows may come that way. */
+  mayScroll?: boolean;
+  /** It has `json` and an empty `dom`, so no sign and no pager can be seen on it. */
+  isJsonOnly?: boolean;
+}
+
+/** What a page is read as. `level` is the place of an entry in the template's `detail`, from 0. */
+export type PageKind = { kind: 'results' } | { kind: 'detail'; level: number } | { kind: 'crawled' };
+
+/**
+ * How long to wait for a page to change. `brief` waits only for what the last action is still known to be doing, such
+ * as a long timer. `long` waits for as long as anything on the page is alive, up to the deadline.
+ */
+export type Patience = 'brief' | 'long';
+
+/** Whether the action loaded a new document, rather than changing the one that was there. */
+export function isNewDocument({ exchanges }: Page): boolean {
+  return exchanges.some(({ kind }) => kind === 'page');
+}

@@ -1,0 +1,83 @@
+import type { Template } from '../../template/template.js';
+import { newDetailProfile, type DetailProfile } from './detail-profile.js';
+
+/** The form fields that pages of results have been seen to keep, and those that they come back without. */
+export interface FormHabits {
+  kept: Set<string>;
+  reset: Set<string>;
+}
+
+/** What the files of one field have been like. */
+export interface FileProfile {
+  binaries: number;
+  texts: number;
+  /** PDFs that end in their end mark. */
+  endedPdfs: number;
+}
+
+/** What the believed pages of one site have shown to be normal there. The checks compare each new page with it. */
+export interface SiteHabits {
+  /** Once the form has been filled in, a page without it is a passing fault and no mistake in the template. */
+  hasFilledForm: boolean;
+  /** What each form field shows when the form opens. */
+  openingValues: Map<string, string>;
+  firstPages: FormHabits;
+  laterPages: FormHabits;
+  /** A search has changed the rows without any request. */
+  filtersInPage: boolean;
+  /** Replies that read like an error, and are how the site says that nothing matches. */
+  emptyReplies: Set<string>;
+  /** For results and for each level of detail, whether the markup ends in closing tags. */
+  closesMarkup: Map<string, boolean>;
+
+  /** The template's `pages` has matched a control. */
+  hasPager: boolean;
+  /** The most new rows that a page has had. */
+  longestPage: number;
+  /** The lengths of pages that were followed by more rows. */
+  fullPages: Set<number>;
+  /** By its length, how often a last page with a live Next has proved to be the last. */
+  confirmedEnds: Map<number, number>;
+  /** The lowest total above 0 that a page has stated, and the most rows that a query has had with none. */
+  lowestTotal: number;
+  mostRowsWithoutTotal: number;
+  /** Fields that only number the rows of a list. */
+  rankFields: Set<string>;
+
+  /** The kinds of request, among those that pages make, that have worked; have failed once; and never work. */
+  requests: Record<'working' | 'suspect' | 'needless', Set<string>>;
+  details: DetailProfile[];
+  files: Map<string, FileProfile>;
+
+  /** How many records were read whole in the session of their list. */
+  recordsInSession: number;
+  /** Whether a record's addresses also work in a session that has made no search. */
+  addresses: 'untested' | 'testing' | 'independent' | 'session-bound';
+  /** How many clicks in a row have worked only once the search was sent again. */
+  clicksNeedingSearch: number;
+}
+
+export function newHabits({ details }: Template): SiteHabits {
+  return {
+    hasFilledForm: false,
+    openingValues: new Map(),
+    firstPages: { kept: new Set(), reset: new Set() },
+    laterPages: { kept: new Set(), reset: new Set() },
+    filtersInPage: false,
+    emptyReplies: new Set(),
+    closesMarkup: new Map(),
+    hasPager: false,
+    longestPage: 0,
+    fullPages: new Set(),
+    confirmedEnds: new Map(),
+    lowestTotal: Infinity,
+    mostRowsWithoutTotal: 0,
+    rankFields: new Set(),
+    requests: { working: new Set(), suspect: new Set(), needless: new Set() },
+    details: details.map(() => newDetailProfile()),
+    files: new Map(),
+    recordsInSession: 0,
+    addresses: 'untested',
+    clicksNeedingSearch: 0,
+  };
+}

@@ -1,0 +1,111 @@
+import { addressOf } from '../dom/address.js';
+import type { RowData, Setting } from '../model/task.js';
+import type { Snapshot } from '../model/snapshot.js';
+import type { Template } from '../template/template.js';
+import { detailLink } from './detail-link.js';
+import { detailAddress } from './detail.js';
+import { isFromSite } from './fields.js';
+import type { IdentifiedRow } from './identity.js';
+
+const SESSION_PARAMETER =
+  /[?&;]([\w-]*(sess(ion)?(_?id)?|token|signature|expires?|nonce)|sid|sig|execution|cftoken)=|\/\(S\(/i;
+const LONG_CODE = /(?=[a-z]*\d)[a-z\d]{20,}/gi;
+/** Fewer rows than this cannot show whether their addresses merely count them. */
+const LEAST_ROWS = 3;
+const LARGEST_STEP = 3;
+/** Under a search for words, a longer value may be an extract around them. */
+const LONGEST_STEADY_TEXT = 60;
+
+/** A row without its page: all that is needed to read the rest of its record. */
+export function rowData(row: IdentifiedRow, dom: Snapshot, { details }: Template): RowData {
+  const links = details.map((detail, level) => {
+    if (level === 0) return row.link ? { url: row.linkUrl } : null;
+    const link = row.element && 'link' in detail ? detailLink(dom, detail.link, row.element) : undefined;
+    return link ? { url: addressOf(dom, link) } : null;
+  });
+  const files = row.files.map(({ field, optional, many, url }) => ({ field, optional, many, url }));
+  return { fields: row.fields, flaws: row.flaws, links, files, referer: dom.url };
+}
+
+/** The addresses that a row leads to; undefined stands for something that has to be clicked. */
+export function addressesOf({ fields, links, files, referer }: RowData, { details }: Template): (string | undefined)[] {
+  const built = details.flatMap((detail) =>
+    'url' in detail ? (detailAddress(detail.url, fields, referer) ?? []) : [],
+  );
+  return [...built, ...[...links, ...files].flatMap((target) => (target ? [target.url] : []))];
+}
+
+/** Whether some number in these addresses goes up or down in small steps, as a row's place in a list does. */
+function countsRows(addresses: string[]): boolean {
+  const numbers = addresses.map((address) => address.match(/\d+/g)?.map(Number) ?? []);
+  return numbers[0]!.some((_, slot) => {
+    const steps = numbers.slice(1).map((each, at) => Math.abs(each[slot]! - numbers[at]![slot]!));
+    return steps.filter((step) => step > 0 && step <= LARGEST_STEP).length * 2 > steps.length;
+  });
+}
+
+/**
+ * Whether the addresses of a page's rows name their records, and so will mean the same once the list has moved on. One
+ * that holds a session's token, or only a place in the list, will not.
+ */
+export function addressesNameRecords(rows: RowData[], template: Template): boolean {
+  const all = rows.map((row) => addressesOf(row, template));
+  if (all.flat().some((address) => address === undefined || SESSION_PARAMETER.test(address))) return false;
+  const linked = rows.flatMap((row, at) => (all[at]![0] ? { row, address: all[at]![0] } : []));
+  const addresses = linked.map(({ address }) => address);
+  const [first, second] = addresses;
+  if (!first) return false;
+  const sharesCode = first.match(LONG_CODE)?.some((code) => !second || second.includes(code));
+  if (sharesCode) return false;
+
+  const holdsKey = ({ row, address }: (typeof linked)[number]): boolean =>
+    template.results!.key.some((name) => {
+      const value = row.fields[name];
+      const text = typeof value === 'string' || typeof value === 'number' ? String(value) : '';
+      // A key that is taken from the link says nothing about the link.
+      const isShown = template.results!.fields[name]?.attr === undefined;
+      return (
+        isShown &&
+        text.length >= 3 &&
+        address.slice(URL.parse(address)?.origin.length).includes(encodeURIComponent(text))
+      );
+    });
+  return linked.every(holdsKey) || (addresses.length >= LEAST_ROWS && !countsRows(addresses));
+}
+
+/** The fields whose values on this page are the rows' places in the list. `offset` is how many rows came before. */
+export function rankFields(rows: IdentifiedRow[], offset: number): string[] {
+  const isRank = (name: string, start: number): boolean =>
+    rows.every(
+      ({ fields }, at) =>
+        /^\D?(\d+)\D?$/.exec(JSON.stringify(fields[name]).replaceAll('"', ''))?.[1] === String(start + at + 1),
+    );
+  return Object.keys(rows[0]?.fields ?? {}).filter((name) => isRank(name, offset) || isRank(name, 0));
+}
+
+/**
+ * The fields by which two rows with one key can be told to be different records. It leaves out what a site may draw
+ * differently for each query: addresses, ranks, and under a search for words its scores and extracts.
+ */
+export function comparableFields(
+  row: IdentifiedRow,
+  template: Template,
+  settings: Setting[],
+  ranks: Set<string>,
+): string[] {
+  const { fields, key } = template.results!;
+  const { fields: formFields = [], split = [] } = template.form ?? {};
+  const boxes = [
+    ...formFields.flatMap(({ name, domain }) => (domain.kind === 'list' || domain.kind === 'column' ? name : [])),
+    ...split.flatMap((each) => (each.kind === 'prefix' || each.kind === 'keywords' ? each.control : [])),
+  ];
+  const words = settings.flatMap(([name, input]) => (boxes.includes(name) ? input : [])).filter(Boolean);
+  const mayFollowWords = (text: string): boolean =>
+    text.length > LONGEST_STEADY_TEXT || /^[\d.,]+\s?%$|^\d+\.\d{3,}$|\.\.\.|…/.test(text);
+  return Object.keys(fields).filter((name) => {
+    const value = row.fields[name];
+    if (key.includes(name) || ranks.has(name) || !isFromSite(fields[name]!)) return false;
+    const text = typeof value === 'string' ? value : JSON.stringify(value);
+    return !/https?:\/\/|href=/.test(text) && !(words.length > 0 && mayFollowWords(text));
+  });
+}

@@ -1,0 +1,34 @@
+import type { Database, Statement } from 'better-sqlite3';
+import type { RecordTask } from '../model/task.js';
+
+/** The record tasks that a run has yet to do. Each stays in `tasks` only until it has ended, and is no part of the ledger. */
+export class DeferredRecords {
+  readonly #run: number;
+  readonly #add: Statement;
+  readonly #remove: Statement;
+  readonly #first: Statement<[number, number], string>;
+
+  constructor(db: Database, run: number) {
+    this.#run = run;
+    this.#add = db.prepare("INSERT OR REPLACE INTO tasks (run, id, kind, issued, task) VALUES (?, ?, 'record', 0, ?)");
+    this.#remove = db.prepare('DELETE FROM tasks WHERE run = ? AND id = ?');
+    // Their ids all begin with "record ", so the index finds them.
+    this.#first = db
+      .prepare<[number, number], string>(
+        "SELECT task FROM tasks WHERE run = ? AND id > 'record ' AND id < 'record!' AND kind = 'record' ORDER BY id LIMIT ?",
+      )
+      .pluck();
+  }
+
+  add(task: RecordTask): void {
+    this.#add.run(this.#run, task.id, JSON.stringify(task));
+  }
+
+  remove({ id }: RecordTask): void {
+    this.#remove.run(this.#run, id);
+  }
+
+  first(count: number): RecordTask[] {
+    return this.#first.all(this.#run, count).map((task) => JSON.parse(task) as RecordTask);
+  }
+}
