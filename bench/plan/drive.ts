@@ -24,6 +24,7 @@ export function templateOf(form: Partial<Form>, site?: Site): Template {
       rows: 'tr',
       key: ['id'],
       fields: {},
+      ...(site?.totals && { total: { source: { kind: 'row' }, many: false, download: false, optional: true } }),
       ...(capping === 'declared' && { cap }),
       ...(capping === 'refuses' && { capped: '.too-many' }),
     },
@@ -55,7 +56,9 @@ export interface DriveOptions {
 export interface Outcome extends Account {
   planner: Planner;
   held: Set<string>;
+  /** Audits are apart from the other tasks, and count as no query. */
   tasks: Task[];
+  auditTasks: Task[];
   queries: number;
   pages: number;
   /** Milliseconds spent in the planner. */
@@ -67,11 +70,16 @@ export interface Outcome extends Account {
 /** More tasks than any simulated site needs: the planner would never end. */
 const RUNAWAY = 200_000;
 
+const isAudit = (task: Task): boolean => task.kind === 'query' && task.isAudit === true;
+
 /** Runs the planner against a site, as the coordinator does. */
 export function drive(template: Template, site: Site, options: DriveOptions = {}): Outcome {
   const { concurrency = 2, random = (): number => 0, shard, intercept, until } = options;
   const planner = new Planner(template, { today: TODAY, shard });
-  const [held, tasks, open] = [new Set<string>(), [] as Task[], [] as Task[]];
+  const held = new Set<string>();
+  const tasks: Task[] = [];
+  const auditTasks: Task[] = [];
+  const open: Task[] = [];
   let [queries, pages, planningMs, busy] = [0, 0, 0, 0];
   function timed<Result>(work: () => Result): Result {
     const started = performance.now();
@@ -84,20 +92,30 @@ export function drive(template: Template, site: Site, options: DriveOptions = {}
       const task = timed(() => planner.next());
       if (!task) break;
       open.push(task);
-      if (tasks.push(task) > RUNAWAY) throw new Error('the planner does not end');
+      if ((isAudit(task) ? auditTasks : tasks).push(task) > RUNAWAY) throw new Error('the planner does not end');
     }
     busy += open.length;
     const [task] = open.splice(Math.floor(random() * open.length), 1);
     if (!task) break;
     const finding = intercept?.(task) ?? answer(site, task);
-    if (finding.kind === 'query') {
+    if (finding.kind === 'query' && !isAudit(task)) {
       queries += 1;
       pages += finding.pages;
       for (const { key } of finding.seen) held.add(key);
     }
     timed(() => planner.learn(task, finding));
   }
-  return { ...planner.account(), planner, held, tasks, queries, pages, planningMs, parallelism: busy / tasks.length };
+  return {
+    ...planner.account(),
+    planner,
+    held,
+    tasks,
+    auditTasks,
+    queries,
+    pages,
+    planningMs,
+    parallelism: busy / tasks.length,
+  };
 }
 
 /** A seeded source of numbers in [0, 1). */

@@ -38,11 +38,12 @@ function query(site: Site, task: QueryTask): QueryFinding {
   const given = site.arrange?.(kept) ?? kept;
   const known = capping === 'declared' ? cap : (task.cap ?? Infinity);
   const cappedAtOnce = refused || (totals && hits.length > known);
-  const read = cappedAtOnce && task.whenCapped === 'stop' ? given.slice(0, pageSize) : given;
+  const read = task.isAudit || (cappedAtOnce && task.whenCapped === 'stop') ? given.slice(0, pageSize) : given;
   const seen = site.unstable ? read.filter((_, at) => at === 0 || at % pageSize > 0) : read;
 
   let end: QueryFinding['end'] = 'whole';
   if (cappedAtOnce || read.length >= known) end = 'capped';
+  else if (task.isAudit) end = 'whole';
   else if (totals && read.length < hits.length) end = 'short';
   else if (seen.length < read.length) end = 'unstable';
   return {
@@ -54,5 +55,6 @@ function query(site: Site, task: QueryTask): QueryFinding {
     pagedToEnd: read.length === given.length,
     seen: seen.map((row) => ({ key: row.id, fields: row })),
     distinct: seen.length,
+    showsCappedSign: refused,
   };
 }

@@ -40,7 +40,7 @@ function ledgerRow({ task, finding }: LedgerEntry): Fields {
   return {
     id: task.id,
     parent: ('parent' in task && task.parent) || null,
-    kind: task.kind,
+    kind: task.kind === 'query' && task.isAudit ? 'audit' : task.kind,
     query: describeTask(task),
     values: 'settings' in task ? Object.fromEntries(task.settings) : null,
     end: read?.end ?? (finding?.kind === task.kind ? 'whole' : (finding?.kind ?? 'open')),

@@ -108,6 +108,8 @@ function accountOf(summaries: Summary[], missing: Gap[], warnings: string[]): Ac
     // The gaps of single records come along with those records.
     gaps: [...missing, ...summaries.flatMap(({ gaps }) => gaps.filter(({ record }) => record === undefined))],
     warnings,
+    audits: sum(({ audits = 0 }) => audits),
+    basis: `all ${summaries.length} shards are complete`,
     unverified: sum(({ unverified }) => unverified),
     coverage: isEstimated
       ? sum(({ records }) => records) / (sum(({ records, coverage }) => records / (coverage || 1)) || 1)

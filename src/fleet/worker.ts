@@ -95,7 +95,7 @@ class RunWorker {
         sent++;
       },
     };
-    // A task of a later launchId is for the runWorker that will follow this one.
+    // A task of a later launch is for the worker loop that will follow this one.
     const isOurs = from.job.startsWith(this.launchId);
     const finding =
       isOurs &&

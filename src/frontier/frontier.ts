@@ -125,7 +125,13 @@ export class Frontier implements TaskSource {
       .problems()
       .map((entry) => ({ query: entry.url, reason: entry.problem, task: taskId(entry) }));
     const limited = this.#spent >= this.#maxPages && this.#hasWaiting();
-    return { gaps, warnings: this.#queue.warnings(), unverified: 0, limited };
+    return {
+      gaps,
+      warnings: this.#queue.warnings(),
+      unverified: 0,
+      basis: 'every link in scope was followed',
+      limited,
+    };
   }
 
   #begin(): void {

@@ -4,7 +4,7 @@ import type { HostLimits } from './host-limits.js';
 
 /** While other requests wait, a page's polling gets one slot in this many. */
 const POLL_TURN = 5;
-/** The hostLimits is read at least this often, to see a block that came during a pause. */
+/** The limits are read at least this often, to see a block that came during a pause. */
 const LONGEST_NAP_MS = 1000;
 
 interface Waiter {

@@ -97,8 +97,10 @@ export class RecordCollector {
       const { id, row } = pending;
       const isNews = this.#isNews(pending);
       const knownKey = this.#keys.get(id) ?? held.get(id);
-      if (!isNews || this.#task?.isAudit) {
-        this.#note(id, knownKey ?? id, row.fields);
+      if (!isNews) {
+        this.#note(id, knownKey!, row.fields);
+      } else if (this.#task?.isAudit) {
+        this.#noteAudited(pending, knownKey);
       } else if (mayDefer && habits.addresses === 'independent' && !held.has(id)) {
         batch.deferred.push(this.#defer(pending));
       } else if (knownKey !== undefined) {
@@ -215,6 +217,13 @@ export class RecordCollector {
     const record = finishRecord(scope, assembled, this.#reading.keys);
     this.#note(id, record.key, record.fields);
     return { ...record, rowId, comparable: this.#comparable(row) };
+  }
+
+  /** An audit reads no detail page, so the key of a row that needs one is unknown, and such a row is not passed on. */
+  #noteAudited({ id, row }: PendingRow, knownKey: string | undefined): void {
+    const key = knownKey ?? (row.showsKey ? id : undefined);
+    if (key === undefined) this.#keys.set(id, id);
+    else this.#note(id, key, row.fields);
   }
 
   /** The pages of a link crawl may well show one record in different ways. */

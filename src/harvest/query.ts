@@ -52,7 +52,10 @@ function findingOf(
 
 /** Reads one query, and again for as long as the judge asks for that. */
 export async function harvestQuery(taskScope: TaskScope, task: QueryTask): Promise<QueryFinding> {
-  const scope = { ...taskScope, isTrial: task.isAudit };
+  // No record is read from an audit's page, so it has no place in a WARC file.
+  const scope = task.isAudit
+    ? { ...taskScope, isTrial: true, settings: { ...taskScope.settings, capture: false } }
+    : taskScope;
   const query = queryOf(scope, task);
   const list = new ResultList(scope, query);
   const collector = new RecordCollector(scope, task, list);

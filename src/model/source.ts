@@ -16,6 +16,10 @@ export interface Account {
   warnings: string[];
   /** Queries that no total or cap could vouch for. */
   unverified: number;
+  /** Queries that were asked only to check the others. */
+  audits?: number;
+  /** What it rests on if no gap is found, in a few words. */
+  basis?: string;
   /** Set if a stop rule, and not proof, ended part of the work: the estimated share of records held, 0 to 1. */
   coverage?: number;
   /** `crawl.maxPages` cut the work off. */

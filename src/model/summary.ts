@@ -48,6 +48,8 @@ export interface Summary extends Traffic {
   status: Status;
   /** Why, for a run that was stopped or whose `expect` does not hold. */
   reason?: string;
+  /** What a `complete` rests on, such as "the site's own total agrees". */
+  basis?: string;
   startedAt: string;
   seconds: number;
   resumed: boolean;
@@ -56,6 +58,8 @@ export interface Summary extends Traffic {
   expectedRecords?: number;
   coverage?: number;
   queries: number;
+  /** Queries that were asked only to check the others. They are not among `queries`. */
+  audits?: number;
   unverified: number;
   gaps: ReportedGap[];
   warnings: string[];

@@ -81,10 +81,14 @@ export interface SitemapTask {
 
 export type Task = OptionsTask | QueryTask | RecordTask | PageTask | SitemapTask;
 
+export function describeSettings(settings: Setting[]): string {
+  return settings.map(([field, input]) => `${field}: ${[input].flat().join(' + ')}`).join(', ');
+}
+
 /** A task in the user's words, for gaps and progress. */
 export function describeTask(task: Task): string {
   if ('url' in task) return task.url;
-  const settings = task.settings.map(([field, input]) => `${field}: ${[input].flat().join(' + ')}`).join(', ');
+  const settings = describeSettings(task.settings);
   if (task.kind === 'options') return `the options of ${task.field}${settings && ` under ${settings}`}`;
   return settings || task.start;
 }

@@ -8,12 +8,12 @@ export function duration(seconds: number): string {
   return seconds < 6000 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
 }
 
-/** Such as "9,982 of 10,000 records; 1 gap". */
-export function verdictLine({ status, records, expectedRecords = 0, coverage, gaps }: Summary): string {
+/** Such as "9,982 of 10,000 records; 1 gap", or "412 records; the site's own total agrees". */
+export function verdictLine({ status, records, expectedRecords = 0, coverage, gaps, basis }: Summary): string {
   const falls = status !== 'complete' && coverage === undefined && expectedRecords > records;
   const held = falls ? `${figure(records)} of ${counted(expectedRecords, 'record')}` : counted(records, 'record');
   const estimate = coverage === undefined ? '' : `, about ${Math.floor(coverage * 100)}% of all`;
-  return held + estimate + (gaps.length > 0 ? `; ${counted(gaps.length, 'gap')}` : '');
+  return [held + estimate, gaps.length > 0 && counted(gaps.length, 'gap'), basis].filter(Boolean).join('; ');
 }
 
 function some<T>(items: T[], write: (item: T) => string, what: string): string[] {

@@ -5,55 +5,64 @@ export function exactTotal(finding: QueryFinding | undefined): number | undefine
   return finding?.total?.precision === 'exact' ? finding.total.count : undefined;
 }
 
-/** This many answers of one suspect length make it a cap. */
-const SUSPICIONS = 3;
-
 /** What the template says and the findings show about how many rows one query can give. */
 export class Cap {
   readonly #declared: number | undefined;
-  readonly #signed: boolean;
+  readonly #hasSign: boolean;
+  /** The most rows of a query that was shown to have more, by its total or by its parts. */
   #longestShort = 0;
   #longestCut = 0;
   #longestWhole = 0;
-  #longestUnverified = false;
+  /** The length of the answer that is being narrowed to see whether it was cut. */
+  #suspected = 0;
   #refusalsSinceLongest = 0;
   #highestTotal = 0;
-  #suspicions = 0;
   #stable = Infinity;
 
   constructor(results: Results | undefined) {
     this.#declared = results?.cap;
-    this.#signed = results?.capped !== undefined;
+    this.#hasSign = results?.capped !== undefined;
+  }
+
+  /** Whether the template names the cap or its sign, so that a cut would be seen. */
+  get isDeclared(): boolean {
+    return this.#hasSign || this.#declared !== undefined;
+  }
+
+  /** Whether the site has stated a total above this, so that it does not stop counting here. */
+  countsPast(count: number): boolean {
+    return this.#highestTotal > count;
   }
 
   /** An answer that just reaches the cap is whole if its total agrees, on a site known to count past its cap. */
   clears(finding: QueryFinding): boolean {
-    const total = exactTotal(finding);
-    return (
-      finding.end === 'capped' &&
-      total !== undefined &&
-      total > 0 &&
-      total === finding.distinct &&
-      total < this.#highestTotal
-    );
+    const { end, distinct, showsCappedSign } = finding;
+    const isAllShown = end === 'capped' && distinct > 0 && exactTotal(finding) === distinct;
+    return isAllShown && !showsCappedSign && this.countsPast(distinct);
   }
 
-  /** With nothing to vouch for it, an answer that is the longest yet and a round number looks cut. */
+  /** Whether a whole answer could have been cut without a trace. A total that equals the rows may have been counted after the cut. */
+  mayHideCut(finding: Pick<QueryFinding, 'rows' | 'total'>): boolean {
+    if (this.isDeclared || finding.rows === 0) return false;
+    return finding.total?.precision !== 'exact' || !this.countsPast(finding.total.count);
+  }
+
+  /** Such an answer looks cut if it is the longest yet, and its length is round or under suspicion. */
   suspects(finding: QueryFinding): boolean {
     const { end, rows } = finding;
-    return (
-      end === 'whole' &&
-      !this.vouches(finding) &&
-      isRound(rows) &&
-      rows >= Math.max(this.#longestWhole, this.#longestCut)
-    );
+    if (end !== 'whole' || !this.mayHideCut(finding)) return false;
+    const isLongest = rows >= Math.max(this.#longestWhole, this.#longestCut);
+    return isLongest && (isRound(rows) || rows === this.#suspected);
   }
 
   /** Takes in an answer that is split on suspicion. */
-  learnSuspect(rows: number): void {
-    this.#suspicions = rows === this.#longestCut ? this.#suspicions + 1 : 1;
-    this.#longestCut = rows;
-    if (this.#suspicions >= SUSPICIONS) this.#longestShort = rows;
+  suspect(rows: number): void {
+    this.#suspected = rows;
+  }
+
+  /** The parts of an answer of this length have held more than it did. */
+  confirm(rows: number): void {
+    this.#longestShort = Math.max(this.#longestShort, rows);
   }
 
   learn(finding: QueryFinding): void {
@@ -62,14 +71,14 @@ export class Cap {
     if (end === 'whole') {
       if (rows <= this.#longestWhole) return;
       this.#longestWhole = rows;
-      this.#longestUnverified = !this.vouches(finding);
       this.#refusalsSinceLongest = 0;
     } else if (end === 'unstable') {
       // Rows get lost only between pages, so queries shrink towards one page.
       const page = Math.ceil(rows / Math.max(1, finding.pages));
       this.#stable = Math.min(this.#stable, Math.max(1, page, rows / 2));
     } else {
-      if (end === 'short') this.#longestShort = Math.max(this.#longestShort, rows);
+      // A list that was left before its end says nothing of where the site stops.
+      if (end === 'short' && !finding.unusedPager) this.confirm(rows);
       if (finding.pagedToEnd) this.#longestCut = Math.max(this.#longestCut, rows);
       this.#refusalsSinceLongest += 1;
     }
@@ -82,6 +91,11 @@ export class Cap {
     return holds && rows < (this.#declared ?? Infinity) ? rows : undefined;
   }
 
+  /** The most rows that the site is known to give. */
+  get limit(): number | undefined {
+    return this.hidden ?? this.#declared;
+  }
+
   /** The most rows that any query has given in full. */
   get longestWhole(): number {
     return this.#longestWhole;
@@ -89,23 +103,19 @@ export class Cap {
 
   /** How many rows a query should stay within. */
   get room(): number {
-    return Math.min(this.#stable, this.hidden ?? this.#declared ?? this.#guess());
+    return Math.min(this.#stable, this.limit ?? this.#guess());
   }
 
   /** Whether anything would have told if this query had been cut. */
   vouches(finding: QueryFinding): boolean {
-    const known = this.#signed || (this.#declared ?? this.hidden) !== undefined;
-    return known || finding.rows === 0 || exactTotal(finding) !== undefined;
-  }
-
-  /** A round number of rows that unverified queries reach and never pass. */
-  get suspected(): number | undefined {
-    return this.#longestUnverified && isRound(this.#longestWhole) ? this.#longestWhole : undefined;
+    const isKnown = this.isDeclared || this.hidden !== undefined;
+    return isKnown || finding.rows === 0 || exactTotal(finding) !== undefined;
   }
 
   /** A site that refuses wide queries never shows its cap: aim above the longest answer, less so with each refusal. */
   #guess(): number {
-    if (this.#longestCut > 0) return Math.max(this.#longestCut, this.#longestWhole);
+    const cut = Math.max(this.#longestCut, this.#suspected);
+    if (cut > 0) return Math.max(cut, this.#longestWhole);
     return Math.max(10, this.#longestWhole) * (1 + 1 / (1 + 2 * this.#refusalsSinceLongest) ** 2);
   }
 }

@@ -33,6 +33,8 @@ function distinct<Item>(items: Item[], nameOf: (item: Item) => unknown): Item[] 
 export class Combinations {
   /** How many there are; unknown if the page supplies some field's values. */
   readonly count: number | undefined;
+  /** Each option that `except` has left out, under the values of the fields above it. */
+  readonly excepted: { start: string; settings: Setting[] }[] = [];
   readonly #dispatcher: Dispatcher;
   readonly #starts: string[];
   readonly #fields: FormField[];
@@ -65,8 +67,9 @@ export class Combinations {
   *walk(search: (scope: Scope) => Plan<unknown>, shard?: Shard): Plan {
     const visit = ({ start, settings, serial }: Choice): Plan<unknown> | undefined => {
       // Shards may see a page's options differ in order or number, so only their names can decide.
-      const lot = (): number => (this.count ? serial : Number.parseInt(digest([start, settings]).slice(0, 8), 16));
-      if (shard && lot() % shard.count !== shard.index - 1) return undefined;
+      const shardNumber = (): number =>
+        this.count ? serial : Number.parseInt(digest([start, settings]).slice(0, 8), 16);
+      if (shard && shardNumber() % shard.count !== shard.index - 1) return undefined;
       return search({ start, fields: settings, cuts: {}, spent: [] });
     };
     yield times(this.#starts.length, (serial) =>
@@ -98,13 +101,15 @@ export class Combinations {
 
   /** A field below others may rightly be empty for some of their values, though not for all. */
   *#options({ name, domain }: FormField, { start, settings }: Choice): Plan<string[]> {
-    const options = yield* this.#dispatcher.options(
+    const listing = yield* this.#dispatcher.options(
       start,
       settings,
       name,
       domain.kind === 'options' ? domain.except : [],
     );
-    if (!options) return [];
+    if (!listing) return [];
+    const options = listing.wanted;
+    for (const option of listing.excepted) this.excepted.push({ start, settings: [...settings, [name, option]] });
     const label = settings.length === 0 && this.#starts.length > 1 ? `${name} at ${start}` : name;
     this.#offered.set(label, options.length > 0 || this.#offered.get(label) === true);
     return options;

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { Finding } from '../model/finding.js';
+import type { Finding, QueryFinding } from '../model/finding.js';
 import type { Gap } from '../model/source.js';
 import { describeTask } from '../model/task.js';
 import type { OptionsTask, QueryTask, Setting, Task } from '../model/task.js';
@@ -39,11 +39,22 @@ export function plain(text: string): string {
   return text.toLowerCase().replace(/\s+/g, '');
 }
 
+export interface Options {
+  wanted: string[];
+  /** Those that the template's `except` leaves out. */
+  excepted: string[];
+}
+
 /** Names the tasks that go out, routes their findings back, and keeps what no later finding can undo. */
 export class Dispatcher {
   readonly gaps: Gap[] = [];
   readonly warnings = new Set<string>();
+  /** Gaps that are none if the site ever states a total above `count`. */
+  readonly gapsUnlessCountsPast: { gap: Gap; count: number }[] = [];
   unverified = 0;
+  /** How many audits the site has answered. */
+  audits = 0;
+  hasSeenTotal = false;
   readonly #open = new Map<string, PendingTask<Task>>();
   readonly #listings = new Map<string, PendingTask<OptionsTask>>();
   readonly #queryIds = new Set<string>();
@@ -56,7 +67,7 @@ export class Dispatcher {
   query(write: () => Omit<QueryTask, 'id' | 'kind'>, tentative = false): PendingTask<QueryTask> {
     return this.#pending(() => {
       const query = write();
-      let id = digest(['query', query.start, query.settings]);
+      let id = digest([query.isAudit ? 'audit' : 'query', query.start, query.settings]);
       // A second reading is a task of its own.
       if (this.#queryIds.has(id)) id = digest([id, this.#queryIds.size]);
       this.#queryIds.add(id);
@@ -65,15 +76,26 @@ export class Dispatcher {
     });
   }
 
+  /** Reads the first page of a query only to check others. A site that refuses it has only given no evidence. */
+  *audit(start: string, settings: Setting[]): Plan<QueryFinding | undefined> {
+    const pending = this.query(() => ({ start, settings, whenCapped: 'stop', isAudit: true }));
+    yield pending;
+    if (pending.finding?.kind !== 'query') return undefined;
+    this.audits += 1;
+    return pending.finding;
+  }
+
   /** The options of `field`, asked once for each state of the form; none if the task failed. */
-  *options(start: string, settings: Setting[], field: string, except: string[]): Plan<string[] | undefined> {
+  *options(start: string, settings: Setting[], field: string, except: string[]): Plan<Options | undefined> {
     const id = digest(['options', start, settings, field]);
     const pending = this.#listings.get(id) ?? this.#pending(() => ({ kind: 'options', id, start, settings, field }));
     this.#listings.set(id, pending);
     yield pending;
     if (pending.finding?.kind !== 'options') return undefined;
     const unwanted = new Set(except.map(plain));
-    return [...new Set(pending.finding.options)].filter((option) => !unwanted.has(plain(option)));
+    const all = [...new Set(pending.finding.options)];
+    const isUnwanted = (option: string): boolean => unwanted.has(plain(option));
+    return { wanted: all.filter((option) => !isUnwanted(option)), excepted: all.filter(isUnwanted) };
   }
 
   deliver(task: Task, finding: Finding): void {
@@ -81,7 +103,8 @@ export class Dispatcher {
     if (!pending) return;
     this.#open.delete(task.id);
     pending.finding = finding;
-    if (!('reason' in finding)) return;
+    this.hasSeenTotal ||= finding.kind === 'query' && finding.total !== null;
+    if (!('reason' in finding) || (task.kind === 'query' && task.isAudit)) return;
     const query = describeTask(task);
     if (this.#tentativeIds.has(task.id))
       this.warnings.add(`The site did not take the trial query ${query}: ${finding.reason}`);

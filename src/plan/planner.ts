@@ -3,6 +3,8 @@ import type { HarvestedRecord } from '../model/record.js';
 import type { Account, Outlook, Shard, TaskSource } from '../model/source.js';
 import type { Task } from '../model/task.js';
 import type { Split, Template } from '../template/template.js';
+import { AnswerLog } from './audits/answer-log.js';
+import { Auditor } from './audits/auditor.js';
 import { axisOf } from './axis.js';
 import { Cap, exactTotal } from './cap.js';
 import { Combinations } from './combinations.js';
@@ -52,17 +54,21 @@ export class Planner implements TaskSource {
   readonly #dispatcher = new Dispatcher();
   readonly #losses = new Losses();
   readonly #cap: Cap;
-  readonly #search: Resolver;
+  readonly #resolver: Resolver;
+  readonly #auditor: Auditor;
   readonly #root: Job;
   readonly #single: boolean;
   #held = 0;
   #promised: number | undefined;
+  #isAuditing = false;
   #ended = false;
 
   constructor(template: Template, { today, shard }: PlannerOptions) {
-    const [dispatcher, splits] = [this.#dispatcher, template.form?.split ?? []];
-    const cap = (this.#cap = new Cap(template.results));
-    const resolver = (this.#search = new Resolver(dispatcher, cap));
+    const dispatcher = this.#dispatcher;
+    const splits = template.form?.split ?? [];
+    const cap = new Cap(template.results);
+    const log = new AnswerLog((scope) => resolver.splitterOf(scope) !== undefined);
+    const resolver: Resolver = new Resolver(dispatcher, cap, log);
     const combinations = new Combinations(template, today, dispatcher);
     const tooFew = shard !== undefined && (combinations.count ?? Infinity) < shard.count;
     const shared = tooFew ? divisible(splits) : undefined;
@@ -75,8 +81,12 @@ export class Planner implements TaskSource {
       const context = { place, resolver, dispatcher, cap, shard: split === shared ? shard : undefined };
       resolver.splitters.push(splitterFor(split, context, template, today));
     }
+    this.#cap = cap;
+    this.#resolver = resolver;
+    this.#auditor = new Auditor({ template, dispatcher, resolver, cap, log, losses: this.#losses }, combinations);
     this.#single = combinations.count === 1;
-    this.#root = new Sequence(combinations.walk((scope) => this.#cover(scope), shared ? undefined : shard));
+    const walk = combinations.walk((scope) => this.#cover(scope), shared ? undefined : shard);
+    this.#root = new Sequence(this.#plan(walk, shard !== undefined));
   }
 
   next(): Task | undefined {
@@ -96,44 +106,53 @@ export class Planner implements TaskSource {
 
   outlook(): Outlook {
     const { explained, gaps } = this.#losses;
+    const held = this.#held + this.#auditor.held;
     // Combinations may overlap, so their totals are added up only to say how much a finished run lacks.
-    const lacking = this.#ended && gaps.length > 0 && explained < Infinity ? this.#held + explained : undefined;
-    const expectedRecords = this.#promised ?? lacking;
-    return { done: this.#root.progress(), ...(expectedRecords !== undefined && { expectedRecords }) };
+    const withLacking = this.#ended && gaps.length > 0 && explained < Infinity ? held + explained : undefined;
+    const expectedRecords = withLacking ?? (this.#promised === undefined ? undefined : Math.max(this.#promised, held));
+    return {
+      done: this.#isAuditing ? 1 : this.#root.progress(),
+      ...(expectedRecords !== undefined && { expectedRecords }),
+    };
   }
 
   account(): Account {
-    const pending = [...this.#search.unsettled].flatMap(({ losses }) => losses.gaps);
-    const warnings = [...this.#dispatcher.warnings];
-    const { hidden, suspected } = this.#cap;
+    const dispatcher = this.#dispatcher;
+    const pending = [...this.#resolver.unsettled].flatMap(({ losses }) => losses.gaps);
+    const atCap = dispatcher.gapsUnlessCountsPast.flatMap(({ gap, count }) => (this.#cap.countsPast(count) ? [] : gap));
+    const warnings = [...dispatcher.warnings];
+    const { hidden } = this.#cap;
     if (hidden)
       warnings.push(`The site seems to give at most ${hidden} rows for a query; set results.cap to ${hidden}.`);
-    if (suspected) {
-      warnings.push(`The longest answer has exactly ${suspected} rows. If the site stops there, set results.cap.`);
-    }
     const { unseen } = this.#losses;
     return {
-      gaps: [...this.#dispatcher.gaps, ...this.#losses.gaps, ...pending],
+      gaps: [...dispatcher.gaps, ...this.#losses.gaps, ...atCap, ...pending],
       warnings,
-      unverified: this.#dispatcher.unverified,
+      unverified: dispatcher.unverified,
+      audits: dispatcher.audits,
+      basis: this.#auditor.basis(),
       limited: false,
       ...(unseen !== undefined && { coverage: this.#held / Math.max(1, this.#held + unseen) }),
     };
   }
 
+  *#plan(walk: Plan, isShard: boolean): Plan {
+    yield* walk;
+    this.#isAuditing = true;
+    yield* this.#auditor.run(isShard);
+  }
+
   /** Takes one combination to its end. */
   *#cover(scope: Scope): Plan {
+    const resolver = this.#resolver;
     const tally = new Tally();
-    if (this.#search.splitters.some((splitter) => splitter.opens(scope))) {
-      yield* this.#search.search(scope, tally);
-      this.#held += tally.held;
-    } else {
-      const answer = yield* this.#search.ask(scope, tally);
-      if (this.#single) this.#promised = exactTotal(answer?.finding);
-      const held = answer ? yield* this.#search.settle(answer, tally) : 0;
-      this.#held += held;
-      if (held > (this.#promised ?? Infinity)) this.#promised = held;
-    }
+    const isOpenedBySplit = resolver.splitters.some((splitter) => splitter.opens(scope));
+    if (isOpenedBySplit) yield* resolver.search(scope, tally);
+    const answer = isOpenedBySplit ? undefined : yield* resolver.ask(scope, tally);
+    if (this.#single) this.#promised = exactTotal(answer?.finding);
+    const held = answer ? yield* resolver.settle(answer, tally) : tally.held;
+    this.#held += held;
     this.#losses.absorb(tally.losses);
+    this.#auditor.observe({ scope, finding: answer?.finding, held, losses: tally.losses });
   }
 }

@@ -3,9 +3,11 @@ import { describeTask } from '../model/task.js';
 import type { Setting } from '../model/task.js';
 import { isRound } from '../model/finding.js';
 import { exactTotal } from './cap.js';
+import { figure } from '../model/figures.js';
+import type { AnswerLog } from './audits/answer-log.js';
 import type { Cap } from './cap.js';
 import type { Dispatcher } from './dispatcher.js';
-import type { Plan } from './job.js';
+import { times, type Plan } from './job.js';
 import { merged } from './scope.js';
 import type { Scope } from './scope.js';
 import { shortfall, unsplit } from './shortfall.js';
@@ -20,8 +22,10 @@ export class Resolver implements QueryResolver {
   readonly unsettled = new Set<Tally>();
   readonly #dispatcher: Dispatcher;
   readonly #cap: Cap;
+  readonly #log: AnswerLog;
 
-  constructor(dispatcher: Dispatcher, cap: Cap) {
+  constructor(dispatcher: Dispatcher, cap: Cap, log: AnswerLog) {
+    this.#log = log;
     this.#dispatcher = dispatcher;
     this.#cap = cap;
   }
@@ -49,7 +53,7 @@ export class Resolver implements QueryResolver {
       tally.countQuery();
       const whenCapped = (read ?? this.splitterOf(scope)?.wantsRows ?? true) ? 'read' : 'stop';
       const cap = this.#cap.hidden;
-      return { start, settings: this.#settings(scope), whenCapped, ...(parent && { parent }), ...(cap && { cap }) };
+      return { start, settings: this.settings(scope), whenCapped, ...(parent && { parent }), ...(cap && { cap }) };
     }, scope.tentative);
     yield pending;
     const { task, finding } = pending;
@@ -57,16 +61,18 @@ export class Resolver implements QueryResolver {
       tally.losses.explained = Infinity;
       return undefined;
     }
-    const answer = { id: task.id, scope, finding: this.#weigh(finding, scope) };
+    const answer = this.#weigh({ id: task.id, scope, finding });
     for (const splitter of this.splitters) splitter.observe?.(answer);
     return answer;
   }
 
   *settle(answer: Answer, parent: Tally): Plan<number> {
-    const { finding } = answer;
+    const { scope, finding } = answer;
     if (finding.end === 'whole') {
       const repeats = Math.max(0, Math.min(finding.rows, exactTotal(finding) ?? Infinity) - finding.distinct);
       parent.claim(finding.seen, repeats);
+      if (finding.rows === 0) parent.noteEmpty(scope);
+      this.#log.add(answer, finding.distinct + repeats);
       return finding.distinct + repeats;
     }
     const tally = this.#open(parent);
@@ -78,10 +84,20 @@ export class Resolver implements QueryResolver {
       tally.restart(finding.seen);
       lack = yield* this.#split(answer, tally);
     }
-    if (lack && !tally.enough) yield* this.#reportGap(answer, tally, lack);
-    if (tally.proven) tally.losses = new Losses();
+    // Parts that hold nothing more have shown that the answer was whole, whatever they lack themselves.
+    const isCleared = answer.isSuspect && tally.held <= finding.distinct;
+    if (answer.isSuspect && !isCleared) this.#cap.confirm(finding.rows);
+    if (lack && !isCleared && !tally.enough) lack = yield* this.#askEmptyPartsAgain(answer, tally, lack);
+    if (lack && !isCleared && !tally.enough) yield* this.#reportGap(answer, tally, lack);
+    if (tally.proven || isCleared) tally.losses = new Losses();
     this.#close(tally);
     return Math.max(tally.held, finding.distinct);
+  }
+
+  /** A whole answer as a capped one, for `settle` to split. */
+  suspect(answer: Answer): Answer {
+    this.#cap.suspect(answer.finding.rows);
+    return { ...answer, finding: { ...answer.finding, end: 'capped' }, isSuspect: true };
   }
 
   splitterOf(scope: Scope): Splitter | undefined {
@@ -93,13 +109,14 @@ export class Resolver implements QueryResolver {
       kind: 'query',
       id: '',
       start: scope.start,
-      settings: this.#settings(scope),
+      settings: this.settings(scope),
       whenCapped: 'stop',
     });
   }
 
   /** Tries each split in turn until one accounts for the whole: a row with no option may still have a date. */
-  *#split({ id, scope: asked, finding }: Answer, tally: Tally): Plan<Shortfall | undefined> {
+  *#split(answer: Answer, tally: Tally): Plan<Shortfall | undefined> {
+    const { id, scope: asked, finding } = answer;
     let scope: Scope = { ...asked, parent: id };
     let first: { lack: Shortfall; losses: Losses } | undefined;
     for (let splitter = this.splitterOf(scope); splitter && !tally.enough; splitter = this.splitterOf(scope)) {
@@ -111,10 +128,34 @@ export class Resolver implements QueryResolver {
       if (splitter.exhaustive) break;
       scope = { ...scope, spent: [...scope.spent, this.splitters.indexOf(splitter)] };
     }
-    if (!first) return unsplit(finding);
+    if (!first) {
+      const lack = unsplit(finding);
+      if (!lack) this.#doubtCount(answer);
+      return lack;
+    }
     // The later splits were a rescue, and their failures would only hide the cause.
     tally.losses = first.losses;
     return first.lack;
+  }
+
+  /** A site that is briefly down often says that nothing matches. */
+  *#askEmptyPartsAgain({ finding }: Answer, tally: Tally, lack: Shortfall): Plan<Shortfall | undefined> {
+    const { held } = tally;
+    const parts = tally.emptyParts.splice(0);
+    yield times(
+      parts.length,
+      (at) => this.search(parts[at]!, tally),
+      () => !tally.enough,
+    );
+    return tally.held > held ? shortfall(finding, tally) : lack;
+  }
+
+  /** Rows, total and cap that are all equal are a cut, unless the site is ever seen to count higher. */
+  #doubtCount({ id, scope, finding }: Answer): void {
+    const count = finding.distinct;
+    if (finding.end !== 'capped' || count !== this.#cap.limit) return;
+    const reason = `has exactly ${figure(count)}, which is the cap, and the site has never counted higher; add a split [count-at-cap]`;
+    this.#dispatcher.gapsUnlessCountsPast.push({ gap: { query: this.describe(scope), reason, task: id }, count });
   }
 
   *#reportGap({ id, scope, finding }: Answer, tally: Tally, lack: Shortfall): Plan {
@@ -128,18 +169,16 @@ export class Resolver implements QueryResolver {
   }
 
   /** An answer that only looks cut is split too, if it can be: its parts will tell. */
-  #weigh(found: QueryFinding, scope: Scope): QueryFinding {
-    const finding: QueryFinding = this.#cap.clears(found) ? { ...found, end: 'whole' } : found;
-    if (this.#cap.suspects(finding) && this.splitterOf(scope)) {
-      this.#cap.learnSuspect(finding.rows);
-      return { ...finding, end: 'capped' };
-    }
-    this.#cap.learn(finding);
-    if (finding.end === 'whole' && !this.#cap.vouches(finding)) this.#dispatcher.unverified += 1;
-    return finding;
+  #weigh(answer: Answer): Answer {
+    const cap = this.#cap;
+    const finding: QueryFinding = cap.clears(answer.finding) ? { ...answer.finding, end: 'whole' } : answer.finding;
+    if (cap.suspects(finding) && this.splitterOf(answer.scope)) return this.suspect({ ...answer, finding });
+    cap.learn(finding);
+    if (finding.end === 'whole' && !cap.vouches(finding)) this.#dispatcher.unverified += 1;
+    return { ...answer, finding };
   }
 
-  #settings(scope: Scope): Setting[] {
+  settings(scope: Scope): Setting[] {
     return merged(scope.fields, ...this.splitters.map((splitter) => splitter.settings(scope)));
   }
 

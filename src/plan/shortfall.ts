@@ -13,9 +13,9 @@ export interface Shortfall {
 
 /** What a capped query lacks when no split can narrow it. */
 export function unsplit(finding: QueryFinding): Shortfall | undefined {
-  const { end, total, distinct } = finding;
+  const { end, total, distinct, showsCappedSign, unusedPager } = finding;
   const exact = exactTotal(finding);
-  if (exact === distinct && distinct > 0) return undefined;
+  if (exact === distinct && distinct > 0 && !showsCappedSign) return undefined;
   const missing = exact !== undefined && exact > distinct ? exact - distinct : undefined;
   const stated = total && { exact: '', over: 'over ', about: 'about ' }[total.precision] + figure(total.count);
   const shown = figure(distinct);
@@ -23,7 +23,9 @@ export function unsplit(finding: QueryFinding): Shortfall | undefined {
     const held = stated ? `${shown} of ${stated} were seen` : 'some may be lost';
     return { reason: `rows change places between pages and ${held}; add a split, or sort by a unique column`, missing };
   }
-  if (stated)
+  if (unusedPager)
+    return { reason: `has ${stated} and ${shown} were read; the page has a pager, so try \`${unusedPager}\``, missing };
+  if (stated && exact !== distinct)
     return { reason: `has ${stated} and the site shows ${distinct > 0 ? shown : 'none'}; add a split`, missing };
   const cut = distinct > 0 ? `the site shows only the first ${shown}` : 'the site refuses it as too wide';
   return { reason: `${cut}; add a split` };

@@ -1,10 +1,13 @@
 import type { Sighting } from '../model/finding.js';
 import type { Gap } from '../model/source.js';
+import type { Scope } from './scope.js';
 
-/** What a finished query leaves to the one that it narrows. */
+const MOST_EMPTY_PARTS = 200;
+
+/** What a finished query is known to lack. It passes to the query that it narrows. */
 export class Losses {
   gaps: Gap[] = [];
-  /** Rows that gaps and estimates already own up to; Infinity if nobody knows how many. */
+  /** Rows that gaps and estimates already account for; Infinity if nobody knows how many. */
   explained = 0;
   /** Rows thought to be missing where a stop rule ended the work; unset where none did. */
   unseen: number | undefined;
@@ -32,7 +35,9 @@ export class Tally {
   losses = new Losses();
   /** Queries given out, at this level and below. */
   queries = 0;
-  /** Hears of every row that the parts show. */
+  /** The parts that found nothing, at this level and below, to be asked again if the count falls short. */
+  readonly emptyParts: Scope[] = [];
+  /** Is told of every row that the parts show. */
   listener: ((rows: Sighting[]) => void) | undefined;
   /** Ends the parts' work early. */
   stopRule: (() => boolean) | undefined;
@@ -63,7 +68,7 @@ export class Tally {
     return this.#keys.size === this.#target;
   }
 
-  /** The total was met and then passed, so it was out of date when work was called off for it. */
+  /** The total was met and then passed, so it was out of date when work was cancelled for it. */
   get overshot(): boolean {
     return this.#reached && !this.proven;
   }
@@ -74,7 +79,8 @@ export class Tally {
   }
 
   set target(total: number | undefined) {
-    [this.#target, this.#reached] = [total, false];
+    this.#target = total;
+    this.#reached = false;
   }
 
   /** Whether further parts would add nothing that anyone waits for. */
@@ -110,6 +116,11 @@ export class Tally {
     }
     this.#repeats += repeats;
     this.#passOn(rows, repeats);
+  }
+
+  noteEmpty(scope: Scope): void {
+    if (this.emptyParts.length < MOST_EMPTY_PARTS) this.emptyParts.push(scope);
+    this.parent?.noteEmpty(scope);
   }
 
   countQuery(): void {

@@ -91,6 +91,11 @@ function gapsOf(
   return [...ofQueries, ...ofRecords, ...ofKeys, ...ofRest];
 }
 
+/** The columns that the template names and no table had, which is the likely cause of a field that is always empty. */
+function missingColumns({ gathered }: RunTables): string[] {
+  return [...new Set(gathered.flawed().flatMap(({ flaws }) => flaws.filter(isMissingColumn)))];
+}
+
 /** Why the records are not what the template promises: fields that are always empty, and what `expect` rules out. */
 function judgeRecords(
   { db, run, gathered }: RunTables,
@@ -162,14 +167,16 @@ export async function finish(
     ...run.traffic,
     status,
     reason: (stop?.status !== 'incomplete' && stop?.reason) || unmet.join('\n') || undefined,
+    basis: status === 'complete' ? account.basis : undefined,
     resumed: outcome.isResumed,
     records: gathered.count,
     expectedRecords: outcome.expectedRecords,
     coverage: account.coverage,
     queries: ledger.queries,
+    audits: account.audits ?? 0,
     unverified: account.unverified,
     gaps,
-    warnings: [...account.warnings, ...ledger.warnings()],
+    warnings: [...account.warnings, ...ledger.warnings(), ...(judged.blank.length > 0 ? missingColumns(tables) : [])],
     skipped: ledger.skipped(),
     changes: isOpen || isCut ? blank.changes : history.compare(status === 'complete' ? window : undefined),
     shortCuts: outcome.shortCuts,

@@ -56,6 +56,7 @@ export async function takeSample(harvester: Harvester, template: Template, optio
   const planner = only ? undefined : new Planner(template, { today: todayIn(template) });
   let queries = 0;
   for (let task = only ?? planner?.next(); task && queries < MOST_QUERIES; task = planner?.next()) {
+    if (task.kind === 'query' && task.isAudit) break;
     options.onTask?.();
     const finding = await ask(task);
     Object.assign(sample, { task, finding });

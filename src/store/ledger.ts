@@ -55,7 +55,7 @@ export class Ledger {
     this.#step = count('SELECT max(max(issued, coalesce(ended, 0))) FROM tasks WHERE run = ?');
     this.#warnings = count("SELECT count(*) FROM notes WHERE run = ? AND kind = 'warning'");
     this.queries = count(
-      "SELECT count(*) FROM tasks WHERE run = ? AND kind IN ('query', 'page') AND ended IS NOT NULL",
+      "SELECT count(*) FROM tasks WHERE run = ? AND kind IN ('query', 'page') AND ended IS NOT NULL AND task ->> 'isAudit' IS NULL",
     );
     this.#statements = {
       issue: db.prepare('INSERT OR REPLACE INTO tasks (run, id, kind, issued, task) VALUES (?, ?, ?, ?, ?)'),
@@ -80,7 +80,8 @@ export class Ledger {
       this.#run,
       task.id,
     );
-    if (finding && (task.kind === 'query' || task.kind === 'page')) this.queries++;
+    const isCounted = task.kind === 'page' || (task.kind === 'query' && !task.isAudit);
+    if (finding && isCounted) this.queries++;
     if (finding?.kind === 'skipped') this.note({ skipped: [finding] });
   }
 

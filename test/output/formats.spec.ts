@@ -82,6 +82,6 @@ test('a WARC file holds the pages that were read, by either engine, without cook
     expect(record.httpHeaders.headers.get('set-cookie')).toBeFalsy();
     pages.set(record.warcTargetURI.replace(site.url, ''), await record.contentText());
   }
-  expect([...pages.keys()]).toEqual(['/list?d=D1', ...site.firms.map(({ id }) => `/firm/${id}`)]);
+  expect(new Set(pages.keys())).toEqual(new Set(['/list?d=D1', ...site.firms.map(({ id }) => `/firm/${id}`)]));
   expect(pages.get('/firm/F1005')).toContain('<dd>Foundry');
 });

@@ -164,8 +164,11 @@ test('a failed task is a gap, and the run still ends', () => {
       });
       const trials = outcome.warnings.filter((warning) => warning.endsWith('timed out'));
       const gaps = outcome.gaps.filter(({ reason }) => reason === 'timed out');
-      // The planner's own trial queries, short words and nonsense prefixes, leave only a warning.
-      if (trials.length === 0) expect(gaps.map(({ task }) => task)).toEqual(failed);
+      // The planner's own trial queries, short words and nonsense prefixes, leave only a warning, and its audits nothing.
+      if (trials.length === 0)
+        expect(gaps.map(({ task }) => task)).toEqual(
+          failed.filter((id) => !outcome.auditTasks.some((audit) => audit.id === id)),
+        );
       expect(gaps.every(({ task }) => failed.includes(task!))).toBe(true);
     }),
     { ...SETTINGS, numRuns: Math.ceil(SETTINGS.numRuns / 3) },

@@ -44,7 +44,8 @@ export const nameOf = (row: Row): string => (typeof row.name === 'string' ? row.
 /** A site that filters its rows by year, kind, the start of the name and a word of the text. */
 export function register(rows: Row[], more: Partial<Site> = {}): Site {
   const matches = (row: Row, { From, To, Kind, Name, Words }: Form): boolean =>
-    (From === undefined || (Number(row.year) >= Number(From) && Number(row.year) <= Number(To))) &&
+    (!From || Number(row.year) >= Number(From)) &&
+    (!To || Number(row.year) <= Number(To)) &&
     (Kind === undefined || Kind === 'All' || row.kind === Kind) &&
     (Name === undefined || nameOf(row).startsWith(Name)) &&
     (Words === undefined || (typeof row.text === 'string' && row.text.split(' ').includes(Words)));

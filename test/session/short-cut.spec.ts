@@ -97,7 +97,10 @@ for (const { kind, signature, verdict } of [
       if (path !== '/api') return path === '/' ? app : undefined;
       const { q, page, sign } = JSON.parse(body);
       return {
-        json: sign === signature(q) && q !== 'none' ? { total: 3, items: [`${q}${page}`] } : { total: 0, items: [] },
+        json:
+          sign === signature(q) && q !== 'none'
+            ? { total: 3, items: page <= 3 ? [`${q}${page}`] : [] }
+            : { total: 0, items: [] },
       };
     });
     const words = ['a', 'b', 'c', 'd', 'e', 'none', 'f'];

@@ -84,7 +84,7 @@ export function querySpace({ db, run, ledger, gaps, template }: Subject): QueryS
   const byId = new Map<string, QueryNode>();
   const counts = new Map(GRAVITY.map((outcome) => [outcome, 0]));
   for (const { task, finding } of ledger.entries()) {
-    if (task.kind !== 'query') continue;
+    if (task.kind !== 'query' || task.isAudit) continue;
     const outcome = lacking.has(task.id) || lacking.has(describeTask(task)) ? 'gap' : outcomeOf(finding);
     counts.set(outcome, counts.get(outcome)! + 1);
     if (byId.size >= MOST_QUERIES) continue;

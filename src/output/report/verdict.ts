@@ -24,13 +24,13 @@ const MEANINGS: Record<RunCondition, string> = {
   unfinished: 'The run has given no verdict: it is still at work, or it was cut off. The next run carries on with it.',
 };
 
-export function toneOf(standing: RunCondition): 'good' | 'fair' | 'bad' {
-  if (standing === 'complete') return 'good';
-  return standing === 'unfinished' || EXIT_CODES[standing] === 0 ? 'fair' : 'bad';
+export function toneOf(condition: RunCondition): 'good' | 'fair' | 'bad' {
+  if (condition === 'complete') return 'good';
+  return condition === 'unfinished' || EXIT_CODES[condition] === 0 ? 'fair' : 'bad';
 }
 
 export function verdict({ template, run, summary, gaps, gathered, ledger, seconds }: Subject): Markup {
-  const standing = summary?.status ?? 'unfinished';
+  const condition = summary?.status ?? 'unfinished';
   // A merged run knows only how long the merge took.
   const isMerged = run.fingerprint === 'merged';
   const figures = [
@@ -49,14 +49,14 @@ export function verdict({ template, run, summary, gaps, gathered, ledger, second
     ...Object.entries(template.vars).map(([name, value]) => `${name} = ${clipped(value, 60)}`),
   ];
   const isUnverified = summary !== undefined && summary.unverified > 0;
-  return html`<header class="${toneOf(standing)}">
+  return html`<header class="${toneOf(condition)}">
     <p class="name">${template.name}</p>
     <h1>
-      <span class="status">${standing}</span>
-      ${summary ? verdictLine(summary) : `${counted(gathered.count, 'record')} so far`}
+      <span class="status">${condition}</span>
+      ${summary ? verdictLine({ ...summary, basis: undefined }) : `${counted(gathered.count, 'record')} so far`}
     </h1>
     <p class="meaning">
-      ${MEANINGS[standing]}
+      ${MEANINGS[condition]} ${summary?.basis && `The evidence: ${summary.basis}.`}
       ${isUnverified && `No total or cap could vouch for ${counted(summary.unverified, 'query', 'queries')}.`}
     </p>
     ${summary?.reason && html`<pre>${clipped(summary.reason, 4000)}</pre>`}

@@ -8,13 +8,13 @@ export interface Forecast {
   variance: number;
 }
 
-/** The weight of the guess that a cappedWindow's rows are spread evenly. */
+/** The weight of the guess that a capped window's rows are spread evenly. */
 const EVEN_WEIGHT = 8;
 /** A capped window with no more than this many queries' worth of rows left knows its ground better than the density does. */
 const NEAR = 4;
 /** Standard deviations kept between the forecast and the cap. */
 const MARGIN = 1.3;
-/** However unsure the forecast, a query aims for this share of the cap: one that overflows is at least a cappedWindow. */
+/** However unsure the forecast, a query aims for this share of the cap: one that overflows still gives a sample. */
 const LEAST_FILL = 0.65;
 
 /** A forecast whose standard deviation is this share of its mean is too poor to act on. */
@@ -50,7 +50,7 @@ export class Forecaster {
     return this.#fits(free, MARGIN / 3) ? free : widest(free, (span) => this.#fits(span, MARGIN));
   }
 
-  /** Where the rows are too erratic to forecast, a query that overflows on purpose pays for itself as a cappedWindow. */
+  /** Where the rows are too erratic to forecast, a query that overflows on purpose pays for itself as a sample. */
   scouting(free: Span): Span | undefined {
     const { mean, variance } = this.rows(this.window(free));
     if (Math.sqrt(variance) < ERRATIC * mean || this.rows(free).mean < SCOUTED * this.#room) return undefined;
@@ -84,7 +84,7 @@ export class Forecaster {
     return closest;
   }
 
-  /** Blends a smooth guess with the cappedWindow's sample, each by its weight. */
+  /** Blends a smooth guess with the capped window's sample, each by its weight. */
   #within(span: Span, cappedWindow: CappedWindow | undefined): Forecast {
     const width = widthOf(span);
     if (cappedWindow?.total !== undefined && width >= cappedWindow.widthLeft)
@@ -107,7 +107,7 @@ export class Forecaster {
     const mean = sampled + unseen;
     const variance = unseen + unseen ** 2 / evidence;
     if (cappedWindow?.total === undefined) return { mean, variance };
-    // What is not here must be in the rest of the cappedWindow, which bounds the error.
+    // What is not here must be in the rest of the capped window, which bounds the error.
     return {
       mean: Math.min(mean, cappedWindow.rowsLeft),
       variance: variance * Math.max(0, 1 - mean / (cappedWindow.rowsLeft + 1)),

@@ -23,8 +23,6 @@ function evidenceOf(positions: number[]): number {
 /** What the run has learned of whether the site lists rows by the value being split. */
 export class SortOrder {
   direction: Direction | undefined;
-  /** A query has confirmed that a stretch which the list had passed held nothing more. */
-  confirmed = false;
   #disproved = false;
 
   /** Takes in the rows of a capped query, and gives their direction if they can be relied on. */

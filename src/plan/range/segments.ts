@@ -36,6 +36,7 @@ export class Segments {
   #segments: Segment[];
   #cappedWindows: CappedWindow[] = [];
   #samplesWell = false;
+  #isCounted = false;
 
   constructor(first: Segment, { order, maxWidth, periods }: RangeState, cap: Cap) {
     this.#segments = [first];
@@ -62,6 +63,7 @@ export class Segments {
 
   /** A sorted list's windows nest by the thousand, and the outermost total checks them all. */
   cappedWindow(cappedWindow: CappedWindow, sorted: boolean): void {
+    this.#isCounted ||= cappedWindow.total !== undefined;
     this.#samplesWell = cappedWindow.sampled(cappedWindow.span) >= this.#cap.room / 2;
     const covers = ({ span, total }: CappedWindow): boolean =>
       (total !== undefined || cappedWindow.total === undefined) &&
@@ -95,7 +97,8 @@ export class Segments {
   #choose(segment: Segment): Span {
     const width = Math.min(widthOf(segment), this.#maxWidth);
     const { direction } = this.#order;
-    if (direction && segment.ceiling === undefined) {
+    // A window that overflows a sorted list is progress only where a total vouches for the stretch that it passed.
+    if (direction && this.#isCounted && segment.ceiling === undefined) {
       return direction === 'up'
         ? { lo: segment.lo, hi: segment.lo + width - 1 }
         : { lo: segment.hi - width + 1, hi: segment.hi };

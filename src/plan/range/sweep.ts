@@ -65,10 +65,8 @@ export class Sweep implements Supply {
     const answer = yield* resolver.ask(narrowed(scope, place, window), tally);
     const { claimed } = segment;
     this.#segments.release(segment);
-    if (claimed !== undefined && answer) {
-      if (answer.finding.end === 'whole' && answer.finding.distinct === claimed) this.#range.order.confirmed = true;
-      else this.#range.order.disprove();
-    }
+    const isAsClaimed = answer?.finding.end === 'whole' && answer.finding.distinct === claimed;
+    if (claimed !== undefined && answer && !isAsClaimed) this.#range.order.disprove();
     if (!answer) {
       this.#finish(segment, window, undefined, Infinity);
     } else if (answer.finding.end === 'whole') {
@@ -114,6 +112,8 @@ export class Sweep implements Supply {
 
     const last = places.at(-1);
     if (!direction || !last || positions.length < places.length) return;
+    // Without a total the passed stretch must be asked anyway, and windows are sized from the low end.
+    if (direction === 'down' && believed === undefined) return;
     const passed = direction === 'up' ? { lo: window.lo, hi: last.lo - 1 } : { lo: last.hi + 1, hi: window.hi };
     const edge = direction === 'up' ? window.lo : window.hi;
     if (widthOf(passed) > 0) this.#pass(segment, passed, finding, believed !== undefined);
@@ -123,8 +123,8 @@ export class Sweep implements Supply {
   /** Takes as read what a sorted list has passed, or asks it outright where the list is not proof enough. */
   #pass(segment: Segment, passed: Span, finding: QueryFinding, counted: boolean): void {
     const rows = finding.seen.filter((row) => meets(this.#range.locate(row) ?? passed, passed));
-    if (!counted && !this.#range.order.confirmed) {
-      // No total will check the order, so one query does.
+    if (!counted) {
+      // The site may sort its rows only after it has cut them, and no total would show that.
       segment.next = passed;
       segment.claimed = rows.length;
     } else if (finding.rows > finding.distinct) {

@@ -2,11 +2,12 @@ import type { QueryFinding } from '../../model/finding.js';
 import type { Setting } from '../../model/task.js';
 import type { Split } from '../../template/template.js';
 import { exactTotal } from '../cap.js';
-import { plain } from '../dispatcher.js';
+import { plain, type Options } from '../dispatcher.js';
 import { times } from '../job.js';
 import type { Plan } from '../job.js';
 import { inputOf, merged, narrowed, textCut } from '../scope.js';
 import type { Scope } from '../scope.js';
+import { shortfall } from '../shortfall.js';
 import type { SplitContext, Splitter, ParentQuery } from './splitter.js';
 
 /** A site ignores the control if its first options, this many, all answer as the whole did. */
@@ -43,8 +44,9 @@ export class OptionSplitter implements Splitter {
     const { scope, tally, finding } = whole;
     const { resolver, place } = this.#context;
     const { control } = this.#split;
-    const listed = yield* this.#list(scope);
-    if (!listed) return `is capped, and the options of ${control} could not be read`;
+    const listing = yield* this.#list(scope);
+    if (!listing) return `is capped, and the options of ${control} could not be read`;
+    const listed = listing.wanted;
     if (listed.length === 0) return `is capped, and ${control} has no options to split it by`;
 
     // Parts that replace a real option reach beyond the whole, so its total says nothing about them.
@@ -62,16 +64,28 @@ export class OptionSplitter implements Splitter {
       else differed = true;
     }
     yield times(options.length, part, () => !tally.enough && !ignored());
-    if (!ignored()) return undefined;
+    if (!ignored()) return yield* this.#explainExcepted(listing.excepted, whole);
     tally.losses.gaps = [];
     return `gives the same rows for every ${control}: the filter did not take`;
   }
 
+  /** The rows under an option that the template leaves out count towards the parent's total, and are no gap. */
+  *#explainExcepted(excepted: string[], { scope, tally, finding }: ParentQuery): Plan<undefined> {
+    const { resolver, dispatcher, place } = this.#context;
+    for (const option of shortfall(finding, tally) ? excepted : []) {
+      const found = yield* dispatcher.audit(scope.start, resolver.settings(narrowed(scope, place, option)));
+      const count = exactTotal(found) ?? (found?.rows === 0 ? 0 : Infinity);
+      // An option that counts everything is an "all" that was excepted as such.
+      if (found && !repeatsParent(found, finding!) && count !== exactTotal(finding)) tally.losses.explained += count;
+    }
+    return undefined;
+  }
+
   /** Ranges, prefixes and words have no bearing on a list of options, so one reading serves all of them. */
-  *#list(scope: Scope): Plan<string[] | undefined> {
+  *#list(scope: Scope): Plan<Options | undefined> {
     const { control, except } = this.#split;
     const together = inputOf(scope, control);
-    if (Array.isArray(together)) return together;
+    if (Array.isArray(together)) return { wanted: together, excepted: [] };
     const own = scope.fields.findIndex(([name]) => name === control);
     const chosen = this.#earlier.flatMap((split, place): Setting[] => {
       const option = textCut(scope, place);

@@ -105,7 +105,7 @@ export class PrefixSplitter implements Splitter {
     return answer !== undefined && answer.finding.end !== 'whole';
   }
 
-  /** The longest prefix that the site heeds owns up for all that go on from it. */
+  /** The longest prefix that the site heeds reports the gap for all that go on from it. */
   #unheeded({ scope, tally }: ParentQuery): string | undefined {
     const { heeded } = this.#depth;
     const { control } = this.#split;

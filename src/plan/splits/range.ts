@@ -18,11 +18,25 @@ import type { Answer, SplitContext, Splitter, ParentQuery } from './splitter.js'
 const MOST_STRAY_ANSWERS = 3;
 /** Each shard gets at least this many stripes, so that a crowded end of the range is shared too. */
 const STRIPES = 4;
+const WINDOWS_KEPT = 8;
+
+/** A window of the range that was read to its end. */
+export interface ReadWindow {
+  scope: Scope;
+  span: Span;
+  keys: Set<string>;
+  /** Where one of its rows lies, if the rows show that. */
+  rowAt: number | undefined;
+}
 
 /** Two fields that bound a number or a date. */
 export class RangeSplitter implements Splitter, RangeState {
   readonly exhaustive = true;
   readonly order = new SortOrder();
+  /** The first few windows that were read to their end, for the audit of the range's ends. */
+  readonly windows: ReadWindow[] = [];
+  /** Windows have added up to a total, so no row was lost between them. */
+  areEndsProven = false;
   readonly maxWidth: number;
   readonly periods: number[];
   readonly #split: Split & { kind: 'range' };
@@ -45,6 +59,27 @@ export class RangeSplitter implements Splitter, RangeState {
 
   get ignored(): boolean {
     return this.#strayAnswers >= MOST_STRAY_ANSWERS;
+  }
+
+  get place(): number {
+    return this.#context.place;
+  }
+
+  /** The whole range, no range, and all that lies below and above it. Null if the site takes only narrow ranges. */
+  get bounds(): Record<'whole' | 'blank' | 'below' | 'above', Setting[]> | null {
+    const { from, to, maxSpan } = this.#split;
+    const axis = this.#axis;
+    const between = (low: string, high: string): Setting[] => [
+      [from, low],
+      [to, high],
+    ];
+    if (maxSpan !== undefined) return null;
+    return {
+      whole: between(axis.startOf(0), axis.endOf(axis.size - 1)),
+      blank: between('', ''),
+      below: between('', axis.endOf(-1)),
+      above: between(axis.startOf(axis.size), ''),
+    };
   }
 
   settings(scope: Scope): Setting[] {
@@ -71,6 +106,7 @@ export class RangeSplitter implements Splitter, RangeState {
     const span = this.#spanOf(scope);
     const strays = finding.seen.filter((row) => !meets(this.locate(row) ?? span, span));
     if (finding.end !== 'whole' && strays.length * 2 > finding.seen.length) this.#strayAnswers += 1;
+    if (finding.end === 'whole' && !scope.tentative) this.#keepWindow(scope, span, finding.seen);
     if (!strays[0] || this.#strayed) return;
     this.#strayed = true;
     const { field = '' } = this.#split;
@@ -107,8 +143,15 @@ export class RangeSplitter implements Splitter, RangeState {
       tally.losses.gaps = [];
       tally.losses.explained = Infinity;
     }
+    this.areEndsProven ||= exactTotal(finding) === tally.held && tally.held > (finding?.distinct ?? 0);
     // A shortfall of the whole says more than one of a window within it.
     return shortfall(finding, tally) && !sweep.abandoned ? undefined : sweep.doubt;
+  }
+
+  #keepWindow(scope: Scope, span: Span, rows: Sighting[]): void {
+    if (this.windows.length >= WINDOWS_KEPT || rows.length === 0) return;
+    const place = rows.map((row) => this.locate(row)).find((at) => at && at.lo === at.hi && meets(at, span));
+    this.windows.push({ scope, span, keys: new Set(rows.map(({ key }) => key)), rowAt: place?.lo });
   }
 
   #spanOf(scope: Scope): Span {

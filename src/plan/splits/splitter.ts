@@ -12,6 +12,8 @@ export interface Answer {
   id: string;
   scope: Scope;
   finding: QueryFinding;
+  /** It was read to its end and only looks cut. It is split to find out. */
+  isSuspect?: boolean;
 }
 
 /** What a split divides. */
@@ -49,6 +51,7 @@ export interface QueryResolver {
   search(scope: Scope, tally: Tally): Plan<QueryFinding | undefined>;
   /** The split whose turn it would be if the scope were capped. */
   splitterOf(scope: Scope): Splitter | undefined;
+  settings(scope: Scope): Setting[];
   describe(scope: Scope): string;
 }
 
