@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { expect, test } from '../support/harness.js';
 import { startRegister } from '../support/register.js';
 
@@ -80,6 +81,7 @@ test('Retry-After pauses the host at no cost to the retries, and a wait of hours
   const [refused, again] = site.asked('/firm/F1002');
   expect(again.at - refused.at).toBeGreaterThan(1900);
 
+  rmSync(desk.path('.deepcrawl/site/pauses.json'));
   const second = await desk.run(template);
   expect([second.records, second.summary.resumed]).toEqual([site.records(), true]);
 });
