@@ -11,7 +11,7 @@ import { describeTask } from '../model/task.js';
 import type { Page } from '../model/page.js';
 import { stateFolder } from '../store/scope.js';
 import { Secrets } from '../template/secrets.js';
-import { fieldsOf, type Template } from '../template/template.js';
+import { fieldsOf, isJsonPath, type Template } from '../template/template.js';
 import { SIGN_IN_FILE } from '../run/execute.js';
 import { saveEvidence } from '../run/keeping.js';
 import type { RunOptions, TemplateInput } from '../run/options.js';
@@ -52,6 +52,7 @@ function matchesOn({ results, pages, details, blocked, login }: Template, { dom 
     'results.empty': empty,
     'results.rejected': rejected,
     'results.ready': ready,
+    'results.export': results?.export === 'submit' ? undefined : results?.export,
     [`pages.${pages.kind}`]: 'locator' in pages ? pages.locator : undefined,
     'detail.link':
       link && rows && !/^(text|xpath)=/.test(rows + link) && !`${rows}${link}`.includes(',') ? `${rows} ${link}` : link,
@@ -59,7 +60,7 @@ function matchesOn({ results, pages, details, blocked, login }: Template, { dom 
     blocked,
   };
   return Object.entries(locators).flatMap(([key, locator]) => {
-    if (!locator) return [];
+    if (!locator || isJsonPath(locator)) return [];
     const visible = locateVisible(dom, locator);
     const all = locate(dom, locator);
     const sample =

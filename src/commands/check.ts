@@ -12,7 +12,7 @@ export async function check(input: TemplateInput, options: LoadOptions): Promise
   const warnings = missingSecrets(template, env);
   if (warnings.length === 0) new Secrets(template, env);
   const { results, form } = template;
-  if (form && results && !results.empty && !results.total && !results.response) {
+  if (form && results && !results.empty && !results.total && !results.response && !results.export) {
     warnings.push(
       `${template.places['results.rows']}  with neither \`empty\` nor \`total\`, a query that finds nothing will be a gap`,
     );

@@ -1,3 +1,4 @@
+import { isAscii } from 'node:buffer';
 import { createRequire } from 'node:module';
 import '@exodus/bytes/encoding-lite.js';
 import { legacyHookDecode } from '@exodus/bytes/encoding.js';
@@ -16,14 +17,24 @@ const sniffEncoding = createRequire(import.meta.url)('html-encoding-sniffer') as
 
 const HIDING_STYLE = /(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)/i;
 
-/** The encoding that a browser would read these bytes in. */
-export function encodingOf(bytes: Uint8Array, contentType = ''): string {
-  const transportLayerEncodingLabel = /charset\s*=\s*["']?([\w:.-]+)/i.exec(contentType)?.[1];
-  return sniffEncoding(bytes, { transportLayerEncodingLabel, defaultEncoding: 'UTF-8' });
+export function charsetIn(contentType: string): string | undefined {
+  return /charset\s*=\s*["']?([\w:.-]+)/i.exec(contentType)?.[1];
+}
+
+/** The encoding that a byte-order mark, the header or a tag in the first kilobyte names. Without one, a browser guesses. */
+export function declaredEncoding(bytes: Uint8Array, contentType = ''): string | undefined {
+  return (
+    sniffEncoding(bytes, { transportLayerEncodingLabel: charsetIn(contentType), defaultEncoding: '' }) || undefined
+  );
+}
+
+/** Whether `decodeHtml` is sure to give what a browser reads. ISO-2022-JP is ASCII with escape characters. */
+export function isDecodable(bytes: Uint8Array, contentType?: string): boolean {
+  return (isAscii(bytes) && !bytes.includes(0x1b)) || declaredEncoding(bytes, contentType) !== undefined;
 }
 
 export function decodeHtml(bytes: Uint8Array, contentType?: string): string {
-  return legacyHookDecode(bytes, encodingOf(bytes, contentType));
+  return legacyHookDecode(bytes, declaredEncoding(bytes, contentType) ?? 'utf-8');
 }
 
 export function hidesInMarkup({ name, attribs }: Element): boolean {

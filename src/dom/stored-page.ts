@@ -49,7 +49,12 @@ export function restorePage(text: string): Page {
   const { url, base, dialogs, nodes } = stored.dom;
   const root = new Document([]);
   for (const node of nodes) appendJson(root, node);
-  const messages = [stored.file, ...stored.exchanges, ...stored.exchanges.map(({ request }) => request)];
+  const messages = [
+    stored.file,
+    stored.exported,
+    ...stored.exchanges,
+    ...stored.exchanges.map(({ request }) => request),
+  ];
   for (const message of messages) {
     if (message?.body !== undefined) message.body = Buffer.from(String(message.body), 'base64');
   }

@@ -1,7 +1,8 @@
+import { isUtf8 } from 'node:buffer';
 import { readFile, stat } from 'node:fs/promises';
 import { pathToFileURL } from 'node:url';
 import { getSystemErrorMap } from 'node:util';
-import { decodeHtml, parseHtml } from '../dom/parse.js';
+import { declaredEncoding, decodeHtml, parseHtml } from '../dom/parse.js';
 import { Halt, messageOf, UsageError } from '../model/halt.js';
 import type { Snapshot } from '../model/snapshot.js';
 import { reportPage, type PageReport } from './inspect-page.js';
@@ -35,11 +36,22 @@ async function readSavedPage(path: string): Promise<Snapshot> {
   const file = await stat(path).catch((error) => explainFileError(error, path));
   if (!file.isFile()) throw new UsageError('not a regular file');
   if (file.size > MOST_MEGABYTES * 1e6) throw new UsageError(`larger than the limit of ${MOST_MEGABYTES} MB`);
-  const html = decodeHtml(await readFile(path).catch((error) => explainFileError(error, path)));
+  const bytes = await readFile(path).catch((error) => explainFileError(error, path));
+  const html = decodeHtml(bytes);
   const start = html.slice(0, SNIFFED_CHARACTERS);
   const isBinary = start.startsWith('%PDF-') || (start.includes('\0') && !start.trimStart().startsWith('<'));
   if (isBinary) throw new UsageError('not an HTML file');
-  return parseHtml(html, pathToFileURL(path).href);
+  if (/^MIME-Version:/im.test(start) && !start.trimStart().startsWith('<'))
+    throw new UsageError('not an HTML file, but a web archive (MHTML). Save the page as "HTML only"');
+  const page = parseHtml(html, pathToFileURL(path).href);
+  if (isUtf8(bytes) || declaredEncoding(bytes)) return page;
+  // A browser also heeds a tag that comes after the first kilobyte.
+  const lateTags = page.$('meta[charset], meta[http-equiv]').toArray();
+  const label = lateTags
+    .map(({ attribs }) => (attribs.charset ? `charset=${attribs.charset}` : attribs.content))
+    .join(';');
+  if (declaredEncoding(bytes, label)) return parseHtml(decodeHtml(bytes, label), page.url);
+  throw new UsageError('not UTF-8, and it names no encoding. Put a tag such as <meta charset="gbk"> at its start');
 }
 
 /** Opens live pages. Addresses of one site in a row share a browser, and so its robots.txt and its pace. */

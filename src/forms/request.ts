@@ -1,8 +1,9 @@
+import { normalizeEncoding } from '@exodus/bytes/encoding.js';
 import { percentEncodeAfterEncoding } from '@exodus/bytes/whatwg.js';
 import type { Element } from 'domhandler';
 import { findSubmit } from '../detect/forms/controls.js';
 import { absolute, addressOf } from '../dom/address.js';
-import { encodingOf } from '../dom/parse.js';
+import { declaredEncoding, isDecodable } from '../dom/parse.js';
 import { textOf } from '../dom/text.js';
 import { closest, descendants } from '../dom/tree.js';
 import { header, type Request } from '../model/http.js';
@@ -36,6 +37,14 @@ function ownValues(control: Element): string[] {
   return /^(submit|button|reset|image)$/.test(typeOf(control)) ? [] : [attribs.value ?? ''];
 }
 
+const hasEscapedBytes = (text: string): boolean => /%[89a-f][\da-f]/i.test(text);
+
+/** Where a page names no encoding, only the browser knows what bytes to send for anything but ASCII. */
+function isSurelyRead(page: Page): boolean {
+  const body = page.exchanges.at(-1)?.body;
+  return body !== undefined && isDecodable(body, header(page, 'content-type'));
+}
+
 function submission(
   page: Page,
   form: Element | undefined,
@@ -46,10 +55,14 @@ function submission(
   const action = form && absolute(page.dom, form, button?.attribs.formaction ?? (form.attribs.action || page.dom.url));
   if (!form || !action || !document?.body || form.attribs.target || /multipart|plain/i.test(form.attribs.enctype ?? ''))
     return undefined;
-  const encoding = encodingOf(document.body, header(page, 'content-type'));
+  const accepted = form.attribs['accept-charset']
+    ?.split(/[\s,]+/)
+    .map(normalizeEncoding)
+    .find(Boolean);
+  const encoding = accepted ?? declaredEncoding(document.body, header(page, 'content-type'));
   const encode = (text: string): string =>
     percentEncodeAfterEncoding(
-      encoding.replace(/^utf-16.*/i, 'utf-8'),
+      encoding?.replace(/^utf-16.*/i, 'utf-8') ?? 'utf-8',
       text.replace(/\r\n?|\n/g, '\r\n'),
       ESCAPED,
       true,
@@ -63,6 +76,7 @@ function submission(
       (values.get(control) ?? ownValues(control)).map((value) => `${encode(control.attribs.name!)}=${encode(value)}`),
     )
     .join('&');
+  if (hasEscapedBytes(action + data) && !(encoding && isSurelyRead(page))) return undefined;
   const url = action.replace(/#.*/s, '');
   if (form.attribs.method?.toLowerCase() !== 'post')
     return { url: `${url.replace(/\?.*/s, '')}?${data}`, method: 'GET', headers: {} };
@@ -75,6 +89,7 @@ export function clickRequest(page: Page, element: Element, values: ControlValues
   if (!target) return undefined;
   if (target.name !== 'a') return submission(page, formOf(target), values, target);
   const url = addressOf(page.dom, target);
+  if (/[^ -~]/.test(target.attribs.href ?? '') && !isSurelyRead(page)) return undefined;
   if (url)
     return /^https?:/.test(url) && !target.attribs.target
       ? { url: url.replace(/#.*/s, ''), method: 'GET', headers: {} }

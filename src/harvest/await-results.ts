@@ -69,7 +69,9 @@ export async function awaitResults(scope: TaskScope, first: Page, expectation: E
   if (outcome.kind === 'rejected')
     throw new NonRetryableError(`the site rejected the query: ${outcome.message.slice(0, 300)}`);
   if (outcome.kind === 'download')
-    throw new NonRetryableError(`the site answered with a file (${page.file!.url}), not with results`);
+    throw new NonRetryableError(
+      `the site answered with a file (${page.file!.url}), not with results. \`export: submit\` reads its rows`,
+    );
   notePage(scope, 0, page);
   await session.highlight(rows.flatMap(({ element }) => element ?? []));
   return current;

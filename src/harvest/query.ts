@@ -34,7 +34,7 @@ function findingOf(
 ): QueryFinding {
   const last = readings.at(-1)!;
   const keys = keysOf(readings);
-  const isCutOff = end === 'short' && last.ending.kind === 'no pager';
+  const isCutOff = end === 'short' && last.ending.kind === 'no pager' && !scope.template.results!.export;
   return {
     kind: 'query',
     end,

@@ -10,6 +10,7 @@ import type { ResultPage } from '../read/results.js';
 import type { Finder } from '../session/session.js';
 import type { Form, Locator } from '../template/template.js';
 import { awaitResults } from './await-results.js';
+import { withExport } from './export.js';
 import { checkOwnRequests } from './own-requests.js';
 import { Retries } from './retry.js';
 import type { TaskScope } from './scope.js';
@@ -176,11 +177,12 @@ export class ResultList {
   }
 
   async #arrive(page: Page, before: ResultPage[] = []): Promise<ResultPage> {
-    this.current = await awaitResults(this.#scope, page, {
+    const shown = await awaitResults(this.#scope, page, {
       settings: this.#query.settings,
       before: before.map(({ signature }) => signature),
       isFirstPage: this.number === 0,
     });
+    this.current = await withExport(this.#scope, shown, this.#query.settings);
     this.number++;
     return this.current;
   }

@@ -38,6 +38,8 @@ export interface Page {
   earlierJson?: Value[];
   /** A file that came in place of a page. Its body is empty unless a download was asked for. */
   file?: Reply;
+  /** The file that a click on `results.export` brought from this page. */
+  exported?: Reply;
   /** A request that failed, so what the page shows may be stale or falsely empty. */
   failure?: FailedRequest;
   /** A request that robots.txt or the scope ruled out. */

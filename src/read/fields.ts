@@ -52,6 +52,10 @@ interface FieldContext extends ReadContext {
 
 const MISSING_COLUMN = 'no column is called';
 
+export function missingColumn(header: string, headers: string[]): string {
+  return `${MISSING_COLUMN} "${header}"; the table has: ${headers.join(', ')}`;
+}
+
 /** Whether a flaw says that the row's table lacks a field's column. */
 export function isMissingColumn(flaw: string): boolean {
   return flaw.startsWith(`: ${MISSING_COLUMN} "`, flaw.indexOf(': '));
@@ -68,7 +72,7 @@ function cellsOfColumn(row: Element, header: string): Element[] | undefined {
 function columnProblem({ source, many }: Field, row: Item): string | undefined {
   if (source.kind !== 'column' || !isElement(row)) return undefined;
   const cells = cellsOfColumn(row.node, source.header);
-  if (!cells) return `${MISSING_COLUMN} "${source.header}"; the table has: ${headersOf(row.node).join(', ')}`;
+  if (!cells) return missingColumn(source.header, headersOf(row.node));
   if (many || !isHeaderRepeated(row.node, source.header)) return undefined;
   // Wide tables repeat a column at their far end, and then it does not matter which is read.
   if (new Set(cells.map((cell) => textOf(cell))).size <= 1) return undefined;

@@ -1,4 +1,7 @@
+import { isUtf8 } from 'node:buffer';
+import { legacyHookDecode, normalizeEncoding } from '@exodus/bytes/encoding.js';
 import { JSONPathNode, jsonpath } from 'json-p3';
+import { charsetIn } from '../dom/parse.js';
 import type { Value } from '../model/record.js';
 
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
@@ -9,6 +12,15 @@ export function parseJson(text: string): Value {
   const quoteLong = (token: string): string =>
     /^-?\d{16,}$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${token}"` : token;
   return JSON.parse(/\d{16}/.test(text) ? text.replace(STRING_OR_NUMBER, quoteLong) : text) as Value;
+}
+
+/**
+ * The JSON in a reply, which is UTF-8 whatever its label says, as it is to `fetch`. Bytes that cannot be UTF-8 are
+ * meant for a script's XMLHttpRequest, which goes by the label.
+ */
+export function jsonIn(body: Buffer, contentType: string): Value {
+  const labelled = isUtf8(body) ? null : normalizeEncoding(charsetIn(contentType) ?? '');
+  return parseJson(legacyHookDecode(body, labelled ?? 'utf-8'));
 }
 
 /** The object or list that a string holds as JSON. Any other value stays as it is. */
@@ -39,4 +51,18 @@ export function jsonRows(data: Value, path: string): Value[] | undefined {
   if (rows.length > 0) return rows;
   const list = path.replace(/(\[\*\]|\.\*|\[\?.*\])[^*?]*$/, '');
   return list !== path && byJsonPath(data, list).map(unwrapped).some(Array.isArray) ? [] : undefined;
+}
+
+/** Whether a value says yes. Old services write their flags as text. */
+function isTrue(value: Value): boolean {
+  if (typeof value === 'string') return !/^(|false|0|no?|null)$/i.test(value.trim());
+  return typeof value === 'object' ? Object.keys(value ?? {}).length > 0 : Boolean(value);
+}
+
+/** What a sign that is JSONPath finds, as text, if it holds. One that ends in a filter holds if anything passes that. */
+export function jsonSign(data: Value | undefined, path: string): string | undefined {
+  const matches = data === undefined ? [] : byJsonPath(data, path);
+  const [found] = /\[\s*\?.*\]$/.test(path) ? matches : matches.filter(isTrue);
+  if (found === undefined) return undefined;
+  return typeof found === 'string' && found ? found : `${path} is ${JSON.stringify(found)}`;
 }

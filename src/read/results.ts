@@ -5,13 +5,14 @@ import { contains } from '../dom/tree.js';
 import type { Total } from '../model/finding.js';
 import { Halt } from '../model/halt.js';
 import type { Page } from '../model/page.js';
-import type { Detail, Locator, Results } from '../template/template.js';
+import { isJsonPath, type Detail, type Locator, type Results } from '../template/template.js';
 import { fieldContext, type ReadOptions } from './context.js';
+import { offersExport, readExportRows } from './export.js';
 import { isBlank, readFields, type ReadContext } from './fields.js';
 import { identifyRow, siteId, type IdentifiedRow } from './identity.js';
-import { jsonRows } from './json.js';
+import { jsonRows, jsonSign } from './json.js';
 import { readRows, type Row } from './rows.js';
-import { isSignedOut, saysSomething, showsSign } from './signs.js';
+import { isSignedOut, saysSomething } from './signs.js';
 import { readTotal } from './total.js';
 
 /** How a submit or a page turn ended. A refusal never gets this far: the session stops at it. */
@@ -44,6 +45,11 @@ function readJsonRows({ json, earlierJson = [] }: Page, results: Results, contex
   }));
 }
 
+function listedRows(page: Page, results: Results, context: ReadContext): Row[] | undefined {
+  if (results.export) return readExportRows(page, results, context);
+  return results.response ? readJsonRows(page, results, context) : readRows(results, context);
+}
+
 /** Whether a page is the record that `detail` describes: it must give the key, or with no key every required field. */
 function isRecordPage({ fields }: Detail, results: Results, context: ReadContext): boolean {
   const values = readFields(fields, { node: context.page.root }, context).fields;
@@ -57,8 +63,9 @@ function isRecordPage({ fields }: Detail, results: Results, context: ReadContext
 }
 
 /** What a sign says, if it shows. A record may hold any words, so a match inside one is no sign. */
-function signText({ dom }: Page, sign: Locator | undefined, rows: IdentifiedRow[]): string | undefined {
+function signText({ dom, json }: Page, sign: Locator | undefined, rows: IdentifiedRow[]): string | undefined {
   if (!sign) return undefined;
+  if (isJsonPath(sign)) return jsonSign(json, sign);
   const outsideRows = locateVisible(dom, sign).filter(
     (match) => !rows.some(({ element }) => element && contains(element, match)),
   );
@@ -66,17 +73,18 @@ function signText({ dom }: Page, sign: Locator | undefined, rows: IdentifiedRow[
   return dialogShowing(dom, sign) ?? (shown && (textOf(shown) || sign));
 }
 
-/** The first outcome that holds wins. `countsNone` says that a total of 0 or an empty JSON list was found. */
+/** The first outcome that holds wins. `countsNone` says that a total of 0 or an empty JSON list or export was found. */
 function outcomeOf(page: Page, rows: IdentifiedRow[], countsNone: boolean, options: ReadOptions): Outcome {
   const { template } = options;
   const results = template.results!;
-  if (page.file) return { kind: 'download' };
+  if (page.file && results.export !== 'submit') return { kind: 'download' };
   if (isSignedOut(page, template.login)) return { kind: 'signed out' };
   if (signText(page, results.capped, rows)) return { kind: 'capped' };
   const message = signText(page, results.rejected, rows);
   if (message) return { kind: 'rejected', message };
   if (rows.length > 0) return { kind: 'rows' };
-  if (countsNone || showsSign(page.dom, results.empty)) return { kind: 'empty' };
+  if (countsNone || signText(page, results.empty, [])) return { kind: 'empty' };
+  if (offersExport(page, results)) return { kind: 'rows' };
   if (page.status >= 400) return { kind: 'unknown' };
   const level = template.details.findIndex((detail) => isRecordPage(detail, results, fieldContext(page, options)));
   return level < 0 ? { kind: 'unknown' } : { kind: 'single hit', level };
@@ -86,7 +94,7 @@ export function readResults(page: Page, options: ReadOptions): ResultPage {
   const { template } = options;
   const results = template.results!;
   const context = fieldContext(page, options);
-  const listed = results.response ? readJsonRows(page, results, context) : readRows(results, context);
+  const listed = listedRows(page, results, context);
   const rows = (listed ?? []).map((row) => identifyRow(row, page.dom, template));
 
   const root = results.response ? { json: page.json ?? null } : { node: page.dom.root };
@@ -95,7 +103,7 @@ export function readResults(page: Page, options: ReadOptions): ResultPage {
     throw new Halt('unexpected', `${template.places['results.rows']}  ${stated.problem}`);
   const total = stated && 'count' in stated ? stated : null;
 
-  const isEmptyList = results.response !== undefined && listed?.length === 0;
+  const isEmptyList = (results.response ?? results.export) !== undefined && listed?.length === 0;
   const isZeroTotal = total?.precision === 'exact' && total.count === 0;
   const outcome = outcomeOf(page, rows, isEmptyList || isZeroTotal, options);
   const awaitedSign = outcome.kind === 'rows' && !page.isJsonOnly ? results.ready : undefined;

@@ -1,5 +1,4 @@
-import { parseJson } from '../read/json.js';
-import { decodeHtml } from '../dom/parse.js';
+import { jsonIn } from '../read/json.js';
 import { header } from '../model/http.js';
 import { messageOf } from '../model/halt.js';
 import type { Value } from '../model/record.js';
@@ -10,7 +9,7 @@ const PAGING = /page(?!.?(size|len|count))|offset|start|from|skip|cursor|after|\
 
 export function jsonOf({ status = 0, headers = {}, body }: Exchange): Value {
   if (status >= 400) throw new Error(`status ${status}`);
-  return parseJson(decodeHtml(body!, header({ headers }, 'content-type')));
+  return jsonIn(body!, header({ headers }, 'content-type'));
 }
 
 function isOtherPage(one: Exchange, other: Exchange): boolean {

@@ -1,4 +1,5 @@
-import { decodeHtml, parseHtml } from '../dom/parse.js';
+import { isUtf8 } from 'node:buffer';
+import { decodeHtml, isDecodable, parseHtml } from '../dom/parse.js';
 import { header, type Reply } from '../model/http.js';
 import type { Validators } from '../model/task.js';
 import { hasClosingTags } from '../read/reply.js';
@@ -17,6 +18,12 @@ export function conditionalHeaders({ etag, lastModified }: Validators = {}): Rec
 
 export function markupOf(reply: Reply): string {
   return decodeHtml(reply.body, header(reply, 'content-type'));
+}
+
+/** Whether only the browser can take a reply in: its encoding is for it to guess, or a cookie cannot be handed to it. */
+export function needsBrowser(reply: Reply): boolean {
+  const setsOddCookie = [reply.headers['set-cookie'] ?? []].flat().some((line) => !isUtf8(Buffer.from(line, 'latin1')));
+  return setsOddCookie || !isDecodable(reply.body, header(reply, 'content-type'));
 }
 
 /** A reply as it was sent, with no script run and no style applied. */

@@ -13,7 +13,7 @@ import {
 
 const DELIMITERS = [',', ';', '\t', '|'];
 /** With one column, a comma is part of the value. */
-export const NO_DELIMITER = '\0';
+const NO_DELIMITER = '\0';
 const LINE_ENDS = ['\r\n', '\n', '\r'];
 /** Excel's own way to name the delimiter, in a first line. */
 const DELIMITER_LINE = /^"?sep=(.)"?(?=[\r\n])/i;
@@ -21,7 +21,7 @@ const DELIMITER_LINE = /^"?sep=(.)"?(?=[\r\n])/i;
 /** Excel keeps leading zeros only in a cell written as ="007". */
 const cellText = (cell: string): string => cell.trim().replace(/^="(.*)"$/s, '$1');
 
-export function csvRows(text: string, delimiter: string, most = -1): TableRow[] {
+function csvRows(text: string, delimiter: string, most = -1): TableRow[] {
   // Loaded here, since few templates need it and `check` should answer at once.
   const { parse } = createRequire(import.meta.url)('csv-parse/sync') as typeof import('csv-parse/sync');
   const options = { delimiter, record_delimiter: LINE_ENDS, relax_column_count: true, relax_quotes: true, info: true };
@@ -88,7 +88,7 @@ export function csvTable(csv: string, columns: string[]): Table | undefined {
     const message = `this row has more cells than the header. Put quotes round a value that holds "${delimiter}"`;
     throw new TableError(message, overfull.line);
   }
-  return { ...table, delimiter };
+  return table;
 }
 
 /** The rows of CSV text that has no header: in columns if most of its lines have a delimiter, else whole lines. */

@@ -11,8 +11,6 @@ export interface Table {
   header: TableRow;
   /** The rows below the header, without blank ones and repeats of the header. */
   rows: TableRow[];
-  delimiter?: string;
-  sheet?: string;
 }
 
 /** A file that cannot be read as a table. The caller knows the file's name, and puts it first. */
@@ -36,6 +34,9 @@ export function plainName(name: string): string {
     .toLowerCase()
     .replace(/[\s_-]+|[:*]\s*$/g, '');
 }
+
+export const isSumsLabel = (cell: string): boolean =>
+  /^((grand |sub)?totals?|sum|summe|gesamt(summe)?|totaa?le?|合计|总计|合計|總計):?$/i.test(cell);
 
 export const filledCells = ({ cells }: TableRow): string[] => cells.filter(Boolean);
 

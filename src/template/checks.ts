@@ -4,7 +4,7 @@ import { locatorProblem } from './locator-check.js';
 import { didYouMean } from './nearest.js';
 import type { Problem } from './problems.js';
 import type { Path } from './source.js';
-import { TOPIC_ORDERS, fieldsOf, type Field, type Step, type Template } from './template.js';
+import { TOPIC_ORDERS, fieldsOf, isJsonPath, type Field, type Step, type Template } from './template.js';
 
 const OUTPUT = /^postgres(ql)?:\/\/|\.(jsonl|json|csv|xlsx|sqlite|warc\.gz)$|^-$/i;
 const isSealed = (text: string): boolean => text.includes('${env.');
@@ -138,6 +138,33 @@ function* nameProblems(template: Template): Generator<Problem> {
   }
 }
 
+function* exportProblems({ results, form, pages, details, crawl }: Template): Generator<Problem> {
+  if (results && !results.export && !results.rows)
+    yield { path: ['results'], message: '`results` needs `rows`, or `export`' };
+  if (!results?.export) return;
+  const path = ['results', 'export'];
+  if (crawl) yield { path, message: '`export` cannot stand beside `crawl`' };
+  if (results.export === 'submit' && !form) yield { path, message: '`export: submit` needs a `form`' };
+  if (pages.kind !== 'none') yield { path: ['pages'], message: 'an export holds all the rows, so leave `pages` out' };
+  if (details[0] && 'link' in details[0])
+    yield {
+      path: ['detail', 0, 'link'],
+      message: 'rows from `export` hold no links; use `url`, as in /notice?id={id}',
+    };
+  const fields = Object.entries(results.fields);
+  if (!fields.some(([, { source }]) => source.kind === 'column'))
+    yield {
+      path: ['results', 'fields'],
+      message: 'under `export`, at least one field must name a `column` of the file',
+    };
+  for (const [name, { source, attr, fields: inner }] of fields) {
+    if (source.kind !== 'select' && source.kind !== 'label' && !attr && !inner) continue;
+    const message =
+      'under `export` a field reads a `column` of the file, which has no elements, captions or attributes';
+    yield { path: ['results', 'fields', name], message };
+  }
+}
+
 /** Every locator, with its path and whether it is JSONPath. */
 function* locators(template: Template): Generator<[Path, string | undefined, boolean?]> {
   const { results, form, login, pages, details, before, blocked } = template;
@@ -151,7 +178,9 @@ function* locators(template: Template): Generator<[Path, string | undefined, boo
   yield [['blocked'], blocked];
   for (const key of ['signedIn', 'submit'] as const) yield [['login', key], login?.[key]];
   for (const key of ['within', 'submit'] as const) yield [['form', key], form?.[key]];
-  for (const key of ['capped', 'empty', 'rejected', 'ready'] as const) yield [['results', key], results?.[key]];
+  for (const key of ['capped', 'empty', 'rejected'] as const)
+    yield [['results', key], results?.[key], Boolean(results?.response) && isJsonPath(results?.[key])];
+  for (const key of ['ready', 'export'] as const) yield [['results', key], results?.[key]];
   yield [['results', 'rows'], results?.rows, Boolean(results?.response)];
   if ('locator' in pages) yield [['pages', pages.kind], pages.locator];
   for (const [at, detail] of details.entries()) if ('link' in detail) yield [['detail', at, 'link'], detail.link];
@@ -169,7 +198,7 @@ function* locators(template: Template): Generator<[Path, string | undefined, boo
 
 /** What the schema cannot see: keys that contradict each other, names that refer to nothing, locators that do not parse. */
 export async function crossCheck(template: Template): Promise<Problem[]> {
-  const problems = [...shapeProblems(template), ...nameProblems(template)];
+  const problems = [...shapeProblems(template), ...nameProblems(template), ...exportProblems(template)];
   for (const [path, locator, isJson] of locators(template)) {
     const message = locator && !isSealed(locator) && (await locatorProblem(locator, isJson));
     if (message) problems.push({ path, message });

@@ -1,9 +1,8 @@
-import { TableError, type TableRow } from '../tables/table.js';
+import { TableError, isSumsLabel, type TableRow } from '../tables/table.js';
 import { MOST_DIGITS } from '../tables/workbook.js';
 
 const EXPONENT = /^\d([.,]\d+)?E\+\d\d$/;
 const FORMULA_ERROR = /^#(N\/A|REF!|VALUE!|DIV\/0!|NAME\?|NUM!|NULL!|SPILL!|#{3,})$/;
-const TOTAL = /^((grand |sub)?totals?|sum|summe|gesamt(summe)?|totaa?le?|合计|总计|合計|總計):?$/i;
 
 function valueProblem(value: string, kind: string | undefined): string | undefined {
   if (FORMULA_ERROR.test(value)) return `${value} is a spreadsheet's error and no value. Correct or delete the cell`;
@@ -15,7 +14,7 @@ function valueProblem(value: string, kind: string | undefined): string | undefin
 /** A company may be called Total. A sum is told from it by its blank cells, or by the codes above it. */
 function endsInSum(rows: TableRow[], column: number): boolean {
   const last = rows.at(-1)!;
-  if (rows.length < 2 || !TOTAL.test(last.cells[column] ?? '')) return false;
+  if (rows.length < 2 || !isSumsLabel(last.cells[column] ?? '')) return false;
   const above = rows.slice(0, -1);
   const leavesBlanks = above.at(-1)!.cells.some((cell, at) => cell && !last.cells[at]);
   return leavesBlanks || above.every(({ cells }) => /\d/.test(cells[column] ?? ''));

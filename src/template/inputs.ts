@@ -2,7 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { withoutInvisibles } from '../model/characters.js';
 import { UsageError } from '../model/halt.js';
 import { csvTable, headlessRows } from '../tables/csv.js';
-import { EncodingError, decodeText } from '../tables/read.js';
+import { EncodingError, decodeText } from '../tables/decode.js';
 import { TableError, countNamed, filledCells, headerAmong, plainName, tableUnder } from '../tables/table.js';
 import type { Table, TableRow } from '../tables/table.js';
 import { isWorkbook, readWorkbook, type Sheet } from '../tables/workbook.js';

@@ -103,7 +103,7 @@ export async function loadTemplate(given: string | object, options: LoadOptions 
     start: [...new Set(written.start)],
     places: placesOf(source, parsed.data, secrets),
     tables: readTables(parsed.data, beside),
-    pages: written.pages ?? { kind: 'detect' },
+    pages: written.pages ?? { kind: written.results?.export ? 'none' : 'detect' },
     details: detail,
     proxies: Array.isArray(proxies) ? proxies : [readText(beside(proxies.file))],
     ca: ca && readText(beside(ca)),

@@ -1,6 +1,19 @@
 import * as z from 'zod';
 import { readingProblem } from '../dates/tokens.js';
-import { calendar, count, filledText, flag, map, oneOf, pattern, present, refuse, some, text } from './scalars.js';
+import {
+  calendar,
+  count,
+  encoding,
+  filledText,
+  flag,
+  map,
+  oneOf,
+  pattern,
+  present,
+  refuse,
+  some,
+  text,
+} from './scalars.js';
 import { locator } from './schema-form.js';
 import type { Detail, Field, FieldSource, Pages, Results } from './template.js';
 
@@ -62,7 +75,7 @@ const field: z.ZodType<Field> = z.union([
 const someFields = fields.refine((named) => Object.keys(named).length > 0, 'must name at least one field');
 
 export const results: z.ZodType<Results> = map({
-  rows: locator.describe('Each record.'),
+  rows: locator.default('').describe('Each record. Needed unless `export` is set.'),
   key: some(filledText).default([]).describe('The fields that identify a record.'),
   fields: someFields,
   total: field.optional().describe('How many rows the site says match.'),
@@ -72,6 +85,12 @@ export const results: z.ZodType<Results> = map({
   rejected: locator.optional().describe('A sign of a form error.'),
   ready: locator.optional().describe('A sign that results which trickle in have all arrived.'),
   response: filledText.optional().describe('Part of the URL of the JSON response that holds the records.'),
+  export: locator.optional().describe('What to click for a CSV or Excel file of the rows, or `submit`.'),
+  encoding: encoding.optional().describe('Of the exported file, if the site does not name it and it is not UTF-8.'),
+}).transform((given, context): Results => {
+  if (!given.export && given.encoding) return refuse(context, 'needs `export`', 'encoding');
+  const rival = given.export && (['rows', 'response'] as const).find((key) => given[key]);
+  return rival ? refuse(context, 'cannot stand beside `export`, whose file gives the rows', rival) : given;
 });
 
 export const pages: z.ZodType<Pages> = z.union([

@@ -4,6 +4,9 @@ import type { Input } from '../model/task.js';
 /** CSS, `text=...` or `xpath=...`; under `results.response`, JSONPath. */
 export type Locator = string;
 
+/** Under `response`, a sign may be sought on the page or in the JSON. */
+export const isJsonPath = (sign: Locator | undefined): boolean => sign?.startsWith('$') ?? false;
+
 export type Step = { optional: boolean } & (
   | { kind: 'click' | 'wait'; target: Locator }
   | { kind: 'fill'; fields: [field: string, input: Input][] }
@@ -94,6 +97,7 @@ export interface Field {
 }
 
 export interface Results {
+  /** Empty under `export`. */
   rows: Locator;
   /** Empty if the whole record is the key. */
   key: string[];
@@ -105,6 +109,10 @@ export interface Results {
   rejected?: Locator;
   ready?: Locator;
   response?: string;
+  /** What to click for a file of all the rows, or `submit` if the form answers with it. */
+  export?: string;
+  /** Of that file. */
+  encoding?: string;
 }
 
 export type Pages =

@@ -19,11 +19,17 @@ type Part0 =
       /** An extractor of the hooks module. */
       hook?: Scalar;
       attr?: Scalar;
+      /** The value is HTML, and its text is wanted. */
+      stripTags?: Scalar;
       /** Keeps group 1, else the match. */
       regex?: Scalar;
       type?: 'text' | 'number' | 'date' | 'html' | (string & {});
-      /** Of a date: tokens such as MM/dd/yyyy, or epoch-ms. */
-      format?: Scalar;
+      /** Of a date: tokens such as MM/dd/yyyy, or epoch-ms; or a list of formats. */
+      format?: Scalar | readonly Scalar[];
+      /** Of a date. Default: the template's, else the locale's. */
+      calendar?: 'gregory' | 'buddhist' | 'roc' | 'japanese' | 'persian' | 'islamic-umalqura' | (string & {});
+      /** The date is never in the future. */
+      past?: Scalar;
       many?: Scalar;
       fields?: { [name: string]: Part0 };
       download?: Scalar;
@@ -39,6 +45,8 @@ export interface WrittenTemplate {
   /** Of the browser, and for reading numbers and dates. */
   locale?: Scalar;
   timezone?: Scalar;
+  /** Of every date that is read or typed. Default for reading: the locale's. */
+  calendar?: 'gregory' | 'buddhist' | 'roc' | 'japanese' | 'persian' | 'islamic-umalqura' | (string & {});
   /** ${NAME} works in any value; ${env.NAME} reads a secret. */
   vars?: { [name: string]: Scalar };
   login?: {
@@ -98,9 +106,14 @@ export interface WrittenTemplate {
             max?: Scalar;
             step?: Scalar;
             format?: Scalar;
-            /** A CSV file or a list beside the template: one query for each row. */
+            calendar?: 'gregory' | 'buddhist' | 'roc' | 'japanese' | 'persian' | 'islamic-umalqura' | (string & {});
+            /** A CSV or .xlsx file, or a list, beside the template: one query for each row. */
             file?: Scalar;
             column?: Scalar;
+            /** Of a file that is not UTF-8, such as windows-1252 or gbk. */
+            encoding?: Scalar;
+            /** Of a workbook in which several would fit. */
+            sheet?: Scalar;
             value?: readonly Scalar[] | Scalar;
             /** The suggestions that appear once the value is typed. */
             pick?: Scalar;
@@ -168,6 +181,7 @@ export interface WrittenTemplate {
           max?: Scalar;
           step?: Scalar;
           format?: Scalar;
+          calendar?: 'gregory' | 'buddhist' | 'roc' | 'japanese' | 'persian' | 'islamic-umalqura' | (string & {});
           /** The widest range that the site accepts, both ends counted. */
           maxSpan?: Scalar;
           /** A select or radio group to go through. */
@@ -191,6 +205,7 @@ export interface WrittenTemplate {
           max?: Scalar;
           step?: Scalar;
           format?: Scalar;
+          calendar?: 'gregory' | 'buddhist' | 'roc' | 'japanese' | 'persian' | 'islamic-umalqura' | (string & {});
           /** The widest range that the site accepts, both ends counted. */
           maxSpan?: Scalar;
           /** A select or radio group to go through. */
@@ -210,8 +225,8 @@ export interface WrittenTemplate {
         };
   };
   results?: {
-    /** Each record. */
-    rows: Scalar;
+    /** Each record. Needed unless `export` is set. */
+    rows?: Scalar;
     /** The fields that identify a record. */
     key?: readonly Scalar[] | Scalar;
     fields: { [name: string]: Part0 };
@@ -229,6 +244,10 @@ export interface WrittenTemplate {
     ready?: Scalar;
     /** Part of the URL of the JSON response that holds the records. */
     response?: Scalar;
+    /** What to click for a CSV or Excel file of the rows, or `submit`. */
+    export?: Scalar;
+    /** Of the exported file, if the site does not name it and it is not UTF-8. */
+    encoding?: Scalar;
   };
   /** Left out, the pager is detected. */
   pages?:

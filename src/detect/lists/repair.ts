@@ -50,7 +50,7 @@ function totalRepair(page: Snapshot, total: Field, rows: Element[]): string[] {
 
 /** For a page that a template no longer fits: the locators that would fit now, as lines for a person to read. */
 export function suggestRepairs(page: Snapshot, results: Results): string[] {
-  if (results.response) return [];
+  if (results.response || results.export) return [];
   const samplesOf = (rows: Element[]): Sample[] => rows.slice(0, MOST_SAMPLES).map((node) => ({ page, node }));
   const bare: Results = {
     ...results,

@@ -19,10 +19,10 @@ import { SessionContext } from './context.js';
 import { TabDriver } from './driver.js';
 import { Entrance } from './entrance.js';
 import { evidenceOf } from './evidence.js';
+import { fileAfter } from './files.js';
 import { Tab, type GotoOptions } from './tab.js';
 
 const PERSON_MS = 15 * 60_000;
-const FILE_WITHIN_MS = 3000;
 
 /** The steps of a search that `SearchResult` leaves out. */
 export interface SearchSteps {
@@ -116,11 +116,15 @@ export class BrowserSession implements Session {
     await filler.fill(settings);
     if (!isReused && form.submit !== 'none') await filler.checkSplitFields();
     const filled = driver.page;
-    const submitted = await filler.submit();
+    const submitted = await this.#submit(filler);
     for (const step of form.after) await runStep(driver, hasRows(driver.page) ? step : { ...step, optional: true });
 
     const stages = [...new Set([filled, submitted, driver.page])].filter((stage) => stage !== opened);
-    const page = { ...driver.page, exchanges: stages.flatMap(({ exchanges }) => exchanges) };
+    const page = {
+      ...driver.page,
+      ...(submitted.file && { file: submitted.file }),
+      exchanges: stages.flatMap(({ exchanges }) => exchanges),
+    };
     // An app may load all its records as it opens, and filter them without another request.
     if (page.json === undefined && page.exchanges.length === 0 && !isReused) {
       page.json = opened.json;
@@ -292,11 +296,17 @@ export class BrowserSession implements Session {
     return element;
   }
 
+  async #submit(filler: FormFiller): Promise<Page> {
+    if (this.#environment.template.results?.export !== 'submit') return filler.submit();
+    this.context.wantsFile = true;
+    const page = await filler.submit().finally(() => (this.context.wantsFile = false));
+    return { ...page, file: await fileAfter(page, this.mainTab) };
+  }
+
   async #clickForFile(tab: Tab, element: Element, description: string): Promise<Page> {
     const { windows } = tab;
     const page = await tab.click(element, description, { wantsFile: true });
-    for (let waitedMs = 0; !tab.file && waitedMs < FILE_WITHIN_MS; waitedMs += 50) await sleep(50);
-    const { file } = tab;
+    const file = await fileAfter(page, tab);
     await tab.closeWindows(windows);
     return this.#accept({ ...page, file }, tab);
   }

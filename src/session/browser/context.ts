@@ -44,6 +44,8 @@ export class SessionContext implements ContextOwner {
   signal = new AbortController().signal;
   /** Whether each document's raw body is kept in its exchange. */
   keepsDocuments = false;
+  /** Whether a file that the next actions bring is kept. */
+  wantsFile = false;
   /** The first tab's, which later tabs start with, as they would if a link there had opened them. */
   sessionStorage?: [origin: string, items: [string, string][]];
   readonly #environment: SessionEnvironment;
@@ -119,6 +121,7 @@ export class SessionContext implements ContextOwner {
     else if (this.keepsDocuments) keeps = 'pages';
     const operation = new Operation(description, this.#environment.template.pace.timeoutMs, {
       keeps,
+      wantsFile: this.wantsFile,
       ...options,
     });
     await this.guard(operation, async () => this.cookies.handTo(await this.browserContext));
@@ -206,6 +209,7 @@ export class SessionContext implements ContextOwner {
       dialog.accept().catch(() => undefined);
     });
     context.on('response', (response) => chromium.rules.noteResponse(response, this.#operation));
+    context.on('response', (response) => void this.cookies.observe(response).catch(() => undefined));
     context.on('requestfailed', (request) => this.#onFailed(request));
     // A screenshot cannot be redacted.
     if (traceDir) await context.tracing.start({ snapshots: true, screenshots: !secrets.exist });

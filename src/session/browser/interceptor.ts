@@ -10,7 +10,7 @@ import type { Exchange } from '../../model/page.js';
 import { takenBody, wholeBody } from './bodies.js';
 import type { Operation } from './operation.js';
 import { POLL_MARK } from './injected/taps.js';
-import { fromEntries, requestOf, toEntries, type Paused } from './protocol.js';
+import { fromEntries, headerBytes, requestOf, toEntries, type Paused } from './protocol.js';
 import type { RequestRules } from './request-rules.js';
 
 /** Whose request it is. */
@@ -176,7 +176,7 @@ export class Interceptor {
     await this.#cdp.send('Fetch.fulfillRequest', {
       requestId,
       responseCode: status,
-      responseHeaders,
+      binaryResponseHeaders: headerBytes(responseHeaders).toString('base64'),
       body: body.toString('base64'),
     });
   }

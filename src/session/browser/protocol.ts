@@ -40,3 +40,9 @@ export function fromEntries(entries: HeaderEntry[] = []): HeaderMap {
   for (const { name, value } of entries) (headers[name.toLowerCase()] ??= []).push(value);
   return { ...headers };
 }
+
+/** Headers in the protocol's binary form. A value with one character for each byte, as Node gives it, keeps its bytes. */
+export function headerBytes(entries: HeaderEntry[]): Buffer {
+  const lines = entries.map(({ name, value }) => `${name}: ${value}\0`);
+  return Buffer.concat(lines.map((line) => Buffer.from(line, /[\u0100-\uFFFF]/.test(line) ? 'utf8' : 'latin1')));
+}

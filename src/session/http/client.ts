@@ -40,14 +40,14 @@ export class HttpClient {
     const exchanges: Exchange[] = [];
     this.#context.note(`requesting ${first.url} without the browser`);
     for (let request = first; exchanges.length <= MOST_REDIRECTS;) {
-      const cookie = await cookies.headerFor(request.url, async () =>
+      const cookieBytes = await cookies.headerFor(request.url, async () =>
         (await this.#context.browserContext)
           .cookies()
           .catch(() => Promise.reject(new RetryableError('the browser closed'))),
       );
       const kept = Object.entries(request.headers).filter(([name]) => !COMPUTED.test(name));
-      const headers = { ...Object.fromEntries(kept), ...(cookie && { cookie }) };
-      const reply = await this.#gate.fetch({ ...request, headers }, this.#route, { signal, ...limits });
+      const headers = Object.fromEntries(kept);
+      const reply = await this.#gate.fetch({ ...request, headers, cookieBytes }, this.#route, { signal, ...limits });
       await cookies.receive(request.url, [reply.headers['set-cookie'] ?? []].flat());
       exchanges.push({ kind, request, status: reply.status, headers: reply.headers, body: reply.body });
       const url = redirectOf(reply);

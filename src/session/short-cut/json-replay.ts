@@ -1,5 +1,5 @@
-import { parseJson } from '../../read/json.js';
-import { decodeHtml, parseHtml } from '../../dom/parse.js';
+import { jsonIn } from '../../read/json.js';
+import { parseHtml } from '../../dom/parse.js';
 import { header, type Request } from '../../model/http.js';
 import type { Value } from '../../model/record.js';
 import type { Purpose } from '../../read/digest.js';
@@ -98,7 +98,7 @@ export class JsonReplay {
     throwIfRetryable(url, status);
     let json: Value;
     try {
-      json = parseJson(decodeHtml(body, header(reply, 'content-type')));
+      json = jsonIn(body, header(reply, 'content-type'));
     } catch {
       return undefined;
     }

@@ -1,6 +1,6 @@
 import type { Reply, Request } from '../../model/http.js';
 import { Halt } from '../../model/halt.js';
-import { documentOf, markupOf, rawPage } from '../replies.js';
+import { documentOf, markupOf, needsBrowser, rawPage } from '../replies.js';
 import type { Exchange, Page } from '../../model/page.js';
 import type { Digest, Purpose } from '../../read/digest.js';
 import { Boilerplate } from './boilerplate.js';
@@ -105,7 +105,8 @@ export class PageProof extends ProofStatus {
 
   /** Whether a page that came by HTTP can be read as it is. */
   trusts(raw: Page, purpose: Purpose): boolean {
-    if (!this.#isLikeProven(raw, purpose)) return false;
+    const reply = documentOf(raw);
+    if ((reply && needsBrowser(reply)) || !this.#isLikeProven(raw, purpose)) return false;
     this.#unlikeInARow = 0;
     this.used();
     return true;
@@ -117,6 +118,8 @@ export class PageProof extends ProofStatus {
     this.comparisons++;
     if (!reply || loaded.status >= 300 || loaded.failure || loaded.file) return undefined;
     const exchanges = loaded.exchanges.filter(({ kind }) => kind === 'page');
+    // Such a page says nothing for or against the others.
+    if (needsBrowser(reply)) return rawPage(reply, exchanges);
     const textOf = (page: Page): string => this.#digestOf(page, purpose).text;
     const truth = this.#digestOf(settled, purpose);
     const trusted = this.inputs.size >= PROOFS_NEEDED ? this.pageFrom(reply, exchanges) : undefined;

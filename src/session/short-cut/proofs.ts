@@ -1,4 +1,4 @@
-import type { Template } from '../../template/template.js';
+import { isJsonPath, type Template } from '../../template/template.js';
 import { JsonSearchProof, JsonTurnProof } from './json-proof.js';
 import { PageProof, nameOf, type DigestOf, type PageStep } from './proof.js';
 
@@ -20,7 +20,9 @@ function reasonAgainstSearch({ form, results, pages }: Template): string | undef
     return 'the form has widgets that only a browser can work';
   if (form && (form.after.length > 0 || form.submit === 'none')) return 'the search takes more than one submit';
   if (pages.kind === 'scroll' || pages.kind === 'more') return 'the list grows by script';
-  if (results?.response && (results.capped ?? results.rejected)) return '`capped` and `rejected` are signs on the page';
+  if (results?.export) return 'the rows come from an export';
+  const hasSignOnPage = [results?.capped, results?.rejected].some((sign) => sign && !isJsonPath(sign));
+  if (results?.response && hasSignOnPage) return '`capped` and `rejected` are signs on the page';
   if (results?.response && !results.total && pages.kind !== 'none')
     return 'with no `total`, only the page shows where the list ends';
   return undefined;

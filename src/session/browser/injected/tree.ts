@@ -29,6 +29,11 @@ export async function settledTree([endlessPaths, hiddenMark]: [string[], string]
     return display === 'none' || visibility !== 'visible';
   }
 
+  /** A table in a closed panel is read, so it matters which of its parts would stay hidden if the panel opened. */
+  function isHiddenInTable(element: Element): boolean {
+    return element.closest('tr') !== null && !element.closest('select') && getComputedStyle(element).display === 'none';
+  }
+
   function attributesOf(element: Element): Record<string, string> {
     const attributes: Record<string, string> = {};
     for (const name of element.getAttributeNames()) attributes[name] = element.getAttribute(name) ?? '';
@@ -48,7 +53,7 @@ export async function settledTree([endlessPaths, hiddenMark]: [string[], string]
   function nodeOf(element: Element, depth: number, inHidden: boolean): JsonNode {
     if (depth > MOST_DEPTH || elements.push(element) > MOST_ELEMENTS) throw new RangeError();
     const name = element.localName;
-    const hidden = !inHidden && name !== 'head' && isHidden(element);
+    const hidden = inHidden ? isHiddenInTable(element) : name !== 'head' && isHidden(element);
     const slotted = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
     const nodes = slotted.length > 0 ? slotted : (element.shadowRoot ?? element).childNodes;
     const children: JsonNode[] = [];
