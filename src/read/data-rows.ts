@@ -1,6 +1,8 @@
 import type { Element } from 'domhandler';
 import type { Field } from '../template/template.js';
-import { cellsOf, cellsUnder, hasHeaderRow, headersOf, isBanner, isHeaderRow, tableOf } from '../dom/table.js';
+import { cellsUnder, hasHeaderRow, headersOf, isBanner } from '../dom/columns.js';
+import { withoutOtherParts } from '../dom/row-parts.js';
+import { cellsOf, isHeaderRow, tableOf } from '../dom/table.js';
 import { fold, isHidden, textOf } from '../dom/text.js';
 import { ancestors, closest } from '../dom/tree.js';
 
@@ -59,7 +61,7 @@ export function dataRows(matches: Element[], fields: Record<string, Field>): Ele
   const rows = matches
     .filter((row) => !isHeaderRow(row) && !repeatsHeaders(row, headers))
     .filter((row) => fillers.size === 0 || !closest(row, (around) => fillers.has(around)));
-  return withoutNesting(rows, headers);
+  return withoutNesting(withoutOtherParts(rows), headers);
 }
 
 /**

@@ -1,6 +1,6 @@
 import type { Element } from 'domhandler';
 import { addressOf } from '../dom/address.js';
-import { locate } from '../dom/locate.js';
+import { locateInRow } from '../dom/row-parts.js';
 import { isHidden, textOf } from '../dom/text.js';
 import { descendants } from '../dom/tree.js';
 import type { Snapshot } from '../model/snapshot.js';
@@ -10,7 +10,7 @@ const SIGNS_OUT = /^(log|sign) ?(out|off)$|\/(log|sign)[-_]?(out|off)(\.\w+|\/)?
 
 /** What a `detail.link` means in a row, or on a whole page. A row that is itself the link counts, and a sign-out link never. */
 export function detailLink(dom: Snapshot, locator: Locator, row?: Element): Element | undefined {
-  const inside = locate(dom, locator, row);
+  const inside = locateInRow(dom, locator, row ?? dom.root);
   const isItself =
     inside.length === 0 && row && !/^(text|xpath)=/.test(locator) && dom.$(row).is(locator.replace(/^css=/, ''));
   const links = (isItself ? [row] : inside)

@@ -9,9 +9,9 @@ import { byCaption } from './caption.js';
 import { dataRows } from './data-rows.js';
 import type { Region } from './date.js';
 import { byJsonPath, unwrapped } from './json.js';
-import { locate } from '../dom/locate.js';
+import { locateInRow } from '../dom/row-parts.js';
 import { isWithinReach } from '../dom/panels.js';
-import { cellsUnder, headersOf, isHeaderRepeated } from '../dom/table.js';
+import { cellsUnder, headersOf, isHeaderRepeated } from '../dom/columns.js';
 import { fold, isHidden, textOf } from '../dom/text.js';
 import { descendants } from '../dom/tree.js';
 import { asText, holdersOf, isElement, narrowed, rawValue, typed, type Item } from './value.js';
@@ -102,7 +102,7 @@ function itemsOf({ source, fields, many, type }: Field, row: Item, context: Fiel
     const cells = isElement(row) ? cellsOfColumn(row.node, source.header) : [];
     return (cells ?? []).map((node) => ({ node }));
   }
-  const matches = locate(page, source.locator, row.node);
+  const matches = locateInRow(page, source.locator, row.node);
   const isShown = fields ? isWithinReach : (element: Element): boolean => !isHidden(element);
   const shown = matches.length > 1 ? matches.filter(isShown) : matches;
   const chosen = shown.length > 0 ? shown : matches;

@@ -12,7 +12,7 @@ import {
 } from './fields.js';
 import { locate, locateVisible } from '../dom/locate.js';
 import { closedPanelOf, isWithinReach } from '../dom/panels.js';
-import { isBanner } from '../dom/table.js';
+import { isBanner } from '../dom/columns.js';
 import { isHidden, textOf } from '../dom/text.js';
 import { contains } from '../dom/tree.js';
 

@@ -1,5 +1,6 @@
 import { isTag, isText, type Element } from 'domhandler';
-import { cellsOf, isBanner, isHeaderRow } from '../../dom/table.js';
+import { isBanner } from '../../dom/columns.js';
+import { cellsOf, isHeaderRow } from '../../dom/table.js';
 import { textOf } from '../../dom/text.js';
 import { childElements, descendants } from '../../dom/tree.js';
 import { HIDDEN, type Snapshot } from '../../model/snapshot.js';

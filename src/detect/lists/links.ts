@@ -1,6 +1,6 @@
 import type { Element } from 'domhandler';
 import { addressOf } from '../../dom/address.js';
-import { cellsUnder, headersOf } from '../../dom/table.js';
+import { cellsUnder, headersOf } from '../../dom/columns.js';
 import { textOf } from '../../dom/text.js';
 import { contains, descendants } from '../../dom/tree.js';
 import { innerLocator } from './locator.js';

@@ -1,6 +1,7 @@
 import type { Document, Element } from 'domhandler';
 import { locate, locateVisible } from '../../dom/locate.js';
-import { cellsOf, headersOf, isBanner, isHeaderRow } from '../../dom/table.js';
+import { headersOf, isBanner } from '../../dom/columns.js';
+import { cellsOf, isHeaderRow } from '../../dom/table.js';
 import { textOf } from '../../dom/text.js';
 import { ancestors, childElements, closest, descendants } from '../../dom/tree.js';
 import type { Snapshot } from '../../model/snapshot.js';

@@ -1,5 +1,6 @@
 import type { Element } from 'domhandler';
-import { cellsOf, headersOf } from '../../dom/table.js';
+import { headersOf } from '../../dom/columns.js';
+import { cellsOf } from '../../dom/table.js';
 import { textOf } from '../../dom/text.js';
 import { contains, lineage } from '../../dom/tree.js';
 import type { Snapshot } from '../../model/snapshot.js';

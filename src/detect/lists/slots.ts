@@ -1,6 +1,7 @@
 import { isText, type Element } from 'domhandler';
 import { prevElementSibling } from 'domutils';
-import { cellsOf, cellsUnder, headersOf } from '../../dom/table.js';
+import { cellsUnder, headersOf } from '../../dom/columns.js';
+import { cellsOf } from '../../dom/table.js';
 import { textOf } from '../../dom/text.js';
 import { ancestors, childElements, contains, walk } from '../../dom/tree.js';
 import { HIDDEN } from '../../model/snapshot.js';
