@@ -5,6 +5,7 @@ import { textOf } from '../dom/text.js';
 import { MemoryHostLimits } from '../gate/host-limits.js';
 import { KeptPauses } from '../gate/kept-pauses.js';
 import { Harvester } from '../harvest/harvester.js';
+import { safeMessage } from '../harvest/redaction.js';
 import type { Fields } from '../model/record.js';
 import type { Status } from '../model/summary.js';
 import { describeTask } from '../model/task.js';
@@ -18,6 +19,7 @@ import type { RunOptions, TemplateInput } from '../run/options.js';
 import { prepare } from '../run/prepare.js';
 import { takeSample } from '../run/sample.js';
 
+const LONGEST_SAMPLE = 50;
 const RECORDS_SHOWN = 5;
 
 export interface Match {
@@ -63,8 +65,7 @@ function matchesOn({ results, pages, details, blocked, login }: Template, { dom 
     if (!locator || isJsonPath(locator)) return [];
     const visible = locateVisible(dom, locator);
     const all = locate(dom, locator);
-    const sample =
-      visible[0] && `${visible.length}: "${textOf(visible.at(Math.min(1, visible.length - 1))!).slice(0, 50)}"`;
+    const sample = visible[0] && `${visible.length}: "${textOf(visible.at(Math.min(1, visible.length - 1))!)}"`;
     return { key, locator, found: sample ?? (all.length > 0 ? `${all.length}, hidden` : 'nothing') };
   });
 }
@@ -116,7 +117,9 @@ export async function checkLive(input: TemplateInput, options: RunOptions): Prom
     trial.problems.push(finding.reason + (evidence ? `\n  Screenshot, page and steps: ${evidence}` : ''));
     trial.status = finding.kind === 'halt' && finding.status !== 'disproved' ? finding.status : 'incomplete';
   }
-  return secrets.redact(assess(trial, template, pages));
+  const assessed = secrets.redact(assess(trial, template, pages));
+  for (const match of assessed.matches) match.found = safeMessage(secrets, match.found, LONGEST_SAMPLE);
+  return assessed;
 }
 
 function describeSubmit(submittedBy: string, { exchanges }: Page): string {

@@ -4,6 +4,7 @@ import type { Batch, Finding, HaltFinding } from '../model/finding.js';
 import { Halt, UsageError, messageOf } from '../model/halt.js';
 import type { Traffic } from '../model/summary.js';
 import type { Template } from '../template/template.js';
+import type { Piece } from './file-transfer.js';
 
 /** The hash in which each coordinator describes its run, by id. */
 export const RUNS = 'deepcrawl:runs';
@@ -28,6 +29,7 @@ export interface RunSpec {
 
 /** What a worker sends back. `sent` counts the attempt's batches, so that one lost with Redis is noticed. */
 export type Message = { job: string; attempt: string; traffic: Traffic } & (
+  | { piece: Piece }
   | { batch: Batch }
   | { finding: Finding | HaltFinding; sent: number; shortCuts: Record<string, string> }
 );

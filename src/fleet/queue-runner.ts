@@ -9,13 +9,14 @@ import { RedisHostLimits } from '../gate/redis-host-limits.js';
 import type { HarvestSettings } from '../model/settings.js';
 import type { TaskContext, TaskRunner } from '../harvest/contract.js';
 import type { Finding, HaltFinding } from '../model/finding.js';
-import { UsageError } from '../model/halt.js';
+import { UsageError, messageOf } from '../model/halt.js';
 import type { Traffic } from '../model/summary.js';
 import type { Task } from '../model/task.js';
 import { VERSION } from '../model/version.js';
 import { digestOf } from '../store/scope.js';
 import { parseProxies } from '../template/proxy-list.js';
 import type { Template } from '../template/template.js';
+import { FileReceiver } from './file-transfer.js';
 import {
   PREFIX,
   RUNS,
@@ -87,6 +88,7 @@ export class QueueRunner implements TaskRunner {
   readonly #tasks: Queue<Task>;
   readonly #results: Queue<Message>;
   readonly #open = new Map<string, Open>();
+  readonly #files = new FileReceiver();
   readonly #closing = new AbortController();
   #listener: Worker<Message> | undefined;
   #traffic = NO_TRAFFIC;
@@ -170,6 +172,7 @@ export class QueueRunner implements TaskRunner {
     };
     await Promise.race([tidy().catch(() => undefined), sleep(3000, undefined, { ref: false })]);
     this.#redis.disconnect();
+    await this.#files.close();
   }
 
   /** Copies into the state the pauses that sites have asked the workers for, since Redis may save nothing. */
@@ -198,9 +201,14 @@ export class QueueRunner implements TaskRunner {
     const open = this.#open.get(message.job);
     this.#traffic = addTraffic(this.#traffic, message.traffic);
     if (!open || this.#closing.signal.aborted) return;
+    if ('piece' in message) {
+      return this.#files.add(message.piece).catch((error: unknown) => {
+        open.end({ kind: 'halt', status: 'failed', reason: `a download could not be kept: ${messageOf(error)}` });
+      });
+    }
     const received = open.received.get(message.attempt) ?? 0;
     if ('batch' in message) {
-      await open.context.deliver(message.batch);
+      if (!(await this.#files.deliver(message.batch, (batch) => open.context.deliver(batch)))) return;
       open.received.set(message.attempt, received + 1);
       const held = message.batch.records.flatMap(({ rowId, key, flaws }) =>
         rowId && !flaws ? [[rowId, key] as const] : [],

@@ -12,6 +12,7 @@ import { messageOf } from '../model/halt.js';
 import type { Task } from '../model/task.js';
 import { VERSION } from '../model/version.js';
 import type { Environment } from '../template/variables.js';
+import { sendFiles, type Piece } from './file-transfer.js';
 import { GrantedSecrets } from './granted-secrets.js';
 import {
   PREFIX,
@@ -31,6 +32,8 @@ import {
 const LOOK_EVERY_MS = 300;
 /** A killed worker's tasks go to another after about this long. */
 const LOCK_MS = 15_000;
+/** Pieces of files are held back while this many messages wait, so that Redis never holds a whole file. */
+const MOST_WAITING = 16;
 
 export interface WorkerOptions {
   queue: string;
@@ -84,13 +87,18 @@ class RunWorker {
     const from = { job: job.id!, attempt: randomUUID() };
     const traffic = (): Message['traffic'] => harvester?.takeTraffic() ?? { requests: 0, proxies: [] };
     let sent = 0;
+    const sendPiece = async (piece: Piece): Promise<void> => {
+      while ((await this.#results.getWaitingCount()) >= MOST_WAITING) await sleep(20, undefined, this.#ending);
+      await this.#results.add('piece', { ...from, piece, traffic: traffic() });
+    };
     const context: TaskContext = {
       signal: this.#ending.signal,
       held: async (rowIds) => {
         const keys = await this.#redis.hmget(heldKey(this.#id), ...rowIds);
         return new Map(rowIds.flatMap((rowId, at) => (keys[at] ? [[rowId, keys[at]] as const] : [])));
       },
-      deliver: async (batch) => {
+      deliver: async (local) => {
+        const batch = await sendFiles(local, sendPiece);
         await this.#results.add('batch', { ...from, batch, traffic: traffic() });
         sent++;
       },

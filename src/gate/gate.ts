@@ -12,6 +12,7 @@ import { LONGEST_PAUSE_MS, type HostLimits } from './host-limits.js';
 import { HostQueue } from './host-queue.js';
 import { ROBOTS_BYTES, parseRobots, type Robots } from './robots.js';
 import { Routes, type Route } from './routes.js';
+import type { Spool } from './spool.js';
 import { authoritiesWith } from './tls.js';
 import { AutoThrottle } from './auto-throttle.js';
 import { header, type HeaderMap, type Reply, type Request } from '../model/http.js';
@@ -76,6 +77,10 @@ export class Gate {
     this.routes = new Routes(parseProxies(template.proxies, template.name), new URL(template.start[0]!), listed);
     this.userAgent = template.userAgent ?? `Mozilla/5.0 (compatible; deepcrawl/${VERSION})`;
     setMaxListeners(0, this.#closing.signal);
+  }
+
+  get spool(): Spool {
+    return this.#transport.spool;
   }
 
   inScope(url: string): boolean {
@@ -174,7 +179,7 @@ export class Gate {
 
   async close(): Promise<void> {
     this.#closing.abort();
-    this.#transport.close();
+    await this.#transport.close();
     await this.routes.close();
   }
 

@@ -3,15 +3,19 @@ import https from 'node:https';
 import type { Readable } from 'node:stream';
 import { HttpsProxyAgent } from 'https-proxy-agent';
 import { NonRetryableError, RetryableError, connectionError, isBug } from '../model/errors.js';
+import { Halt } from '../model/halt.js';
 import { header, type Reply, type Request } from '../model/http.js';
 import { decoded } from './codings.js';
 import { Http2, type Incoming } from './http2.js';
 import type { Route } from './routes.js';
+import { Spool, type Body } from './spool.js';
 import { tlsOptionsFor } from './tls.js';
 
 export const MEGABYTE = 2 ** 20;
 export const MOST_PAGE_BYTES = 50 * MEGABYTE;
 export const MOST_DOWNLOAD_BYTES = 200 * MEGABYTE;
+/** A download may outlast the time-out for as long as it averages 10 kB a second. */
+const SLOWEST_BYTES_A_MS = 10;
 
 /** How a server that speaks only HTTP/2 turns HTTP/1.1 away: in the handshake, with binary frames, or by hanging up. */
 const NOT_HTTP_1 = /NO_APPLICATION_PROTOCOL|^EPROTO$|^HPE_|^ECONNRESET$/;
@@ -20,6 +24,8 @@ const OTHER_VERSION_WANTED = [426, 505];
 export interface Limits {
   signal: AbortSignal;
   mostBytes?: number;
+  /** It is a file, which has a higher limit, more time while it keeps coming, and goes to the disk if it is large. */
+  isDownload?: boolean;
   /** Gives the start of a body that is over the limit, where otherwise that is an error. */
   truncates?: boolean;
   /** Leaves the body unread if this gives false. */
@@ -50,8 +56,15 @@ function withHeaderBytes({ cookieBytes, ...request }: Request): Request {
   return { ...request, headers: { ...Object.fromEntries(values), ...cookie } };
 }
 
+async function joined(chunks: AsyncIterable<Buffer>): Promise<Buffer> {
+  const all: Buffer[] = [];
+  for await (const chunk of chunks) all.push(chunk);
+  return Buffer.concat(all);
+}
+
 /** Sends single requests over a route. Only the gate uses it. */
 export class Transport {
+  readonly spool = new Spool();
   readonly #agents = new Map<string, http.Agent>();
   /** The version of HTTP in which each https origin has answered. */
   readonly #versions = new Map<string, 1 | 2>();
@@ -67,7 +80,7 @@ export class Transport {
 
   async send(request: Request, route: Route, limits: Limits): Promise<Reply> {
     const { url } = request;
-    const { signal, mostBytes = MOST_PAGE_BYTES, truncates } = limits;
+    const { signal, isDownload, mostBytes = isDownload ? MOST_DOWNLOAD_BYTES : MOST_PAGE_BYTES, truncates } = limits;
     signal.throwIfAborted();
     const ending = new AbortController();
     let timedOut = false;
@@ -85,22 +98,27 @@ export class Transport {
         return { ...head, body: Buffer.alloc(0) };
       }
       if (Number(header(head, 'content-length')) > mostBytes && !truncates) throw tooLarge(url, mostBytes);
-      const chunks: Buffer[] = [];
-      let size = 0;
-      for await (const chunk of decompressed(response) as AsyncIterable<Buffer>) {
-        chunks.push(chunk);
-        size += chunk.length;
-        // A large download may take as long as it needs while it keeps coming.
-        if (mostBytes > MOST_PAGE_BYTES) timer.refresh();
-        if (size > mostBytes && truncates) break;
-        if (size > mostBytes) throw tooLarge(url, mostBytes);
+      const bytesForMoreTime = isDownload ? this.#timeoutMs * SLOWEST_BYTES_A_MS : Number.POSITIVE_INFINITY;
+      async function* withinLimits(): AsyncGenerator<Buffer> {
+        let size = 0;
+        let sizeAtRefresh = 0;
+        for await (const chunk of decompressed(response) as AsyncIterable<Buffer>) {
+          size += chunk.length;
+          if (size > mostBytes && !truncates) throw tooLarge(url, mostBytes);
+          yield chunk;
+          if (size > mostBytes) break;
+          if (size - sizeAtRefresh < bytesForMoreTime) continue;
+          sizeAtRefresh = size;
+          timer.refresh();
+        }
+        if (timedOut || signal.aborted) throw new Error('aborted');
       }
-      if (timedOut || signal.aborted) throw new Error('aborted');
-      return { ...head, body: Buffer.concat(chunks) };
+      const body: Body = isDownload ? await this.spool.take(withinLimits()) : { body: await joined(withinLimits()) };
+      return { ...head, ...body };
     } catch (error) {
       abort();
       signal.throwIfAborted();
-      if (error instanceof NonRetryableError || isBug(error)) throw error;
+      if (error instanceof NonRetryableError || error instanceof Halt || isBug(error)) throw error;
       if (timedOut) throw new RetryableError(`${url} did not load within ${this.#timeoutMs / 1000} s`, { url });
       const { code, message } = error as NodeJS.ErrnoException;
       throw connectionError(url, code ?? message, error);
@@ -110,9 +128,10 @@ export class Transport {
     }
   }
 
-  close(): void {
+  async close(): Promise<void> {
     for (const agent of this.#agents.values()) agent.destroy();
     this.#http2.close();
+    await this.spool.close();
   }
 
   /** HTTP/1.1, whose parser can be lenient, unless the origin has turned that away from the start. */

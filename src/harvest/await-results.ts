@@ -66,8 +66,7 @@ export async function awaitResults(scope: TaskScope, first: Page, expectation: E
   if (!hasNewRows) throwIfTurnedDown(scope, page, outcome.kind === 'empty' && !isUnchanged);
   checkOwnRequests(scope, page, hasNewRows);
   if (!isReady) throw new RetryableError(`\`ready\` (${template.results!.ready}) never showed`);
-  if (outcome.kind === 'rejected')
-    throw new NonRetryableError(`the site rejected the query: ${outcome.message.slice(0, 300)}`);
+  if (outcome.kind === 'rejected') throw new NonRetryableError(`the site rejected the query: ${outcome.message}`);
   if (outcome.kind === 'download')
     throw new NonRetryableError(
       `the site answered with a file (${page.file!.url}), not with results. \`export: submit\` reads its rows`,

@@ -175,7 +175,7 @@ export class RecordCollector {
     if (needsDetails || (splits.length > 0 && !rows.every(({ row }) => row.showsKey))) return false;
     const data = rows.map((row) => row.data);
     // A task is stored, so it can hold no secret.
-    const holdsSecret = secrets.exist && JSON.stringify(secrets.redact(data)) !== JSON.stringify(data);
+    const holdsSecret = secrets.areIn(data);
     return !holdsSecret && rows.every(({ isLasting }) => isLasting) && addressesNameRecords(data, template);
   }
 
@@ -240,6 +240,6 @@ export class RecordCollector {
     const wanted = Object.entries(fields).filter(([name]) =>
       splits.some(({ kind, field }) => kind === 'keywords' || field === name),
     );
-    this.#sighted.set(key, this.#scope.secrets.redact(Object.fromEntries(wanted)));
+    this.#sighted.set(key, Object.fromEntries(wanted));
   }
 }

@@ -8,6 +8,8 @@ export interface TaskContext {
   /** The key of each of these rows that the run already holds without flaws, and whose details need not be fetched. */
   held(rowIds: string[]): Promise<Map<string, string>>;
   deliver(batch: Batch): Promise<void>;
+  /** The task's large downloads. A harvester removes each once it is delivered, and the rest when the task ends. */
+  spooled?: Set<string>;
 }
 
 /** Runs tasks, here or on workers. `harvest` rejects only when its signal aborts. */

@@ -18,6 +18,7 @@ export function harvestFile(
   return retries.run(async () => {
     const reply = await fetch();
     if (!reply) throw new NonRetryableError('the click brought no file');
+    if (reply.spooled) scope.context.spooled?.add(reply.spooled.path);
     if (reply.status >= 300) throw new NonRetryableError(`${reply.url} answered ${reply.status}`);
     const seen = { reply, askedUrl: url ?? reply.url, profile };
     retries.raise([isTheFile(seen) ?? []].flat());

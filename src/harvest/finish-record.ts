@@ -1,9 +1,9 @@
 import { recordKey, type Download, type Fields, type HarvestedRecord } from '../model/record.js';
 import { isBlank } from '../read/fields.js';
 import { fileEnding, fileName } from '../read/file.js';
-import { REDACTED } from '../template/secrets.js';
 import { fieldsOf } from '../template/template.js';
 import type { AssembledRecord } from './record.js';
+import { SECRET_IN_RECORDS, safeFields } from './redaction.js';
 import type { TaskScope } from './scope.js';
 
 /** Names a record's files by its key, and puts their paths in its fields. */
@@ -20,7 +20,7 @@ function nameFiles(
     const name = fileName(key, suffixes, fileEnding(reply));
     const path = `${settings.filesDir}/${name}`;
     fields[field] = many ? [...earlier, path] : path;
-    return { name, base64: reply.body.toString('base64') };
+    return reply.spooled ? { name, spooled: reply.spooled } : { name, base64: reply.body.toString('base64') };
   });
 }
 
@@ -39,11 +39,10 @@ export function finishRecord(
 ): HarvestedRecord {
   const { secrets, template, outbox } = scope;
   const names = template.results!.key;
-  const fields = secrets.redact(assembled.fields);
-  if (secrets.exist && JSON.stringify(fields) !== JSON.stringify(assembled.fields))
-    outbox.warnings.push(
-      `a value from \${env.*} appears in records, as ${REDACTED}. Pass a value that is no secret with --var`,
-    );
+  const safe = safeFields(secrets, assembled.fields);
+  const { fields } = safe;
+  const flaws = [...assembled.flaws, ...safe.flaws];
+  if (safe.flaws.length === 0 && secrets.areIn(assembled.fields)) outbox.warnings.push(SECRET_IN_RECORDS);
   const hasKey = names.some((name) => !isBlank(fields[name]));
   if (!hasKey && names.length > 0)
     outbox.warnings.push(`a record has no ${names.join(' or ')}, so the whole record is its key`);
@@ -52,7 +51,7 @@ export function finishRecord(
   return {
     key,
     fields,
-    ...(assembled.flaws.length > 0 && { flaws: secrets.redact(assembled.flaws) }),
+    ...(flaws.length > 0 && { flaws }),
     ...(downloads.length > 0 && { downloads }),
   };
 }

@@ -1,10 +1,11 @@
 import { once } from 'node:events';
+import { rm } from 'node:fs/promises';
 import { backOff } from '../gate/back-off.js';
 import { Gate } from '../gate/gate.js';
 import type { HostLimits } from '../gate/host-limits.js';
 import { debug } from '../model/debug.js';
 import { DisallowedError, NonRetryableError, ProxyError, RetryableError, describeError } from '../model/errors.js';
-import type { Finding, HaltFinding } from '../model/finding.js';
+import type { Batch, Finding, HaltFinding } from '../model/finding.js';
 import { Halt, messageOf } from '../model/halt.js';
 import type { Traffic } from '../model/summary.js';
 import { describeTask, type Task } from '../model/task.js';
@@ -19,6 +20,7 @@ import { harvestOptions } from './options.js';
 import { Outbox } from './outbox.js';
 import { harvestQuery } from './query.js';
 import { harvestRecord } from './record-task.js';
+import { SECRET_IN_RECORDS, safeBatch, safeFinding, safeMessage } from './redaction.js';
 import type { HarvestObserver, SiteScope, TaskScope } from './scope.js';
 import { SessionPool, type RoutedSession } from './session-pool.js';
 
@@ -54,13 +56,17 @@ export function siteScopeOf(options: HarvesterOptions): SiteScope {
 async function perform(scope: TaskScope, task: Task): Promise<Finding> {
   if (task.kind === 'query') return harvestQuery(scope, task);
   if (task.kind === 'record') return harvestRecord(scope, task);
-  if (task.kind === 'options') return scope.secrets.redact(await harvestOptions(scope, task));
+  if (task.kind === 'options') return harvestOptions(scope, task);
   if (task.url.includes(REDACTED))
     return {
       kind: 'failed',
       reason: 'the address holds a value from ${env.*}, and a crawl stores its addresses, so it was not followed',
     };
-  return scope.secrets.redact(await (task.kind === 'page' ? harvestPage(scope, task) : harvestSitemap(scope, task)));
+  if (task.kind === 'sitemap') return harvestSitemap(scope, task);
+  const finding = await harvestPage(scope, task);
+  const isRecord = finding.kind === 'page' && !scope.template.results;
+  if (isRecord && scope.secrets.areIn([finding.title, finding.text])) scope.outbox.warnings.push(SECRET_IN_RECORDS);
+  return finding;
 }
 
 /** Harvests the tasks of one template on this machine. It never touches the store. */
@@ -89,9 +95,7 @@ export class Harvester implements TaskRunner {
     const aborted = once(context.signal, 'abort', over).then(() => Promise.reject(context.signal.reason as Error));
     const name = (): string => `${task.kind} ${task.kind === 'record' ? task.rowId : describeTask(task)}`;
     debug('task', () => `${name()} begins`);
-    const finding = await Promise.race([this.#harvestOnAnyProxy(task, context), aborted]).finally(() =>
-      over.abort(null),
-    );
+    const finding = await Promise.race([this.#harvestSafely(task, context), aborted]).finally(() => over.abort(null));
     debug('task', () => `${name()} ends: ${'end' in finding ? finding.end : finding.kind}`);
     return finding;
   }
@@ -110,8 +114,24 @@ export class Harvester implements TaskRunner {
     await Promise.all([this.#factory.close(), this.#site.gate.close()]);
   }
 
+  /** Takes secrets out of all that the task hands over, and clears its temporary files away. */
+  async #harvestSafely(task: Task, context: TaskContext): Promise<Finding | HaltFinding> {
+    const { secrets } = this.#site;
+    const spooled = new Set<string>();
+    const deliver = async (batch: Batch): Promise<void> => {
+      await context.deliver(safeBatch(secrets, batch));
+      for (const download of batch.records.flatMap(({ downloads = [] }) => downloads))
+        if ('spooled' in download) await rm(download.spooled.path, { force: true });
+    };
+    try {
+      return safeFinding(secrets, await this.#harvestOnAnyProxy(task, { ...context, deliver, spooled }));
+    } finally {
+      for (const path of spooled) await rm(path, { force: true });
+    }
+  }
+
   async #harvestOnAnyProxy(task: Task, context: TaskContext): Promise<Finding | HaltFinding> {
-    const { template, secrets } = this.#site;
+    const { template } = this.#site;
     // A signed-in session keeps its proxy, and a record is not worth a browser context of its own.
     const which = template.login || task.kind === 'record' ? 'any' : 'next proxy';
     for (let proxyErrors = 0; ; proxyErrors++) {
@@ -127,7 +147,7 @@ export class Harvester implements TaskRunner {
         return {
           kind: 'halt',
           status: error instanceof Halt ? error.status : 'failed',
-          reason: secrets.redact(describeError(error)),
+          reason: describeError(error),
         };
       }
     }
@@ -144,7 +164,7 @@ export class Harvester implements TaskRunner {
       ...this.#site,
       ...lent,
       context,
-      outbox: new Outbox(context, this.#site.secrets),
+      outbox: new Outbox(context),
       inNewSession: (inner) => this.#withSession('new', context, inner),
     };
     try {
@@ -159,9 +179,9 @@ export class Harvester implements TaskRunner {
 
   /** What an error that has outlasted its retries means for the run. Any other error is thrown on. */
   async #findingFor(error: unknown, scope: TaskScope, task: Task): Promise<Finding | HaltFinding> {
-    const { session, context, secrets } = scope;
+    const { session, context } = scope;
     context.signal.throwIfAborted();
-    const reason = secrets.redact(messageOf(error));
+    const reason = messageOf(error);
     const isAudit = task.kind === 'query' && task.isAudit;
     if (error instanceof DisallowedError)
       return isAudit ? { kind: 'failed', reason } : this.#findingForDisallowed(error, task);
@@ -181,8 +201,8 @@ export class Harvester implements TaskRunner {
   }
 
   #findingForDisallowed(error: DisallowedError, task: Task): Finding | HaltFinding {
-    const { secrets, template } = this.#site;
-    const { url, reason } = secrets.redact({ url: error.url, reason: error.message });
+    const { template } = this.#site;
+    const { url, message: reason } = error;
     const isFollowedLink = 'url' in task && !template.start.some((start) => new URL(start).href === task.url);
     if (isFollowedLink) return { kind: 'skipped', url, reason };
     if (error.by === 'scope') return { kind: 'failed', reason: `it leads to ${url}: ${reason}` };
@@ -193,7 +213,9 @@ export class Harvester implements TaskRunner {
   async #showFailure({ settings, session }: TaskScope, message: string): Promise<void> {
     if (!settings.headed || process.env.CI || this.#hasShownFailure) return;
     this.#hasShownFailure = true;
-    this.#notify?.(`${message}\nThe window stays open for you to look. Close it to go on.`);
+    this.#notify?.(
+      `${safeMessage(this.#site.secrets, message)}\nThe window stays open for you to look. Close it to go on.`,
+    );
     await session.windowClosed();
   }
 }

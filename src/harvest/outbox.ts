@@ -1,22 +1,19 @@
 import type { Batch, Capture, LateFlaw, Skip } from '../model/finding.js';
 import type { Exchange, Page } from '../model/page.js';
-import type { Secrets } from '../template/secrets.js';
 import type { TaskContext } from './contract.js';
 
 const NOT_CAPTURED = /^(set-cookie2?|content-(encoding|length)|transfer-encoding)$/;
 
-/** What a task has to tell its run. It goes out with the next records, free of secrets. */
+/** What a task has to tell its run. It goes out with the next records. */
 export class Outbox {
   readonly warnings: string[] = [];
   readonly skipped: Skip[] = [];
   readonly lateFlaws: LateFlaw[] = [];
   readonly #captures: Capture[] = [];
   readonly #context: TaskContext;
-  readonly #secrets: Secrets;
 
-  constructor(context: TaskContext, secrets: Secrets) {
+  constructor(context: TaskContext) {
     this.#context = context;
-    this.#secrets = secrets;
   }
 
   /** Keeps the replies behind a page for the WARC file. Cookies and posted forms are left out, as they may be secrets. */
@@ -32,23 +29,20 @@ export class Outbox {
       lateFlaws: this.lateFlaws.splice(0),
     };
     const isEmpty = [records, deferred, captures, ...Object.values(notes)].every(({ length }) => length === 0);
-    if (!isEmpty) await this.#context.deliver({ records, deferred, captures, ...this.#secrets.redact(notes) });
+    if (!isEmpty) await this.#context.deliver({ records, deferred, captures, ...notes });
   }
 
   #captureReply({ request, status, headers, body }: Exchange, at: string): void {
     if (!status || !headers || status === 304) return;
     if (!body && !headers.location) return;
     const kept = Object.entries(headers).filter(([name]) => !NOT_CAPTURED.test(name));
-    const head = this.#secrets.redact({
+    this.#captures.push({
       url: request.url,
       method: request.method,
       status,
       headers: Object.fromEntries(kept.map(([name, value]) => [name, [value ?? ''].flat().join(', ')])),
-    });
-    this.#captures.push({
-      ...head,
       at,
-      bodyBase64: this.#secrets.redactBytes(body ?? Buffer.alloc(0)).toString('base64'),
+      bodyBase64: (body ?? Buffer.alloc(0)).toString('base64'),
     });
   }
 }

@@ -27,11 +27,7 @@ function believedTotal(reading: QueryReading, distinct: number): Total | null {
   return hasStopped ? { count: total.count, precision: 'over' } : total;
 }
 
-function findingOf(
-  { scope, list, collector }: QueryWork,
-  readings: QueryReading[],
-  end: QueryFinding['end'],
-): QueryFinding {
+function findingOf({ list, collector }: QueryWork, readings: QueryReading[], end: QueryFinding['end']): QueryFinding {
   const last = readings.at(-1)!;
   const keys = keysOf(readings);
   const isCutOff = end === 'short' && last.ending.kind === 'no pager' && !scope.template.results!.export;
@@ -46,7 +42,7 @@ function findingOf(
     distinct: keys.size,
     showsCappedSign: last.showsCappedSign || undefined,
     signature: last.pages[0]?.signature,
-    unusedPager: isCutOff ? scope.secrets.redact(detectTurn(list.current)?.describe()) : undefined,
+    unusedPager: isCutOff ? detectTurn(list.current)?.describe() : undefined,
   };
 }
 

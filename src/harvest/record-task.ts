@@ -24,15 +24,15 @@ export async function harvestRecord(scope: TaskScope, task: RecordTask): Promise
 }
 
 const contentOf = ({ fields, files }: AssembledRecord): string =>
-  JSON.stringify([fields, files.map(({ reply }) => reply.body.length)]);
+  JSON.stringify([fields, files.map(({ reply }) => reply.spooled?.size ?? reply.body.length)]);
 
 /**
  * Reads one record in a session that has made no search, which shows whether the site's addresses depend on the session.
  * Unless that gives every field, the record is also read in its list's session, and the two are compared.
  */
 export async function readTestingAddresses(scope: TaskScope, start: RecordStart): Promise<AssembledRecord> {
-  const { habits, context, secrets } = scope;
-  const outbox = new Outbox(context, secrets);
+  const { habits, context } = scope;
+  const outbox = new Outbox(context);
   habits.addresses = 'testing';
   try {
     const outside = await scope

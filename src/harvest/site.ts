@@ -50,5 +50,5 @@ export async function openSite(template: Template, given: SiteOptions = {}): Pro
   const session = new BrowserSession(environment, route);
   session.begin(signal);
   const context: TaskContext = { signal, held: async () => new Map(), deliver: async () => undefined };
-  return { ...site, session, route, context, outbox: new Outbox(context, site.secrets), close };
+  return { ...site, session, route, context, outbox: new Outbox(context), close };
 }

@@ -18,7 +18,7 @@ export async function unknownPageError({ gate, template }: TaskScope, { dom, sta
   const sign = results.empty ? `\`empty\` (${results.empty}) does not show` : 'the template has no `empty` sign';
   const lines = [
     `${answer}${whatIsMissing(results)}, and ${sign}`,
-    ...dom.dialogs.map((dialog) => `The page said: ${dialog.slice(0, 200)}`),
+    ...dom.dialogs.map((dialog) => `The page said: ${dialog}`),
     ...(results.response || results.export ? [] : suggestRepairs(dom, results)),
   ];
   return new RetryableError(lines.join('\n  '), { url: dom.url, status });

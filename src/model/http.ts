@@ -15,6 +15,8 @@ export interface Reply {
   status: number;
   headers: HeaderMap;
   body: Buffer;
+  /** Set for a large download, which lies in this temporary file. `body` then holds only its start and its end. */
+  spooled?: { path: string; size: number };
 }
 
 export function header({ headers }: { headers: HeaderMap }, name: string): string {

@@ -3,12 +3,11 @@ export type Value = string | number | boolean | null | Value[] | { [name: string
 /** A record as users get it: the declared fields, in the declared order. */
 export type Fields = Record<string, Value>;
 
-/** A downloaded file, on its way to the coordinator, which alone writes to the disk. */
-export interface Download {
+/** A downloaded file, on its way to the coordinator, which alone saves it. A large one waits in a temporary file. */
+export type Download = {
   /** Safe as a file name, and the same in every run. */
   name: string;
-  base64: string;
-}
+} & ({ base64: string } | { spooled: { path: string; size: number } });
 
 /** Part of the flaw of a record whose detail page gave nothing. If that is so of all, the template is at fault, and it is no gap. */
 export const BARE_DETAIL = "has none of the detail's fields";

@@ -22,7 +22,7 @@ export function readTotal(field: Field, root: Item, context: ReadContext): Total
     const count = parseNumber(numbers[0]!, context.locale);
     if (numbers.length > 1 || typeof count !== 'number' || !Number.isInteger(count)) {
       return {
-        problem: `\`total\` reads "${part.slice(0, 80)}", which is not one whole number in ${context.locale}; narrow it with \`regex\``,
+        problem: `\`total\` reads "${part}", which is not one whole number in ${context.locale}; narrow it with \`regex\``,
       };
     }
     const at = from + part.indexOf(numbers[0]!);

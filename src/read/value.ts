@@ -80,7 +80,7 @@ export function typed(
   if (type === 'text' || type === 'html') return { value: text };
   if (/^[-–—]+$/.test(text)) return { value: null };
   const how = format ? `as ${[format].flat().join(' or ')}` : `in ${locale}`;
-  const problem = `"${text.slice(0, 80)}" is not a ${type} ${how}`;
+  const problem = `"${text}" is not a ${type} ${how}`;
   if (type === 'date') {
     const date = readDate(text, format, { locale, timezone, calendar, past });
     if (typeof date === 'string') return { value: date };

@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Origin } from '../store/gathered.js';
 import type { Evidence } from '../model/finding.js';
@@ -28,11 +28,13 @@ export function originsOf(template: Template): (task: Task) => Origin {
   };
 }
 
-export function saveDownload(folder: string, { name, base64 }: Download): void {
+export function saveDownload(folder: string, download: Download): void {
+  const { name } = download;
   const path = join(folder, basename(name));
   const temporary = join(folder, `.${basename(name)}.tmp`);
   mkdirSync(folder, { recursive: true });
-  writeFileSync(temporary, Buffer.from(base64, 'base64'));
+  if ('spooled' in download) copyFileSync(download.spooled.path, temporary);
+  else writeFileSync(temporary, Buffer.from(download.base64, 'base64'));
   renameSync(temporary, path);
 }
 

@@ -11,12 +11,22 @@ const SECRET = /\$\{env\.(\w+)\}/g;
 /** Shorter values are not sought at all. */
 const SHORTEST = 3;
 
+/** A message may hold the start of a secret that was cut short, by the site for one. This much of it is sought. */
+const SHORTEST_START = 8;
+/** Letters and digits mixed at some length are no part of a site's own text, as a word, a number or an e-mail address may be. */
+const TOKEN = /^(?=.*\d)(?=.*[a-z])(?!.*@.*\.)\S{8,}$|^\S{40,}$|\n/i;
+
 /** A copy of JSON data with each text passed through `change`. */
 export function mapTexts<T>(data: T, change: (text: string) => string): T {
   if (typeof data === 'string') return change(data) as T;
   if (Array.isArray(data)) return data.map((item: unknown) => mapTexts(item, change)) as T;
   if (typeof data !== 'object' || data === null) return data;
   return Object.fromEntries(Object.entries(data).map(([key, inner]) => [key, mapTexts(inner, change)])) as T;
+}
+
+function someText(data: unknown, test: (text: string) => boolean): boolean {
+  if (typeof data === 'string') return test(data);
+  return typeof data === 'object' && data !== null && Object.values(data).some((inner) => someText(inner, test));
 }
 
 /** The names of the environment variables that a template uses as secrets. */
@@ -39,6 +49,10 @@ export class Secrets {
   readonly #opened = new Map<string, string>();
   /** The name of a secret that may not be used with a host, if there is one. Only a worker has such limits. */
   readonly withheldFrom: (host: string) => string | undefined;
+  /** The secrets whose start alone is telling, as that of an address is not. */
+  readonly #tokens: string[];
+  /** The secrets that a site may well write for reasons of its own, by name. */
+  readonly #ordinary: [name: string, spellings: Spelling[]][];
   readonly #sought: Spelling[];
   readonly #anchors: RegExp | undefined;
 
@@ -81,6 +95,11 @@ export class Secrets {
       ...[...values, ...ofProxies].filter(isSought).flatMap(plainSpellings),
       ...[...values].filter(isSought).flatMap(base64Spellings),
     ].sort((a, b) => b.length - a.length);
+    this.#tokens = [...values].filter((value) => isSought(value) && TOKEN.test(value) && !value.includes('://'));
+    this.#ordinary = secretNames(sealed).flatMap((name) => {
+      const value = env[name]!.trim();
+      return isSought(value) && !TOKEN.test(value) ? [[name, plainSpellings(value)]] : [];
+    });
     const anchors = new Set(this.#sought.map(({ anchor }) => anchor));
     this.#anchors = anchors.size > 0 ? new RegExp([...anchors].join('|')) : undefined;
   }
@@ -98,12 +117,42 @@ export class Secrets {
     return this.#anchors ? mapTexts(data, (text) => this.#redactText(text)) : data;
   }
 
+  /** As `redact`, and also takes out a secret whose end is missing. */
+  redactMessage(message: string): string {
+    let text = this.redact(message);
+    for (const value of this.#tokens) {
+      const start = value.slice(0, SHORTEST_START);
+      for (let at = text.indexOf(start); at >= 0; at = text.indexOf(start, at + 1)) {
+        let length = SHORTEST_START;
+        while (length < value.length && text[at + length] === value[length]) length++;
+        // "password" is no leak of "password4417".
+        if (TOKEN.test(value.slice(0, length))) text = text.slice(0, at) + REDACTED + text.slice(at + length);
+      }
+    }
+    return text;
+  }
+
+  areIn(data: unknown): boolean {
+    return this.exist && someText(data, (text) => this.#redactText(text) !== text);
+  }
+
+  /** The name of a secret that is an ordinary word, and stands in this data. */
+  ordinaryWordIn(data: unknown): string | undefined {
+    const standsIn = (spellings: Spelling[]): boolean =>
+      someText(data, (text) => spellings.some((spelling) => text.search(spelling.pattern()) >= 0));
+    return this.#ordinary.find(([, spellings]) => standsIn(spellings))?.[0];
+  }
+
   #redactText(given: string): string {
     let text = given;
     const lowered = given.toLowerCase();
     if (!this.#anchors!.test(lowered)) return given;
     for (const spelling of this.#sought) {
-      if (lowered.includes(spelling.anchor)) text = text.replace(spelling.pattern(), REDACTED);
+      if (lowered.includes(spelling.anchor))
+        text = text
+          .split(REDACTED)
+          .map((part) => part.replace(spelling.pattern(), REDACTED))
+          .join(REDACTED);
     }
     return text;
   }

@@ -59,10 +59,11 @@ test("secrets come from each worker's environment and never enter Redis, and dow
   const monitor = await connect(desk, url).monitor();
   desk.cleanups.push(() => monitor.disconnect());
   monitor.on('monitor', (_time, args) => commands.push(args.join(' ')));
+  const large = `%PDF-1.4${'0123456789'.repeat(300_000)}`;
   const pdf = { headers: { 'content-type': 'application/pdf' }, body: '%PDF-1.4' };
   const site = await startRegister(desk, {
     each: 1,
-    intercept: ({ path }) => (path.startsWith('/firm') ? pdf : undefined),
+    intercept: ({ path }) => ({ '/firm/F1000': pdf, '/firm/F1001': { ...pdf, body: large } })[path],
   });
   const template = site.template({ headers: { 'X-Key': '${env.SITE_KEY}' }, detail: undefined });
   template.results.fields.file = { select: 'a', download: true };
@@ -80,7 +81,7 @@ test("secrets come from each worker's environment and never enter Redis, and dow
 
   startWorker(desk, url, { SITE_KEY: 'Heron4417' }, 'SITE_KEY@127.0.0.1');
   const { records } = await desk.run(template, { args: ['--queue', url] });
-  expect(records.map(({ file }) => desk.read(file))).toEqual(['%PDF-1.4', '%PDF-1.4']);
+  expect(records.map(({ file }) => desk.read(file))).toEqual(['%PDF-1.4', large]);
   expect(site.asked('/list')[0].headers['x-key']).toBe('Heron4417');
   expect(commands.join()).toContain('${env.SITE_KEY}');
   expect(commands.join()).not.toContain('Heron4417');

@@ -127,6 +127,8 @@ test('a page cannot steer the tab to another host, nor send anything round the g
   const other = await desk.site(() => '<li><a>Stray</a>', { host: '127.0.0.2' });
   const tricks = `<link rel="prefetch" href="/closed/link"><object data="/closed/object"></object><iframe src="/closed/frame"></iframe><script src="/closed/data?callback=f"></script>
     <script type="speculationrules">{ "prefetch": [{ "urls": ["/closed/rules"] }], "prerender": [{ "urls": ["/closed/prerender"] }] }</script>
+    <div><template shadowrootmode="closed"><script type="speculationrules">{ "prefetch": [{ "urls": ["/closed/shadow"] }] }</script></template></div>
+    <script src="/closed/data?cb=show"></script>
     <script>navigator.sendBeacon('/closed/beacon'); new EventSource('/closed/events'); open('/closed/window'); setTimeout(() => {}, 900);
     new Worker(URL.createObjectURL(new Blob(['fetch(location.origin + "/closed/worker")'])))</script>`;
   const site = await startRegister(desk, {

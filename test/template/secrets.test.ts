@@ -73,3 +73,9 @@ test('a missing secret is named', async () => {
   const template = await sealed();
   expect(() => new Secrets(template, {})).toThrow(/the environment variable KEY is not set/);
 });
+
+test('a message loses the start of a secret that was cut short, and redacting twice changes nothing', async () => {
+  const secrets = new Secrets(await sealed(), { KEY: 'password4417plover' });
+  expect(secrets.redactMessage('the password password4417pl...')).toBe('the password [secret]...');
+  expect(new Secrets(await sealed(), { KEY: 'secret' }).redact('[secret] secret')).toBe('[secret] [secret]');
+});

@@ -4,7 +4,6 @@ import { locateVisible } from '../../dom/locate.js';
 import { textOf } from '../../dom/text.js';
 import { FormFiller, runStep } from '../../forms/filler.js';
 import type { Route } from '../../gate/routes.js';
-import { MOST_DOWNLOAD_BYTES } from '../../gate/transport.js';
 import { NonRetryableError, RetryableError, TemplateMismatchError, throwIfRetryable } from '../../model/errors.js';
 import type { Evidence } from '../../model/finding.js';
 import type { Reply } from '../../model/http.js';
@@ -230,10 +229,7 @@ export class BrowserSession implements Session {
     this.#environment.gate.checkScope(url);
     await this.#enterIfNeeded();
     const headers = { accept: '*/*', ...(referer && { referer }) };
-    const { reply } = await this.http.send(
-      { url, method: 'GET', headers },
-      { follows: true, mostBytes: MOST_DOWNLOAD_BYTES },
-    );
+    const { reply } = await this.http.send({ url, method: 'GET', headers }, { follows: true, isDownload: true });
     throwIfRetryable(reply.url, reply.status);
     return reply;
   }

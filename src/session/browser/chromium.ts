@@ -1,10 +1,9 @@
 import type { Browser, BrowserContext, BrowserContextOptions, CDPSession } from 'playwright';
 import type { Gate } from '../../gate/gate.js';
 import type { Template } from '../../template/template.js';
-import { makeScratch, type Scratch } from '../scratch.js';
+import { makeScratch, type Scratch } from '../../gate/scratch.js';
 import { Interceptor, type Owner } from './interceptor.js';
 import { launchBrowser } from './launch.js';
-import { dropSpeculation } from './injected/guard.js';
 import { POLL_MARK, tapPage } from './injected/taps.js';
 import { watchPage } from './injected/watch.js';
 import { RequestRules } from './request-rules.js';
@@ -57,9 +56,7 @@ export class Chromium {
     context.setDefaultTimeout(0);
     this.#contextOwners.add(contextOwner);
     context.on('close', () => this.#contextOwners.delete(contextOwner));
-    await context.addInitScript(
-      `(${String(dropSpeculation)})(); (${String(tapPage)})((${String(watchPage)})(), '${POLL_MARK}')`,
-    );
+    await context.addInitScript(`(${String(tapPage)})((${String(watchPage)})(), '${POLL_MARK}')`);
     return context;
   }
 
@@ -80,6 +77,7 @@ export class Chromium {
     const browser = await launchBrowser({
       headed: this.#headed,
       isProxied: this.#gate.routes.areProxied,
+      userAgent: this.#gate.userAgent,
       tracesDir: await this.rawTraces(),
     });
     browser.on('disconnected', () => (this.#running = undefined));

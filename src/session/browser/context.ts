@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
-import { existsSync } from 'node:fs';
-import { readFile, stat } from 'node:fs/promises';
+import { createReadStream, existsSync } from 'node:fs';
+import { stat } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { BrowserContext, Download, Page as BrowserPage, Request } from 'playwright';
 import {
@@ -12,12 +12,13 @@ import {
   isBug,
 } from '../../model/errors.js';
 import type { Route } from '../../gate/routes.js';
-import { MOST_DOWNLOAD_BYTES, MOST_PAGE_BYTES, tooLarge } from '../../gate/transport.js';
+import { MOST_DOWNLOAD_BYTES, tooLarge } from '../../gate/transport.js';
 import { debug } from '../../model/debug.js';
 import { Halt, messageOf } from '../../model/halt.js';
 import type { SessionEnvironment } from '../environment.js';
 import { Cookies } from '../http/cookies.js';
 import { StaleSessionError } from '../../model/errors.js';
+import type { TabBodies } from './bodies.js';
 import type { ContextOwner } from './chromium.js';
 import type { Owner } from './interceptor.js';
 import { Loading } from './loading.js';
@@ -53,6 +54,8 @@ export class SessionContext implements ContextOwner {
   readonly #name = `session ${++sessionCount}`;
   /** Each aborts when its frame's document is gone. */
   readonly #documents = new Map<string, AbortController>();
+  /** For each tab, by its top frame. */
+  readonly #bodies = new Map<string, TabBodies>();
   #opened?: Promise<BrowserContext>;
   #operation?: Operation;
   #inFront?: BrowserPage;
@@ -104,7 +107,14 @@ export class SessionContext implements ContextOwner {
     }
     const { signal } = this.#documents.get(frameId)!;
     const isNewWindow = isTopFrame && !this.frames.has(frameId);
-    return { route: this.#route, operation: this.#operation, signal, isTopFrame, isNewWindow };
+    return {
+      route: this.#route,
+      operation: this.#operation,
+      signal,
+      isTopFrame,
+      isNewWindow,
+      bodies: this.#bodies.get(frameId),
+    };
   }
 
   note(step: string): void {
@@ -119,6 +129,7 @@ export class SessionContext implements ContextOwner {
     let keeps: ActionOptions['keeps'];
     if (this.#environment.capture) keeps = 'data';
     else if (this.keepsDocuments) keeps = 'pages';
+    if (keeps) for (const bodies of this.#bodies.values()) bodies.keep();
     const operation = new Operation(description, this.#environment.template.pace.timeoutMs, {
       keeps,
       wantsFile: this.wantsFile,
@@ -183,9 +194,12 @@ export class SessionContext implements ContextOwner {
         this.frames.delete(frameId);
       },
       windowOpened: () => this.#operation && this.#operation.windowsAwaited++,
-      tooLarge: () => this.#operation?.fail(tooLarge(page.url(), MOST_PAGE_BYTES)),
+      tooLarge: (error) => this.#operation?.fail(error),
     });
     this.contextId = loading.contextId;
+    if (this.#operation?.options.keeps) loading.bodies.keep();
+    this.#bodies.set(loading.topFrameId, loading.bodies);
+    page.on('close', () => this.#bodies.delete(loading.topFrameId));
     return { page, loading };
   }
 
@@ -235,7 +249,12 @@ export class SessionContext implements ContextOwner {
     if ((await stat(path)).size > MOST_DOWNLOAD_BYTES)
       return operation.fail(tooLarge(download.url(), MOST_DOWNLOAD_BYTES));
     const headers = { 'content-disposition': `attachment; filename="${download.suggestedFilename()}"` };
-    operation.file = { url: download.url(), status: 200, headers, body: await readFile(path) };
+    operation.file = {
+      url: download.url(),
+      status: 200,
+      headers,
+      ...(await this.#environment.gate.spool.take(createReadStream(path))),
+    };
     await download.delete();
   }
 }

@@ -2,12 +2,14 @@ import type { CDPSession } from 'playwright';
 import { RetryableError, connectionError } from '../../model/errors.js';
 import type { Gate, Ticket } from '../../gate/gate.js';
 import type { Route } from '../../gate/routes.js';
+import { bytesOf, type Body } from '../../gate/spool.js';
 import { header, type HeaderMap, type Reply, type Request } from '../../model/http.js';
 import { MOST_DOWNLOAD_BYTES, MOST_PAGE_BYTES, redirectOf, tooLarge } from '../../gate/transport.js';
 import type { Template } from '../../template/template.js';
 import { conditionalHeaders, isPage } from '../replies.js';
 import type { Exchange } from '../../model/page.js';
-import { takenBody, wholeBody } from './bodies.js';
+import { takenBody, type TabBodies } from './bodies.js';
+import { isJsonp } from './jsonp.js';
 import type { Operation } from './operation.js';
 import { POLL_MARK } from './injected/taps.js';
 import { fromEntries, headerBytes, requestOf, toEntries, type Paused } from './protocol.js';
@@ -22,6 +24,8 @@ export interface Owner {
   isTopFrame: boolean;
   /** It is the top frame of a window that a page has just opened. */
   isNewWindow: boolean;
+  /** Set for the top frame of a tab that is being watched. */
+  bodies?: TabBodies;
 }
 
 interface OpenRequest {
@@ -30,12 +34,12 @@ interface OpenRequest {
   /** None for polling, which belongs to no action. */
   operation: Operation | undefined;
   isDiverted: boolean;
+  /** Set if the document's body is to be kept, and can be had from its tab without holding it up. */
+  keptBy?: TabBodies;
 }
 
 /** `Other` covers what a page fetches ahead of need, and its downloads. */
 const PACED = ['Document', 'XHR', 'Fetch', 'Other'] as const;
-/** A script that names a callback is a data request. */
-const JSONP = ['allback=', 'jsonp'];
 const REPORTS = ['Ping', 'CSPViolationReport'] as const;
 const UNSEEN = ['Image', 'Media', 'Font'] as const;
 /** Another host's pause may hold a page up for this long at most. */
@@ -75,10 +79,10 @@ export class Interceptor {
       (isReply ? this.#onReply(paused) : this.#onRequest(paused)).catch(() => undefined);
     });
     const types = [...PACED, ...dropped].map((resourceType) => ({ resourceType }));
-    const scripts = JSONP.map((mark) => ({ resourceType: 'Script' as const, urlPattern: `*${mark}*` }));
+    const mayBeJsonp = { resourceType: 'Script', urlPattern: '*=*' } as const;
     const secure = this.#gate.extraAuthorities.exist ? [{ urlPattern: 'https://*' }] : [];
     await this.#cdp.send('Fetch.enable', {
-      patterns: seesAll ? [{}] : [...types, ...scripts, ...secure],
+      patterns: seesAll ? [{}] : [...types, mayBeJsonp, ...secure],
     });
   }
 
@@ -99,8 +103,7 @@ export class Interceptor {
     if (!owner || !/^https?:$/.test(url.protocol) || isNeedless || (kind !== 'page' && this.#rules.isSkipped(url)))
       return this.#refuse(requestId);
 
-    const isJsonp = resourceType === 'Script' && JSONP.some((mark) => url.search.includes(mark));
-    const isPaced = isJsonp || [...PACED, 'EventSource'].includes(resourceType);
+    const isPaced = (resourceType === 'Script' && isJsonp(url)) || [...PACED, 'EventSource'].includes(resourceType);
     const operation = isPaced && paused.request.urlFragment !== POLL_MARK ? owner.operation : undefined;
     const earlier = operation?.exchanges.filter((each) => each.kind === 'page') ?? [];
     const { answer, validators } = (kind === 'page' && earlier.length === 0 && operation?.options) || {};
@@ -120,9 +123,12 @@ export class Interceptor {
       if (isUnasked && operation?.options.opens) throw new Error('nothing was clicked');
       if (kind === 'page' && operation) this.#rules.checkNavigation(request.url, operation, earlier);
       if (kind === 'page') this.#gate.checkSecrets(request.url);
-      const isRelayed = await this.#gate.extraAuthorities.areNeededFor(url, owner.route);
+      const mayBeFile = kind !== 'data' && operation?.options.wantsFile === true;
+      const isRelayed = mayBeFile || (await this.#gate.extraAuthorities.areNeededFor(url, owner.route));
+      const isKeptLater = operation?.options.keeps && owner.bodies?.isKeeping && !isDiverted;
+      const keptBy = kind === 'page' && isKeptLater ? owner.bodies : undefined;
       const openRequest = isPaced
-        ? { exchange, operation, isDiverted, ticket: await this.#admit(request.url, kind, owner, operation) }
+        ? { exchange, operation, isDiverted, keptBy, ticket: await this.#admit(request.url, kind, owner, operation) }
         : undefined;
       if (isRelayed) return await this.#relay(requestId, request, owner, openRequest);
       if (openRequest) this.#openRequests.set(requestId, openRequest);
@@ -151,7 +157,10 @@ export class Interceptor {
     return operation ? operation.withoutDeadline(ticket) : ticket;
   }
 
-  /** Chromium cannot be given a further CA short of changing the system's store, so Node verifies and fetches for it. */
+  /**
+   * Node fetches for the browser where that lacks a certificate authority, and where a file may come: the browser can
+   * only buffer one without limit, or stream it without telling if it is cut short.
+   */
   async #relay(
     requestId: string,
     request: Request,
@@ -159,10 +168,14 @@ export class Interceptor {
     openRequest: OpenRequest | undefined,
   ): Promise<void> {
     const headers = { ...request.headers, 'accept-encoding': 'gzip, br' };
-    const mostBytes = openRequest?.operation?.options.wantsFile ? MOST_DOWNLOAD_BYTES : MOST_PAGE_BYTES;
-    const reply = await this.#gate.relay({ ...request, headers }, route, { signal, mostBytes });
+    const operation = openRequest?.operation;
+    const isDownload = operation?.options.wantsFile;
+    const sent = this.#gate.relay({ ...request, headers }, route, { signal, isDownload });
+    // A download has a time limit of its own.
+    const reply = await (isDownload ? operation.withoutDeadline(sent) : sent);
     const isShown =
-      !openRequest || (await this.#handleReply(openRequest, reply.status, reply.headers, async () => reply.body));
+      !openRequest || (await this.#handleReply(openRequest, reply.status, reply.headers, async () => reply));
+    if (isShown) reply.body = await bytesOf(reply);
     await (isShown ? this.#fulfil(requestId, reply) : this.#refuse(requestId)).catch(() => undefined);
   }
 
@@ -181,7 +194,13 @@ export class Interceptor {
     });
   }
 
-  async #onReply({ requestId, responseStatusCode, responseHeaders, responseErrorReason }: Paused): Promise<void> {
+  async #onReply({
+    requestId,
+    networkId,
+    responseStatusCode,
+    responseHeaders,
+    responseErrorReason,
+  }: Paused): Promise<void> {
     const openRequest = this.#openRequests.get(requestId);
     this.#openRequests.delete(requestId);
     if (openRequest && responseErrorReason) {
@@ -189,20 +208,25 @@ export class Interceptor {
       if (responseErrorReason !== 'Aborted') openRequest.ticket.failed();
       openRequest.operation?.awaited.delete(openRequest.exchange);
     } else if (openRequest) {
-      const { exchange, operation } = openRequest;
+      const { exchange, keptBy } = openRequest;
       const { url } = exchange.request;
       const status = responseStatusCode!;
       const headers = fromEntries(responseHeaders);
-      const isUnsized = !headers['content-length'];
-      const isTaken = isUnsized && exchange.kind === 'data';
-      const isForProof =
-        isUnsized && operation?.options.keeps === 'pages' && !operation.options.wantsFile && !openRequest.isDiverted;
-      const read = (): Promise<Buffer> =>
-        isTaken ? takenBody(this.#cdp, requestId, url) : wholeBody(this.#cdp, requestId, url, isForProof);
+      const read = async (): Promise<Body | undefined> =>
+        keptBy ? undefined : { body: await takenBody(this.#cdp, requestId, url) };
       if (!(await this.#handleReply(openRequest, status, headers, read))) return this.#refuse(requestId);
-      if (isTaken && exchange.body) return this.#fulfil(requestId, { status, headers, body: exchange.body });
+      if (exchange.body) return this.#fulfil(requestId, { status, headers, body: exchange.body });
+      if (keptBy && networkId && !redirectOf({ url, status, headers }))
+        void this.#keepBody(openRequest, keptBy, networkId);
     }
     await this.#cdp.send('Fetch.continueRequest', { requestId });
+  }
+
+  /** The action waits until the document has arrived and its body is in the exchange. */
+  async #keepBody({ exchange, operation }: OpenRequest, bodies: TabBodies, networkId: string): Promise<void> {
+    operation?.awaited.add(exchange);
+    exchange.body = await bodies.bodyOf(networkId);
+    operation?.awaited.delete(exchange);
   }
 
   /** Tells the gate and the action about a reply, and gives whether the browser is to have it. */
@@ -210,7 +234,7 @@ export class Interceptor {
     { ticket, exchange, operation, isDiverted }: OpenRequest,
     status: number,
     headers: HeaderMap,
-    read: () => Promise<Buffer>,
+    read: () => Promise<Body | undefined>,
   ): Promise<boolean> {
     const { kind, request } = exchange;
     const reply = { url: request.url, status, headers };
@@ -227,11 +251,12 @@ export class Interceptor {
       const length = Number(header(reply, 'content-length'));
       const mostBytes = isFile ? MOST_DOWNLOAD_BYTES : MOST_PAGE_BYTES;
       if (length > mostBytes && (isKept || !isFile)) throw tooLarge(reply.url, mostBytes);
-      const body = isKept ? await read() : undefined;
-      if (body && body.length < length && !headers['content-encoding'] && request.method !== 'HEAD')
+      const received = isKept ? await read() : undefined;
+      const { body, spooled } = received ?? {};
+      if (body && (spooled?.size ?? body.length) < length && !headers['content-encoding'] && request.method !== 'HEAD')
         throw connectionError(reply.url, 'the reply was cut short');
-      exchange.body = body;
-      if (isFile) operation.file = { ...reply, body: body ?? Buffer.alloc(0) };
+      if (!spooled) exchange.body = body;
+      if (isFile) operation.file = { ...reply, body: Buffer.alloc(0), ...received };
       if (kind !== 'page' && (status >= 500 || status === 429 || status === 403)) {
         this.#rules.report(
           new RetryableError(`${reply.url} answered ${status}`, { url: reply.url, status }),

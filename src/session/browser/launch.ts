@@ -5,6 +5,8 @@ import { chromium, findBrowser } from './executable.js';
 export interface LaunchOptions {
   headed: boolean;
   isProxied: boolean;
+  /** A context's own does not reach its shared workers. */
+  userAgent: string;
   /** Where Playwright keeps a trace while it records. */
   tracesDir?: string;
 }
@@ -17,12 +19,18 @@ const QUIET = [
   '--no-pings',
 ];
 
-const LEAN = [
-  '--blink-settings=imagesEnabled=false',
-  '--js-flags=--optimize-for-size',
-  // Keeping a tab's frame between pages saves a sixth of the time. This replaces Playwright's list, so that is repeated.
-  '--enable-features=RenderDocument:level/crashed-frame,CDPScreenshotNewSurface,SkipListAccountsWithoutGaiaCookies',
+const LEAN = ['--blink-settings=imagesEnabled=false', '--js-flags=--optimize-for-size'];
+
+/** This replaces Playwright's list, so that is repeated. */
+const FEATURES = [
+  'CDPScreenshotNewSurface',
+  'SkipListAccountsWithoutGaiaCookies',
+  // What speculation rules name is fetched past the gate. No switch turns that off, but its queue can be given no places.
+  'PrefetchSchedulerTesting:kPrefetchSchedulerTestingActiveSetSizeLimitForBase/0/kPrefetchSchedulerTestingActiveSetSizeLimitForBurst/0',
 ];
+
+/** Keeping a tab's frame between pages saves a sixth of the time. */
+const LEAN_FEATURES = ['RenderDocument:level/crashed-frame'];
 
 /** Names are resolved by the proxy alone, and WebRTC may not go round it. */
 const NOTHING_DIRECT = [
@@ -31,7 +39,7 @@ const NOTHING_DIRECT = [
   '--webrtc-ip-handling-policy=disable_non_proxied_udp',
 ];
 
-export async function launchBrowser({ headed, isProxied, tracesDir }: LaunchOptions): Promise<Browser> {
+export async function launchBrowser({ headed, isProxied, userAgent, tracesDir }: LaunchOptions): Promise<Browser> {
   const found = await findBrowser(headed);
   if (!found) {
     const command = `deepcrawl setup${headed ? ' --headed' : ''}`;
@@ -49,7 +57,13 @@ export async function launchBrowser({ headed, isProxied, tracesDir }: LaunchOpti
       chromiumSandbox,
       tracesDir,
       headless: !headed,
-      args: [...QUIET, ...(isProxied ? NOTHING_DIRECT : []), ...(headed ? [] : LEAN)],
+      args: [
+        ...QUIET,
+        ...(isProxied ? NOTHING_DIRECT : []),
+        ...(headed ? [] : LEAN),
+        `--enable-features=${[...FEATURES, ...(headed ? [] : LEAN_FEATURES)].join(',')}`,
+        `--user-agent=${userAgent}`,
+      ],
       // Pages are strangers' code, and the environment holds secrets.
       env: Object.fromEntries(Object.entries(process.env).filter(([name]) => BROWSER_VARIABLES.test(name))),
       handleSIGINT: false,

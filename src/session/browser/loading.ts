@@ -1,18 +1,16 @@
 import type { CDPSession, Page } from 'playwright';
-import { MOST_PAGE_BYTES } from '../../gate/transport.js';
+import { TabBodies } from './bodies.js';
 
 /** A navigation that a page asked for and that has not started by now was cancelled. */
 const START_WITHIN_MS = 1000;
 /** Once the document is there, parts that hang are not waited for beyond this. */
 const SLOW_PARTS_MS = 5000;
-/** A page that is still arriving after this long has its size measured as it comes. */
-const MEASURE_AFTER_MS = 500;
 
 export interface LoadingEvents {
   frame(frameId: string, isTop: boolean): void;
   frameGone(frameId: string): void;
   windowOpened(): void;
-  tooLarge(): void;
+  tooLarge(error: Error): void;
 }
 
 /** Knows whether a page or one of its frames is loading, from the moment that a click asks for it. */
@@ -20,27 +18,29 @@ export class Loading {
   /** Goes up with each navigation. */
   navigations = 0;
   contextId: string | undefined;
+  topFrameId = '';
+  readonly bodies: TabBodies;
   readonly #cdp: CDPSession;
   /** Each busy frame, and when to give up on it. */
   readonly #busy = new Map<string, number>();
   #wake: (() => void) | undefined;
-  #isMeasuring = false;
-  #bytes = 0;
-  #startedAt = 0;
 
-  private constructor(cdp: CDPSession) {
+  private constructor(cdp: CDPSession, events: LoadingEvents) {
+    this.bodies = new TabBodies(cdp, (error) => events.tooLarge(error));
     this.#cdp = cdp;
   }
 
   static async of(page: Page, events: LoadingEvents): Promise<Loading> {
     const cdp = await page.context().newCDPSession(page);
-    const loading = new Loading(cdp);
+    const loading = new Loading(cdp, events);
     const { targetInfo } = await cdp.send('Target.getTargetInfo');
+    loading.topFrameId = targetInfo.targetId;
     loading.contextId = targetInfo.browserContextId;
     events.frame(targetInfo.targetId, true);
     loading.#listen(targetInfo.targetId, events);
     page.on('close', () => events.frameGone(targetInfo.targetId));
-    await cdp.send('Page.enable');
+    page.on('close', () => loading.bodies.abandon());
+    await Promise.all([cdp.send('Page.enable'), loading.bodies.start()]);
     return loading;
   }
 
@@ -51,10 +51,6 @@ export class Loading {
 
   /** Resolves at the next event, or shortly. */
   async tick(): Promise<void> {
-    if (!this.#isMeasuring && this.isBusy && performance.now() - this.#startedAt > MEASURE_AFTER_MS) {
-      this.#isMeasuring = true;
-      this.#cdp.send('Network.enable', { maxTotalBufferSize: 0, maxResourceBufferSize: 0 }).catch(() => undefined);
-    }
     let timer: NodeJS.Timeout | undefined;
     await new Promise<void>((resolve) => ([this.#wake, timer] = [resolve, setTimeout(resolve, 25)]));
     clearTimeout(timer);
@@ -69,7 +65,6 @@ export class Loading {
     const started = ({ frameId }: { frameId: string }): void => {
       busy.set(frameId, Number.POSITIVE_INFINITY);
       this.navigations++;
-      [this.#startedAt, this.#bytes] = [performance.now(), 0];
     };
     cdp.on('Page.frameRequestedNavigation', ({ frameId, disposition }) => {
       if (disposition !== 'currentTab') return;
@@ -93,10 +88,5 @@ export class Loading {
       events.frame(frame.id, frame.id === topId);
     });
     cdp.on('Page.windowOpen', () => events.windowOpened());
-    cdp.on('Network.dataReceived', ({ dataLength }) => {
-      if (!busy.has(topId) || this.#bytes > MOST_PAGE_BYTES) return;
-      this.#bytes += dataLength;
-      if (this.#bytes > MOST_PAGE_BYTES) events.tooLarge();
-    });
   }
 }

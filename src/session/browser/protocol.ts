@@ -8,6 +8,8 @@ interface HeaderEntry {
 /** The parts of the DevTools event `Fetch.requestPaused` that are used. */
 export interface Paused {
   requestId: string;
+  /** The same request's id in the Network domain. */
+  networkId?: string;
   frameId: string;
   resourceType: string;
   request: {

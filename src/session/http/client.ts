@@ -15,7 +15,7 @@ interface Options {
   kind?: Exchange['kind'];
   /** It follows a link, so its redirects must stay in scope. */
   follows?: boolean;
-  mostBytes?: number;
+  isDownload?: boolean;
   wantsBody?: Limits['wantsBody'];
 }
 

@@ -2,7 +2,6 @@ import { findControls } from '../../detect/forms/controls.js';
 import type { Reply, Request } from '../../model/http.js';
 import type { Purpose } from '../../read/digest.js';
 import type { Template } from '../../template/template.js';
-import { SlowBodyError } from '../browser/bodies.js';
 import type { BrowserSession } from '../browser/browser-session.js';
 import { controlsOn, formOf } from '../../forms/naming.js';
 import { conditionalHeaders, documentOf, isPage, rawPage } from '../replies.js';
@@ -171,9 +170,6 @@ export class PageReplay {
     context.keepsDocuments = proofs.some(({ isOff }) => !isOff);
     try {
       return await step();
-    } catch (error) {
-      if (error instanceof SlowBodyError) for (const proof of proofs) proof.giveUp('a page was too slow to compare');
-      throw error;
     } finally {
       context.keepsDocuments = false;
     }

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { createHash } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { mkdtemp, readdir, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
@@ -18,7 +18,7 @@ export interface Scratch {
  * A private temporary folder that does not outlast this process: after a kill, a second process removes it. If that
  * was killed too, the next folder for the same `purpose` does. That is a path which one process uses at a time.
  */
-export async function makeScratch(purpose: string): Promise<Scratch> {
+export async function makeScratch(purpose: string = randomUUID()): Promise<Scratch> {
   const prefix = `deepcrawl-${createHash('sha256').update(resolve(purpose)).digest('hex').slice(0, 12)}-`;
   const discard = (path: string): Promise<void> => rm(path, { recursive: true, force: true, maxRetries: 3 });
   const leftOver = (await readdir(tmpdir())).filter((name) => name.startsWith(prefix));
