@@ -11,9 +11,13 @@ const END_BYTES = 2 ** 16;
 
 export type Body = Pick<Reply, 'body' | 'spooled'>;
 
-/** A reply's whole body, wherever it lies. */
-export async function bytesOf({ body, spooled }: Body): Promise<Buffer> {
-  return spooled ? readFile(spooled.path) : body;
+/** A reply with its whole body in memory, for one that is to be read and not saved. */
+export async function inMemory(given: Reply): Promise<Reply> {
+  const { spooled, ...reply } = given;
+  if (!spooled) return given;
+  const body = await readFile(spooled.path);
+  await rm(spooled.path);
+  return { ...reply, body };
 }
 
 /** A full disk is no fault of the site's. */

@@ -1,4 +1,4 @@
-import { bytesOf } from '../gate/spool.js';
+import { inMemory } from '../gate/spool.js';
 import { NonRetryableError, RetryableError, StaleSessionError } from '../model/errors.js';
 import type { PageFinding, SitemapFinding } from '../model/finding.js';
 import { messageOf } from '../model/halt.js';
@@ -66,20 +66,21 @@ export function harvestSitemap(scope: TaskScope, { url }: SitemapTask): Promise<
     if (pathname === '/robots.txt') return { kind: 'sitemap', pages: [], sitemaps: named.length > 0 ? named : [usual] };
 
     const isGuess = url === usual && named.length === 0;
-    const reply = await scope.session.download(url).catch((error: unknown) => {
-      if (isGuess && error instanceof RetryableError && error.status === 403) return undefined;
-      throw error;
-    });
-    if (reply?.spooled) scope.context.spooled?.add(reply.spooled.path);
+    const reply = await scope.session
+      .download(url)
+      .then(inMemory)
+      .catch((error: unknown) => {
+        if (isGuess && error instanceof RetryableError && error.status === 403) return undefined;
+        throw error;
+      });
     // Nobody promised a sitemap at the usual place, and many sites answer any address with a page.
     if (!reply || (isGuess && (reply.status >= 400 || HTML_START.test(reply.body.toString('utf8', 0, 200))))) {
       scope.outbox.warnings.push(`${origin} has no sitemap: its robots.txt names none, and none is at /sitemap.xml`);
       return { kind: 'sitemap', pages: [], sitemaps: [] };
     }
     if (reply.status >= 400) throw new NonRetryableError(`the sitemap answered ${reply.status}`);
-    const bytes = await bytesOf(reply);
     try {
-      return { kind: 'sitemap', ...parseSitemap(bytes, reply.url) };
+      return { kind: 'sitemap', ...parseSitemap(reply.body, reply.url) };
     } catch (error) {
       throw new NonRetryableError(messageOf(error), { cause: error });
     }

@@ -1,4 +1,5 @@
 import { locateVisible } from '../dom/locate.js';
+import { inMemory } from '../gate/spool.js';
 import { RetryableError } from '../model/errors.js';
 import type { Page } from '../model/page.js';
 import type { Setting } from '../model/task.js';
@@ -19,11 +20,11 @@ export async function withExport(scope: TaskScope, shown: ResultPage, settings: 
   const { file, dom, failure } = clicked;
   if (!file) {
     const said = dom.dialogs[0] ?? failure?.message;
-    const message = `the click on \`export\` (${control}) brought no file${said ? `: ${said.slice(0, 200)}` : ''}`;
+    const message = `the click on \`export\` (${control}) brought no file${said ? `: ${said}` : ''}`;
     throw new RetryableError(message, { url: dom.url });
   }
   if (file.status >= 400)
     throw new RetryableError(`${file.url} answered ${file.status}`, { url: file.url, status: file.status });
   notePage(scope, 0, clicked);
-  return reader.results({ ...shown.page, exported: file }, settings);
+  return reader.results({ ...shown.page, exported: await inMemory(file) }, settings);
 }

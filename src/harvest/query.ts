@@ -27,7 +27,11 @@ function believedTotal(reading: QueryReading, distinct: number): Total | null {
   return hasStopped ? { count: total.count, precision: 'over' } : total;
 }
 
-function findingOf({ list, collector }: QueryWork, readings: QueryReading[], end: QueryFinding['end']): QueryFinding {
+function findingOf(
+  { scope, list, collector }: QueryWork,
+  readings: QueryReading[],
+  end: QueryFinding['end'],
+): QueryFinding {
   const last = readings.at(-1)!;
   const keys = keysOf(readings);
   const isCutOff = end === 'short' && last.ending.kind === 'no pager' && !scope.template.results!.export;

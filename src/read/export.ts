@@ -127,7 +127,7 @@ export function readExportRows(page: Page, results: Results, context: ReadContex
   const fits = tables.map((table) => countNamed(table.header, columns));
   const best = Math.max(0, ...fits);
   if (tables.length > 0 && best === 0) {
-    const start = filledCells(tables[0]!.header).join(', ').slice(0, 300);
+    const start = filledCells(tables[0]!.header).join(', ');
     // Some sites say that nothing was found in the file itself.
     if (results.empty && dialogShowing({ ...page.dom, dialogs: [start] }, results.empty)) return [];
     const message = `the export from ${file.url} has none of the template's columns. It begins: ${start}`;

@@ -66,6 +66,26 @@ for (const [way, control] of Object.entries({
   });
 }
 
+for (const control of ['.export', 'submit']) {
+  test(`an export that is too large to stay in memory is read whole, through ${control}`, async ({ desk }) => {
+    const body = `id,note\n${Array.from({ length: 300 }, (_, at) => `${at},${'x'.repeat(5000)}\n`).join('')}`;
+    const form = '<form action="/all"><label>Name <input name="q"></label><button>Search</button></form>';
+    const pages = {
+      '/': control === 'submit' ? form : '<table><tr><td>0</table><a class="export" href="/all">CSV</a>',
+      '/all': { body, headers: { 'content-type': 'text/csv' } },
+    };
+    const site = await desk.site(({ path }) => pages[path]);
+    const results = {
+      export: control,
+      key: 'id',
+      fields: { id: { column: 'id' } },
+    };
+    const search = control === 'submit' && { form: { fields: { Name: 'a' } } };
+    const { records, stderr } = await desk.run({ start: site.url, ...search, results, pace: { rate: 'unlimited' } });
+    expect(records?.length, stderr).toBe(300);
+  });
+}
+
 test("a shared worker sends deepcrawl's user agent, and rules in a header fetch nothing", async ({ desk }) => {
   const rules = {
     headers: { 'content-type': 'application/speculationrules+json' },

@@ -25,6 +25,12 @@ export async function takenBody(cdp: CDPSession, requestId: string, url: string)
   }
 }
 
+export interface SizeLimit {
+  /** It is higher while a script may be fetching a file. */
+  mostBytes(): number;
+  tooLarge(error: Error): void;
+}
+
 /** The bodies that flow into one tab. Each is held to the limit as it is unpacked, and a document's can be had afterwards. */
 export class TabBodies {
   readonly #cdp: CDPSession;
@@ -33,7 +39,7 @@ export class TabBodies {
   readonly #waiting = new Map<string, (isWhole: boolean) => void>();
   #isKeeping = false;
 
-  constructor(cdp: CDPSession, onTooLarge: (error: Error) => void) {
+  constructor(cdp: CDPSession, limit: SizeLimit) {
     this.#cdp = cdp;
     cdp.on('Network.responseReceived', ({ requestId, type, response }) => {
       if (!UNMEASURED.includes(type)) this.#arriving.set(requestId, { url: response.url, bytes: 0 });
@@ -42,8 +48,8 @@ export class TabBodies {
       const reply = this.#arriving.get(requestId);
       if (!reply) return;
       reply.bytes += dataLength;
-      if (reply.bytes <= MOST_PAGE_BYTES) return;
-      onTooLarge(tooLarge(reply.url, MOST_PAGE_BYTES));
+      if (reply.bytes <= limit.mostBytes()) return;
+      limit.tooLarge(tooLarge(reply.url, limit.mostBytes()));
       this.#end(requestId, false);
       cdp.send('Page.stopLoading').catch(() => undefined);
     });

@@ -4,6 +4,7 @@ import { locateVisible } from '../../dom/locate.js';
 import { textOf } from '../../dom/text.js';
 import { FormFiller, runStep } from '../../forms/filler.js';
 import type { Route } from '../../gate/routes.js';
+import { inMemory } from '../../gate/spool.js';
 import { NonRetryableError, RetryableError, TemplateMismatchError, throwIfRetryable } from '../../model/errors.js';
 import type { Evidence } from '../../model/finding.js';
 import type { Reply } from '../../model/http.js';
@@ -121,7 +122,7 @@ export class BrowserSession implements Session {
     const stages = [...new Set([filled, submitted, driver.page])].filter((stage) => stage !== opened);
     const page = {
       ...driver.page,
-      ...(submitted.file && { file: submitted.file }),
+      ...(submitted.file && { file: await inMemory(submitted.file) }),
       exchanges: stages.flatMap(({ exchanges }) => exchanges),
     };
     // An app may load all its records as it opens, and filter them without another request.

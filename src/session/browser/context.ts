@@ -12,7 +12,7 @@ import {
   isBug,
 } from '../../model/errors.js';
 import type { Route } from '../../gate/routes.js';
-import { MOST_DOWNLOAD_BYTES, tooLarge } from '../../gate/transport.js';
+import { MOST_DOWNLOAD_BYTES, MOST_PAGE_BYTES, tooLarge } from '../../gate/transport.js';
 import { debug } from '../../model/debug.js';
 import { Halt, messageOf } from '../../model/halt.js';
 import type { SessionEnvironment } from '../environment.js';
@@ -194,6 +194,7 @@ export class SessionContext implements ContextOwner {
         this.frames.delete(frameId);
       },
       windowOpened: () => this.#operation && this.#operation.windowsAwaited++,
+      mostBytes: () => (this.#operation?.options.wantsFile ? MOST_DOWNLOAD_BYTES : MOST_PAGE_BYTES),
       tooLarge: (error) => this.#operation?.fail(error),
     });
     this.contextId = loading.contextId;

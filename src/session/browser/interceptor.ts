@@ -2,7 +2,7 @@ import type { CDPSession } from 'playwright';
 import { RetryableError, connectionError } from '../../model/errors.js';
 import type { Gate, Ticket } from '../../gate/gate.js';
 import type { Route } from '../../gate/routes.js';
-import { bytesOf, type Body } from '../../gate/spool.js';
+import { inMemory, type Body } from '../../gate/spool.js';
 import { header, type HeaderMap, type Reply, type Request } from '../../model/http.js';
 import { MOST_DOWNLOAD_BYTES, MOST_PAGE_BYTES, redirectOf, tooLarge } from '../../gate/transport.js';
 import type { Template } from '../../template/template.js';
@@ -172,10 +172,15 @@ export class Interceptor {
     const isDownload = operation?.options.wantsFile;
     const sent = this.#gate.relay({ ...request, headers }, route, { signal, isDownload });
     // A download has a time limit of its own.
-    const reply = await (isDownload ? operation.withoutDeadline(sent) : sent);
+    const received = await (isDownload ? operation.withoutDeadline(sent) : sent);
+    const isDocument = openRequest !== undefined && openRequest.exchange.kind !== 'data';
+    if (isDocument && isPage(received) && (received.spooled?.size ?? 0) > MOST_PAGE_BYTES)
+      throw tooLarge(request.url, MOST_PAGE_BYTES);
+    // Only a file can stay on the disk, and not one that is also wanted for a WARC file.
+    const staysOnDisk = isDocument && !isPage(received) && operation?.options.keeps !== 'data';
+    const reply = staysOnDisk ? received : await inMemory(received);
     const isShown =
       !openRequest || (await this.#handleReply(openRequest, reply.status, reply.headers, async () => reply));
-    if (isShown) reply.body = await bytesOf(reply);
     await (isShown ? this.#fulfil(requestId, reply) : this.#refuse(requestId)).catch(() => undefined);
   }
 

@@ -1,16 +1,15 @@
 import type { CDPSession, Page } from 'playwright';
-import { TabBodies } from './bodies.js';
+import { TabBodies, type SizeLimit } from './bodies.js';
 
 /** A navigation that a page asked for and that has not started by now was cancelled. */
 const START_WITHIN_MS = 1000;
 /** Once the document is there, parts that hang are not waited for beyond this. */
 const SLOW_PARTS_MS = 5000;
 
-export interface LoadingEvents {
+export interface LoadingEvents extends SizeLimit {
   frame(frameId: string, isTop: boolean): void;
   frameGone(frameId: string): void;
   windowOpened(): void;
-  tooLarge(error: Error): void;
 }
 
 /** Knows whether a page or one of its frames is loading, from the moment that a click asks for it. */
@@ -26,7 +25,7 @@ export class Loading {
   #wake: (() => void) | undefined;
 
   private constructor(cdp: CDPSession, events: LoadingEvents) {
-    this.bodies = new TabBodies(cdp, (error) => events.tooLarge(error));
+    this.bodies = new TabBodies(cdp, events);
     this.#cdp = cdp;
   }
 
