@@ -1,17 +1,16 @@
 // How soon keyword probing reaches 90% of a simulated library, and how well it knows how far it has got.
 import type { Split } from '../src/template/template.js';
 import { drive, seeded, templateOf } from './plan/drive.js';
-import type { DriveOptions, Outcome } from './plan/drive.js';
-import { books, library, wordsOf } from './plan/library.js';
+import { estimates, type Estimate } from './plan/estimates.js';
+import { books } from './plan/corpora.js';
+import { library, wordsOf } from './plan/library.js';
 import type { Site } from './plan/site.js';
 
 const SEED = 'word0';
 const CAP = 50;
-
-function probe(site: Site, maxQueries?: number, options?: DriveOptions): Outcome {
-  const split: Split = { kind: 'keywords', control: 'Words', seeds: [SEED], until: 1, maxQueries };
-  return drive(templateOf({ split: [split] }, site), site, options);
-}
+/** Tune the estimator on seeds above 100, so that these stay a fair test. */
+const REPORTED_SEEDS = [1, 2, 3, 4];
+const MOST_RECORDS = 2000;
 
 /** The queries that it takes to hold `goal` records, with words drawn at random from those of the records held. */
 function atRandom(site: Site, goal: number, random: () => number): number {
@@ -28,28 +27,44 @@ function atRandom(site: Site, goal: number, random: () => number): number {
   return queries;
 }
 
-const percent = (share: number): string => `${Math.round(100 * share)}%`;
-
-const table = [2000, 10_000, 100_000].map((records) => {
-  const rows = books(records, seeded(1));
-  const [site, goal] = [library(rows, CAP, true), 0.9 * records];
-  const { queries, planningMs } = probe(site, undefined, { until: (held) => held.size >= goal });
-  const random = atRandom(site, goal, seeded(2));
-  const estimate = (totals: boolean, budget: number): string => {
-    const { held, coverage = 0 } = probe({ ...site, totals }, Math.round(budget));
-    return `${percent(coverage)} at ${percent(held.size / records)}`;
-  };
+const costs = [2000, 10_000, 100_000].map((records) => {
+  const site = library(books(records, seeded(1)), CAP, true);
+  const goal = 0.9 * records;
+  const split: Split = { kind: 'keywords', control: 'Words', seeds: [SEED], until: 1 };
+  const until = (held: Set<string>): boolean => held.size >= goal;
+  const { queries, planningMs } = drive(templateOf({ split: [split] }, site), site, { until });
   return {
     records,
     'queries to 90%': queries,
-    'random words': random,
-    ratio: Number((queries / random).toFixed(2)),
-    'early estimate': estimate(true, queries / 4),
-    'late estimate': estimate(true, queries),
-    'early, no totals': estimate(false, queries / 4),
-    'late, no totals': estimate(false, queries),
+    'random words': atRandom(site, goal, seeded(2)),
     'µs a record': Math.round((1000 * planningMs) / records),
   };
 });
-console.log(`A ranked site with a cap of ${CAP}. Each estimate stands beside the true share:`);
-console.table(table);
+console.log(`Books on a ranked site with a cap of ${CAP}:`);
+console.table(costs);
+
+function summarize(runs: Estimate[]): Record<string, number> {
+  const errors = runs.map(({ error }) => error).sort((a, b) => a - b);
+  return {
+    runs: errors.length,
+    'over 5 high': errors.filter((error) => error > 5).length,
+    'over 10 low': errors.filter((error) => error < -10).length,
+    'worst high': Math.round(errors.at(-1)!),
+    median: Math.round(errors[errors.length >> 1]!),
+    'worst low': Math.round(errors[0]!),
+  };
+}
+
+const runs = REPORTED_SEEDS.flatMap((seed) => [...estimates(seed, MOST_RECORDS)]);
+
+function report(groupOf: (run: Estimate) => string): void {
+  const names = [...new Set(runs.map(groupOf))];
+  console.table(
+    Object.fromEntries(names.map((name) => [name, summarize(runs.filter((run) => groupOf(run) === name))])),
+  );
+}
+
+console.log('The estimate less the true share, in points. The target is at most 5 high and at most 10 low:');
+report(({ totals, isCutShort }) => `${totals ? 'totals' : 'no totals'}, ${isCutShort ? 'cut short' : 'to the end'}`);
+report(({ corpus }) => corpus);
+report(({ engine }) => engine);

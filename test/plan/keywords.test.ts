@@ -1,6 +1,9 @@
 import { expect, test } from '@playwright/test';
 import { seeded } from '../../bench/plan/drive.js';
-import { books, library } from '../../bench/plan/library.js';
+import { books } from '../../bench/plan/corpora.js';
+import { estimates } from '../../bench/plan/estimates.js';
+import { ENGINES, library } from '../../bench/plan/library.js';
+import type { Row, Site } from '../../bench/plan/site.js';
 import { describeTask } from '../../src/model/task.js';
 import type { Task } from '../../src/model/task.js';
 import { isComplete, keywords, register, rowsOf, run, years } from './register.js';
@@ -13,10 +16,76 @@ for (const totals of [true, false]) {
     for (const maxQueries of [40, 150, 400]) {
       const { coverage, held, gaps, queries } = run(library(rows, 50, totals), [keywords({ seeds, maxQueries })]);
       expect([gaps, queries]).toEqual([[], maxQueries]);
-      expect(Math.abs(coverage! - held.size / 2000)).toBeLessThan(totals ? 0.1 : 0.15);
+      expect(coverage! - held.size / 2000).toBeLessThan(0.05);
+      expect(coverage! - held.size / 2000).toBeGreaterThan(totals ? -0.1 : -0.2);
     }
   });
 }
+
+test('on a sample of corpora and engines, the estimate leans low and is seldom high', () => {
+  const engines = Object.entries(ENGINES).filter(([name]) => /fixed|stems|hidden/.test(name));
+  const errors = [...estimates(7, 500, engines)].map(({ error }) => error).sort((a, b) => a - b);
+  expect(errors.filter((error) => error > 5).length).toBeLessThan(0.04 * errors.length);
+  expect(errors[errors.length >> 1]).toBeGreaterThan(-15);
+});
+
+const LETTER = 'status open type request priority normal severity minor resolution none filed by the desk';
+const letters = (count: number): Row[] => books(count, seeded(2)).map((row) => ({ ...row, text: LETTER }));
+
+test('words that every record has are no evidence of overlap', () => {
+  for (const maxQueries of [12, 30, 100]) {
+    const { coverage, held } = run(library(letters(600), 100, false), [keywords({ seeds: ['status'], maxQueries })]);
+    expect(coverage! - held.size / 600).toBeLessThan(0.05);
+  }
+});
+
+test('the total of a word that every record has is the size of the site', () => {
+  const { coverage, held } = run(library(letters(603), 50, true), [keywords({ seeds: ['status'], maxQueries: 40 })]);
+  expect(coverage).toBeCloseTo(held.size / 603, 1.5);
+});
+
+test('a site that fits in one answer is not thought to be much larger', () => {
+  const { coverage, held } = run(library(letters(60), 100, false), [keywords({ seeds: ['status'] })]);
+  expect(held.size).toBe(60);
+  expect(coverage).toBeGreaterThan(0.95);
+});
+
+/** A library that also answers the blank query. */
+function listing(all: Row[], blank: Row[]): Site {
+  const site = library(all, 50, true);
+  return { ...site, find: (form) => (form.Words ? site.find(form) : blank) };
+}
+
+test('with seeds, the total of the blank query is the measure, for one query beyond maxQueries', () => {
+  const site = listing(rows, [...rows, ...rowsOf(777, () => ({}))]);
+  const { coverage, held, queries, auditTasks } = run(site, [keywords({ seeds, maxQueries: 60 })]);
+  expect([queries, auditTasks.length]).toEqual([60, 1]);
+  expect(coverage).toBeCloseTo(held.size / 2777, 5);
+});
+
+test('probing goes on past the estimate while that total is unmet', () => {
+  const site = listing(rows, [...rows, ...rowsOf(401, () => ({}))]);
+  const { coverage, held } = run(site, [keywords({ seeds, until: 0.8 })]);
+  expect(held.size).toBeGreaterThanOrEqual(0.8 * 2401);
+  expect(coverage).toBeCloseTo(0.8, 1.5);
+});
+
+test('a blank query that is refused, or lists only a selection, is no evidence', () => {
+  const split = [keywords({ seeds, until: 0.9 })];
+  const intercept = (task: Task) =>
+    task.kind === 'query' && task.isAudit ? ({ kind: 'failed', reason: 'Type a word' } as const) : undefined;
+  const refused = run(listing(rows, rows), split, { intercept });
+  expect([refused.gaps, refused.warnings, refused.auditTasks.length]).toEqual([[], [], 1]);
+  expect(refused.held.size).toBeGreaterThan(1700);
+  expect(run(listing(rows, rows.slice(0, 321)), split).coverage).toBe(refused.coverage);
+});
+
+test("a run of words with nothing new does not end probing while a word's total is unmet", () => {
+  const barren = Array.from({ length: 300 }, (_, at) => `lone${at}`).join(' ');
+  const all = rowsOf(41, (at) => ({ text: at === 0 ? `every ${barren} bridge` : `every ${at < 20 ? '' : 'bridge'}` }));
+  const { held } = run(library(all, 20, true), [keywords({ seeds: ['every'], field: 'text' })]);
+  expect(held.size).toBe(39);
+});
 
 test('probing stops when the estimate reaches until', () => {
   const { coverage, held } = run(library(rows, 50, true), [keywords({ seeds, until: 0.7 })]);

@@ -1,76 +1,135 @@
+import { isRound, type Total } from '../../model/finding.js';
+import { Captures } from './captures.js';
+import { CappedWords } from './recount.js';
 import type { WordIndex } from './vocabulary.js';
 
 /** What one word brought. */
 export interface ProbeResult {
   word: string;
-  rows: number;
-  /** Rows that were not held before. */
-  fresh: number;
-  /** Rows that show the word. The rest matched on text that the record does not hold. */
-  showing: number;
-  /** The stated total, if it exceeds the rows. */
-  total: number | undefined;
+  /** In the site's order. */
+  keys: string[];
+  /** For each of those rows, whether it shows the word. The rest matched by its stem, or on text that is not shown. */
+  showsWord: boolean[];
+  isCapped: boolean;
+  total: Total | null;
 }
 
-/** The overlap is measured over recent probes that together gave this share of the rows held. */
-const RECENT = 0.5;
-/** The two estimates weigh the same when the rows held back are this share of the rows held. */
-const EVEN_TRUST = 0.15;
-/** Only the commonest capped words are recounted, since rarer ones add time and little else. */
-const RECOUNTED_WORDS = 200;
+// The weights are fitted, with a high estimate as much the worse error. `npm run bench keywords` tests them on other seeds.
+/** Chao's estimate is a lower bound. It is raised by a fixed factor, and by a margin that falls as the evidence grows. */
+const CHAO_WEIGHT = { fixed: 1.4, margin: 9 };
+/** The same for the records that only the ranking has brought, which may be unlike the rest. */
+const RANKED_WEIGHT = { fixed: 0.1, margin: 5 };
+/** How the two measures add up where there are totals to recount. */
+const RECOUNT_WEIGHT = { recount: 1.4, captures: 0.3 };
+/** The recount is half trusted when the rows held back are this share of the rows held. */
+const EVEN_TRUST = 0.02;
+/** Totals can be compared with the words of the records only if this share of the rows show the word asked. */
+const LITERAL = 0.9;
+/** A capped answer that ends in this many rows without the word has run out of rows with it. */
+const LESSER_MATCHES = 5;
+/** A site is hardly larger than its longest answer if that is `share` of all that so many whole answers have found. */
+const SMALL_SITE = { share: 0.7, wholeAnswers: 20 };
 
-/** Estimates the share of the database that is held, from the overlap between queries. */
+/** Estimates the share of the database that is held, from the overlap between queries and from their totals. */
 export class CoverageEstimator {
+  /** The most rows that the site has counted for a word. */
+  highestTotal = 0;
   readonly #vocabulary: WordIndex;
-  #cappedWords: (ProbeResult & { total: number })[] = [];
+  readonly #captures = new Captures();
+  readonly #cappedWords: CappedWords;
+  #leastSize = 0;
   #rows = 0;
-  #known = 0;
+  #rowsShowingWord = 0;
 
   constructor(vocabulary: WordIndex) {
     this.#vocabulary = vocabulary;
+    this.#cappedWords = new CappedWords(vocabulary);
   }
 
-  add(probe: ProbeResult): void {
-    const { rows, fresh, showing, total } = probe;
-    if (total !== undefined && showing > 0) {
-      this.#cappedWords = [...this.#cappedWords, { ...probe, total }]
-        .sort((a, b) => b.total - a.total)
-        .slice(0, RECOUNTED_WORDS);
+  /** Takes in the capped query that the words narrow. */
+  addUnsplit(keys: string[], total: Total | null): void {
+    this.#captures.add(keys, true);
+    this.#leastSize = Math.max(this.#leastSize, leastOf(total));
+  }
+
+  add({ word, keys, showsWord, isCapped, total }: ProbeResult): void {
+    const rows = keys.length;
+    const showing = showsWord.filter(Boolean).length;
+    this.#rows += rows;
+    this.#rowsShowingWord += showing;
+    this.highestTotal = Math.max(this.highestTotal, leastOf(total));
+    this.#leastSize = Math.max(this.#leastSize, this.highestTotal);
+
+    const showingComeFirst = showing > 0 && showsWord.indexOf(false) === showing;
+    if (isCapped && showingComeFirst && rows - showing >= LESSER_MATCHES) {
+      this.#captures.add(keys.slice(0, showing), false);
+      this.#captures.add(keys.slice(showing), true);
+      return;
     }
-    // One held row supplied the word, and is no evidence.
-    const source = Math.min(1, rows - fresh);
-    const kept = Math.exp(-(rows - source) / (RECENT * this.#vocabulary.size + 1));
-    this.#rows = this.#rows * kept + rows - source;
-    this.#known = this.#known * kept + rows - source - fresh;
+    const isNew = this.#captures.add(keys, isCapped);
+    if (!isNew || !total || total.count <= rows || showing < Math.max(1, LITERAL * rows)) return;
+    const mayBeWhereCountStops =
+      total.precision === 'over' || (isRound(total.count) && total.count >= this.highestTotal);
+    if (!mayBeWhereCountStops) this.#cappedWords.add({ word, rows, total: total.count });
   }
 
-  /** Above 0, and at most 1. */
+  /** At most 1, and above 0 once a record is held. */
   coverage(): number {
-    const overlap = (this.#known + 0.5) / (this.#rows + 1);
-    const [recounted, evidence] = this.#recount();
-    const trust = evidence / (evidence + EVEN_TRUST * this.#vocabulary.size + 1);
-    return trust * recounted + (1 - trust) * overlap;
+    const held = this.#vocabulary.size;
+    return held === 0 ? 0 : Math.min(this.mostCoverage(), held / (held + this.#missing()));
   }
 
-  /**
-   * A capped word's total tells how many rows with that word the site held back. The share of those that other words
-   * have brought is taken as the share held of everything else.
-   */
-  #recount(): [coverage: number, heldBack: number] {
-    let [found, heldBack, shown, stated] = [0, 0, 0, 0];
-    for (const { word, rows, showing, total } of this.#cappedWords) {
-      const others = (Math.max(0, this.#vocabulary.count(word) - showing) * rows) / showing;
-      found += Math.min(total - rows, others);
-      heldBack += total - rows;
-      stated += total;
-      shown = Math.max(shown, rows);
-    }
+  /** The most that the site's totals allow. */
+  mostCoverage(): number {
     const held = this.#vocabulary.size;
-    const least = (this.#cappedWords[0]?.total ?? 0) - shown;
-    const rest = Math.max(least, ((held - shown) * (heldBack + 1)) / (found + 1));
-    const strict = Math.min(1, held / (shown + rest || 1));
-    // Near the end, what is missing gathers behind the capped words, so the rows that they showed count too.
-    const lenient = 1 - (heldBack - found) / (stated + 1);
-    return [strict + strict ** 2 * Math.max(0, lenient - strict), heldBack];
+    const { heldBack, found } = this.#cappedWords.recount(1);
+    const lacking = this.#isLiteral() ? heldBack - found : 0;
+    return held / Math.max(1, this.#leastSize, held + lacking);
   }
+
+  #isLiteral(): boolean {
+    return this.#rowsShowingWord >= LITERAL * this.#rows;
+  }
+
+  /** The commonest capped word's total says how many with that word are missing. Only the rest need an estimate. */
+  #missing(): number {
+    const held = this.#vocabulary.size;
+    const byCaptures = this.#missingByCaptures();
+    if (!this.#isLiteral()) return byCaptures;
+
+    const { stated, heldBack, found } = this.#cappedWords.recount();
+    const byRecount = (held * (heldBack - found)) / (stated - heldBack + found + 1);
+    const blended = RECOUNT_WEIGHT.recount * byRecount + RECOUNT_WEIGHT.captures * byCaptures;
+    const trust = heldBack / (heldBack + EVEN_TRUST * held);
+    const estimated = trust * blended + (1 - trust) * byCaptures;
+
+    const commonest = this.#cappedWords.recount(1);
+    const heldByOtherWords = held - (commonest.stated - commonest.heldBack);
+    const shareWithWord = commonest.found / (heldByOtherWords + 1);
+    return commonest.heldBack - commonest.found + (1 - shareWithWord) * estimated;
+  }
+
+  #missingByCaptures(): number {
+    const captures = this.#captures;
+    const held = this.#vocabulary.size;
+    const twice = captures.foundTimes(2);
+    const noise = 1 / Math.sqrt(twice + 1);
+    const chao = (captures.foundTimes(1) + 1) ** 2 / (2 * twice + 1);
+    const rankedShare = captures.rankedOnly / held;
+    const ranked = captures.rankedOnly / (1.05 - rankedShare);
+    const missing =
+      chao * (CHAO_WEIGHT.fixed + CHAO_WEIGHT.margin * noise) +
+      ranked * (RANKED_WEIGHT.fixed + RANKED_WEIGHT.margin * noise);
+
+    // Where one answer has brought nearly everything, no record can be found independently, and none needs to be.
+    const { longestAnswer, wholeAnswers } = captures;
+    const isSmallSite = wholeAnswers >= SMALL_SITE.wholeAnswers && longestAnswer >= SMALL_SITE.share * held;
+    return isSmallSite ? Math.min(missing, held - longestAnswer + 1) : missing;
+  }
+}
+
+/** How many rows a total proves. */
+function leastOf(total: Total | null): number {
+  if (!total || total.precision === 'about') return 0;
+  return total.precision === 'over' ? total.count + 1 : total.count;
 }

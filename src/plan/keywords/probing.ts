@@ -1,4 +1,4 @@
-import type { Sighting } from '../../model/finding.js';
+import { isRound, type QueryFinding, type Sighting } from '../../model/finding.js';
 import type { Split } from '../../template/template.js';
 import { words } from '../../text/words.js';
 import { exactTotal } from '../cap.js';
@@ -19,6 +19,8 @@ const DRY_SHARE = 0.25;
 const IDENTICAL_ANSWERS = 8;
 /** Many sites refuse words of up to this length. Once one does, they are left out. */
 const SHORT_WORD = 3;
+/** The blank query is asked when the estimate comes this close to `until`. */
+const NEAR_END = 0.1;
 
 /** Probes one scope with word after word, until a stop rule holds. */
 export class Probing implements Supply {
@@ -35,27 +37,35 @@ export class Probing implements Supply {
   #dry = 0;
   #identicalAnswers = 0;
   #heeded = false;
+  /** A probe has stated a total of its own, so no other split has to open the blank query. */
+  #statesTotals = false;
+  #mayAskBlank: boolean;
+  #blank: QueryFinding | undefined;
 
   constructor(split: Split & { kind: 'keywords' }, whole: ParentQuery, context: SplitContext) {
     this.#split = split;
     this.#whole = whole;
     this.#context = context;
     this.#seeds = [...new Set(split.seeds)];
+    this.#blank = whole.finding;
+    this.#mayAskBlank = whole.finding === undefined;
     this.#queriesBefore = whole.tally.queries;
     this.#vocabulary = new WordIndex(split.field, this.#seeds);
     this.#estimator = new CoverageEstimator(this.#vocabulary);
-    this.#vocabulary.add(whole.finding?.seen ?? []);
+    const seen = whole.finding?.seen ?? [];
+    this.#vocabulary.add(seen);
+    this.#estimator.addUnsplit(
+      seen.map(({ key }) => key),
+      whole.finding?.total ?? null,
+    );
   }
 
   more(): boolean {
-    if (this.#spent() || this.#whole.tally.enough) return false;
-    if (this.#seeds.length > 0) return true;
-    const reached = this.#coverage >= this.#split.until && (this.#ended >= LEAST_PROBES || this.#total() !== undefined);
-    const dry = this.#dry >= Math.max(DRY_PROBES, DRY_SHARE * this.#ended);
-    return !reached && !dry && this.#identicalAnswers < IDENTICAL_ANSWERS && this.#vocabulary.candidates.any;
+    return this.#isCountDue() || this.#wantsProbe();
   }
 
   take(): Plan | undefined {
+    if (this.#isCountDue()) return this.#countWhole();
     // Early words rest on few records, so the probes under way never outnumber a share of those that have ended.
     if (this.#seeds.length === 0 && this.#open > this.#ended / 4) return undefined;
     const seed = this.#seeds.shift();
@@ -81,7 +91,7 @@ export class Probing implements Supply {
   }
 
   *#probe(text: string, word?: Word): Plan {
-    const { resolver, place } = this.#context;
+    const { resolver, place, cap } = this.#context;
     // The probe's own tally keeps its gaps from the whole: a probe is expected to hit the cap.
     const tally = new Tally(this.#whole.tally);
     const rows = new Map<string, Sighting>();
@@ -95,19 +105,42 @@ export class Probing implements Supply {
     const { gaps, unseen, explained } = tally.losses;
     const cut = gaps.length > 0 || unseen !== undefined;
     const asked = words(text).join(' ');
-    const { fresh, showing } = this.#vocabulary.add([...rows.values()], asked);
+    const { fresh, showsWord } = this.#vocabulary.add([...rows.values()], asked);
     const { candidates } = this.#vocabulary;
     if (word) candidates.reward(word, fresh / Math.max(1, tally.queries, finding?.pages ?? 1));
     if (tentative && !finding && rows.size === 0 && explained === Infinity) candidates.dropShort(text.length);
-    const stated = cut && finding?.total?.precision !== 'over' ? (finding?.total?.count ?? 0) : 0;
-    this.#estimator.add({
-      word: asked,
-      rows: rows.size,
-      fresh,
-      showing,
-      total: stated > rows.size ? stated : undefined,
-    });
+    if (finding?.total) this.#statesTotals = true;
+    // A cap that nobody declared leaves no trace, so the longest answers may all be cut.
+    const mayBeCut = finding !== undefined && cap.mayHideCut(finding) && rows.size >= cap.longestWhole;
+    const isCapped = cut || mayBeCut;
+    this.#estimator.add({ word: asked, keys: [...rows.keys()], showsWord, isCapped, total: finding?.total ?? null });
     this.#score(rows.size, fresh, cut);
+  }
+
+  /** Seeds take the place of the blank query, but a site may still answer it, and its total is better than any estimate. */
+  *#countWhole(): Plan {
+    const { dispatcher, resolver } = this.#context;
+    const { scope } = this.#whole;
+    this.#mayAskBlank = false;
+    this.#blank = yield* dispatcher.audit(scope.start, resolver.settings(scope));
+    this.#coverage = this.#estimate();
+  }
+
+  /** It waits until probing is near its end. By then, a blank query that lists only a selection counts less than is held. */
+  #isCountDue(): boolean {
+    if (!this.#mayAskBlank || !this.#statesTotals || this.#whole.tally.enough) return false;
+    return this.#coverage >= this.#split.until - NEAR_END || (this.#open === 0 && !this.#wantsProbe());
+  }
+
+  #wantsProbe(): boolean {
+    if (this.#spent() || this.#whole.tally.enough) return false;
+    if (this.#seeds.length > 0) return true;
+    if (this.#identicalAnswers >= IDENTICAL_ANSWERS || !this.#vocabulary.candidates.any) return false;
+    const { until } = this.#split;
+    if (this.#total() !== undefined) return this.#coverage < until;
+    if (this.#coverage >= until && this.#ended >= LEAST_PROBES) return false;
+    const isTotalUnmet = this.#estimator.mostCoverage() < until;
+    return isTotalUnmet || this.#dry < Math.max(DRY_PROBES, DRY_SHARE * this.#ended);
   }
 
   #score(rows: number, fresh: number, cut: boolean): void {
@@ -120,15 +153,18 @@ export class Probing implements Supply {
 
   #estimate(): number {
     const total = this.#total();
-    return total === undefined ? this.#estimator.coverage() : Math.min(1, this.#vocabulary.size / total);
+    return total === undefined ? this.#estimator.coverage() : this.#vocabulary.size / total;
   }
 
+  /** The exact total of the blank query, unless it is where the site stops counting, or less than there must be. */
   #total(): number | undefined {
-    const { finding } = this.#whole;
+    const finding = this.#blank;
     const total = exactTotal(finding);
-    return finding && total !== undefined && total > finding.distinct && total >= this.#vocabulary.size
-      ? total
-      : undefined;
+    if (!finding || total === undefined) return undefined;
+    if (finding.end !== 'whole' && total <= finding.distinct) return undefined;
+    const { highestTotal } = this.#estimator;
+    if (isRound(total) && total === highestTotal) return undefined;
+    return total >= Math.max(1, highestTotal, this.#vocabulary.size) ? total : undefined;
   }
 
   #asked(): number {

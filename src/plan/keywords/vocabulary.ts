@@ -34,19 +34,19 @@ export class WordIndex {
     return this.#words.get(word)?.records ?? 0;
   }
 
-  /** Takes in one query's rows. Counts those that are new, and those that show `asked`. */
-  add(rows: Sighting[], asked = ''): { fresh: number; showing: number } {
-    const counts = { fresh: 0, showing: 0 };
+  /** Takes in one query's rows. Counts those that are new, and tells of each whether it shows `asked`. */
+  add(rows: Sighting[], asked = ''): { fresh: number; showsWord: boolean[] } {
+    const showsWord: boolean[] = [];
+    const { size } = this;
     this.#batches += 1;
     for (const row of rows) {
       const found = this.#wordsOf(row);
-      if (found.has(asked)) counts.showing += 1;
+      showsWord.push(found.has(asked));
       if (this.#keys.has(row.key)) continue;
       this.#keys.add(row.key);
-      counts.fresh += 1;
       for (const [text, field] of found) this.#note(text, field);
     }
-    return counts;
+    return { fresh: this.size - size, showsWord };
   }
 
   /** Each word of a row, with the field that holds it. */
