@@ -1,6 +1,6 @@
 import { isTag, isText, type AnyNode, type Element } from 'domhandler';
 import { withoutInvisibles } from '../model/characters.js';
-import { HIDDEN } from '../model/snapshot.js';
+import { HIDDEN, SPOKEN } from '../model/snapshot.js';
 import { closest, walk } from './tree.js';
 
 const UNREAD = new Set(['script', 'style', 'noscript', 'template', 'head', 'select', 'datalist']);
@@ -11,6 +11,11 @@ const INLINE = new Set(
 
 export function isHidden(element: Element): boolean {
   return closest(element, ({ attribs }) => HIDDEN in attribs) !== undefined;
+}
+
+/** Whether an element is hidden, or is there for screen readers alone. */
+export function isOutOfSight(element: Element): boolean {
+  return closest(element, ({ attribs }) => HIDDEN in attribs || SPOKEN in attribs) !== undefined;
 }
 
 export interface TextVisitor {
@@ -49,6 +54,18 @@ export function tidy(text: string): string {
 export function textOf(node: AnyNode, withHidden = false): string {
   let text = '';
   walkText(node, { text: (data) => (text += data) }, withHidden);
+  return tidy(text);
+}
+
+/** The text of an element, less what only a screen reader gets. */
+export function textInSight(element: Element): string {
+  let text = '';
+  let spoken: Element | undefined;
+  walkText(element, {
+    text: (data) => (text += spoken ? '' : data),
+    enter: (inner) => (spoken ??= SPOKEN in inner.attribs ? inner : undefined),
+    leave: (inner) => (spoken = spoken === inner ? undefined : spoken),
+  });
   return tidy(text);
 }
 

@@ -1,16 +1,17 @@
-import { findSubmit } from '../detect/forms/controls.js';
+import { findSubmit, type Control } from '../detect/forms/controls.js';
 import { textOf } from '../dom/text.js';
 import { TemplateMismatchError, failureError, replyError } from '../model/errors.js';
-import { isNewDocument, type Page, type Patience } from '../model/page.js';
+import { isNewDocument, type Exchange, type Page, type Patience } from '../model/page.js';
 import type { Setting } from '../model/task.js';
 import type { Form, Step } from '../template/template.js';
 import { waitFor, waitForTarget, type PageDriver } from './driver.js';
-import { controlNamed, controlNames, controlsOn, widgetOf } from './naming.js';
+import { controlFinder, dateFormatOf, isFreeText } from './field-handle.js';
+import { controlNames, controlsOn, unlessMismatch, widgetOf } from './naming.js';
 import { performStep } from './steps.js';
+import { controlWidget } from './widgets/control.js';
 import { linksWidget } from './widgets/links.js';
-import { nativeWidget } from './widgets/native.js';
-import { suggestionsWidget } from './widgets/suggestions.js';
-import type { FieldHandle, WidgetDriver } from './widgets/widget.js';
+import { TextWidget } from './widgets/text.js';
+import type { FieldHandle, Scripted, WidgetDriver } from './widgets/widget.js';
 
 /** The form that takes just these settings, in plain controls: a sign-in, a `fill` step, or a trial query of `init`. */
 export function formFor(settings: Setting[], more: Pick<Form, 'within' | 'submit'> = {}): Form {
@@ -33,20 +34,34 @@ export function runStep(driver: PageDriver, step: Step, value?: string): Promise
 export class FormFiller {
   /** Whether any field had to be set. */
   hasChangedFields = false;
-  /** Whether setting a field made the page ask the site for something. */
-  hasRequested = false;
   /** The page just before the last field was set. */
   beforeLastChange: Page | undefined;
   /** How the form was submitted, in words. */
   submittedBy = 'setting its fields';
+  /** The fields that were set through a script. */
+  readonly scripted = new Map<string, Scripted>();
+  readonly #fields = new Map<string, FieldHandle>();
   readonly #driver: PageDriver;
   readonly #form: Form;
   readonly #patience: Patience | undefined;
+  readonly #exchangesAtStart: number;
+  #exchangesBeforeLastChange: number | undefined;
 
   constructor(driver: PageDriver, form: Form, patience?: Patience) {
     this.#driver = driver;
     this.#form = form;
     this.#patience = patience;
+    this.#exchangesAtStart = driver.exchanges.length;
+  }
+
+  /** Whether anything that was done to the form so far made the page ask the site for something. */
+  get hasRequested(): boolean {
+    return this.#driver.exchanges.length > this.#exchangesAtStart;
+  }
+
+  /** The requests since the last field began to be set. */
+  get lastExchanges(): Exchange[] {
+    return this.#driver.exchanges.slice(this.#exchangesBeforeLastChange ?? Infinity);
   }
 
   /** Sets every value, and goes round again until all hold, since a later field or a late script may wipe an earlier one. */
@@ -54,15 +69,19 @@ export class FormFiller {
     const widgets = settings.map(([name]) => this.#widget(name));
     for (let round = 0, isSettled = false; !isSettled; round++) {
       isSettled = true;
-      for (const [at, [, input]] of settings.entries()) {
+      for (const [at, [name, input]] of settings.entries()) {
+        // The focus goes straight from one box to the next, since a range picker drops its first date if it is left.
+        if (this.#driver.isInField && this.#controlOf(name)?.kind !== 'text') await this.#driver.leaveField();
         const before = this.#driver.page;
+        const exchanges = this.#driver.exchanges.length;
         if (!(await widgets[at]!.set(input, round))) continue;
         isSettled = false;
         this.hasChangedFields = true;
         this.beforeLastChange = before;
-        this.hasRequested ||= this.#driver.page.exchanges.length > 0;
+        this.#exchangesBeforeLastChange = exchanges;
         if (at === settings.length - 1 && this.#hasSentItself(settings)) return;
       }
+      await this.#driver.leaveField();
     }
   }
 
@@ -78,7 +97,7 @@ export class FormFiller {
 
   async options(field: string): Promise<string[]> {
     const widget = this.#widget(field);
-    const options = await (widget.options ? widget : nativeWidget(this.#field(field))).options!();
+    const options = await (widget.options ? widget : controlWidget(this.#field(field))).options!();
     const { failure, errorReply } = this.#driver.page;
     if (failure && (options.length === 0 || this.hasRequested)) throw failureError(failure);
     if (errorReply && options.length === 0) throw replyError(errorReply);
@@ -95,7 +114,7 @@ export class FormFiller {
       return driver.click(await waitForTarget(driver, submit), this.submittedBy);
     }
 
-    const controls = controlsOn(driver.page.dom, this.#form);
+    const controls = this.#controls();
     // A form of nothing but widgets has no controls, so its button is sought near its box.
     const anchors =
       controls.length === 0 && within ? [await waitForTarget(driver, within)] : controls.map(({ element }) => element);
@@ -115,7 +134,7 @@ export class FormFiller {
   #hasSentItself(settings: Setting[]): boolean {
     if (this.#form.submit !== 'none') return false;
     const { page } = this.#driver;
-    return controlsOn(page.dom, this.#form).length === 0 || (settings.length === 1 && isNewDocument(page));
+    return this.#controls().length === 0 || (settings.length === 1 && isNewDocument(page));
   }
 
   /** Filter links do the asking themselves. */
@@ -125,25 +144,42 @@ export class FormFiller {
     return !submit && split.length === 0 && hasOnlyLinks && this.hasRequested;
   }
 
+  #controlOf(name: string): Control | undefined {
+    return unlessMismatch(() => this.#field(name).controlOn(this.#driver.page.dom));
+  }
+
+  /** Those of the named controls that the page has. If the template names none, the whole form's. */
+  #controls(): Control[] {
+    const names = controlNames(this.#form);
+    if (names.length === 0) return controlsOn(this.#driver.page.dom, this.#form);
+    return names.flatMap((name) => this.#controlOf(name) ?? []);
+  }
+
   #field(name: string): FieldHandle {
     const form = this.#form;
-    return {
+    const field = this.#fields.get(name) ?? {
       name,
       driver: this.#driver,
       patience: this.#patience,
-      controlOn: (dom) => controlNamed(dom, name, form.within, controlNames(form)),
+      controlOn: controlFinder(form, name),
+      dateFormat: dateFormatOf(form, name),
+      isFreeText: isFreeText(form, name),
+      note: (way) => void this.scripted.set(name, way),
     };
+    this.#fields.set(name, field);
+    return field;
   }
 
   #widget(name: string): WidgetDriver {
     const widget = widgetOf(this.#form, name);
     const field = this.#field(name);
-    if (widget.kind === 'control') return nativeWidget(field);
-    if (widget.kind === 'suggest') return suggestionsWidget(field, widget.pick);
+    if (widget.kind === 'control') return controlWidget(field);
+    if (widget.kind === 'suggest') return new TextWidget(field, widget.pick);
     if (widget.kind === 'links') return linksWidget(field, widget.each, widget.open);
     return {
       // What steps have done cannot be read back, so they run once.
       set: async (input, round) => {
+        field.note('picked');
         for (const step of round === 0 ? widget.steps : []) await runStep(this.#driver, step, String(input));
         return round === 0;
       },

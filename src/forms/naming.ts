@@ -1,5 +1,6 @@
 import type { Element } from 'domhandler';
 import { findControls, realOptions, type Control, type Option } from '../detect/forms/controls.js';
+import { findFaces, isCarrier, widgetCaptions } from '../detect/forms/faces.js';
 import { locate, locateVisible } from '../dom/locate.js';
 import { fold, textOf } from '../dom/text.js';
 import { closest, contains } from '../dom/tree.js';
@@ -7,6 +8,7 @@ import { TemplateMismatchError } from '../model/errors.js';
 import type { Snapshot } from '../model/snapshot.js';
 import type { Input } from '../model/task.js';
 import { didYouMean } from '../template/nearest.js';
+import { rangeFields } from '../template/range-fields.js';
 import type { Form, Locator, Widget } from '../template/template.js';
 
 const MOST_LISTED = 60;
@@ -20,6 +22,7 @@ const nameOf = ({ label, names }: Control): string => label ?? names[0] ?? 'unna
 
 function describe(control: Control): string {
   const { kind, options, element } = control;
+  if (kind === 'face') return `${nameOf(control)} (${element.attribs.role === 'group' ? 'date' : 'drop-down'})`;
   const type = kind === 'text' ? (element.attribs.type ?? kind) : kind;
   return `${nameOf(control)} (${type}${options.length > 0 ? `, ${options.length} options` : ''})`;
 }
@@ -37,17 +40,37 @@ function controlsCalled(dom: Snapshot, controls: Control[], name: string): Contr
   );
 }
 
-function controlsIn(dom: Snapshot, within: Locator | undefined): Control[] {
-  if (!within) return findControls(dom);
+function boxOf(dom: Snapshot, within: Locator | undefined): Element | undefined {
+  if (!within) return undefined;
   const [box] = [...locateVisible(dom, within), ...locate(dom, within)];
   if (!box) throw new TemplateMismatchError(`\`within\` (${within}) matches nothing`);
-  return findControls(dom, box);
+  return box;
+}
+
+const controlsIn = (dom: Snapshot, within: Locator | undefined): Control[] => findControls(dom, boxOf(dom, within));
+
+function facesIn(dom: Snapshot, within: Locator | undefined): Control[] {
+  const box = boxOf(dom, within);
+  return findFaces(dom).filter(({ element }) => !box || contains(box, element));
+}
+
+/** A real control comes first, then a widget without one, then either by the caption before its whole widget. */
+function candidatesFor(dom: Snapshot, controls: Control[], name: string, within: Locator | undefined): Control[] {
+  const real = controlsCalled(dom, controls, name);
+  if (real.some(({ element }) => !isCarrier(element))) return real;
+  const faces = facesIn(dom, within);
+  const named = controlsCalled(dom, faces, name);
+  const isCaptioned = ({ element, kind, visible }: Control): boolean =>
+    (kind === 'face' || (kind === 'text' && visible && !isCarrier(element))) &&
+    widgetCaptions(dom, element).some((caption) => fold(caption) === fold(name));
+  if (named.length > 0) return named;
+  return real.length > 0 ? real : [...controls, ...faces].filter(isCaptioned);
 }
 
 /** The control that a name means. `others` are the rest of the form's names, which tell one form from another. */
 export function controlNamed(dom: Snapshot, name: string, within?: Locator, others: string[] = []): Control {
   const controls = controlsIn(dom, within);
-  let matches = controlsCalled(dom, controls, name);
+  let matches = candidatesFor(dom, controls, name, within);
   const namesInSameForm = ({ element }: Control): number =>
     others.filter((other) =>
       controlsCalled(dom, controls, other).some((each) => formOf(each.element) === formOf(element)),
@@ -71,7 +94,8 @@ export function controlNamed(dom: Snapshot, name: string, within?: Locator, othe
       name,
     );
   }
-  const seen = controls.filter(({ kind }) => kind !== 'hidden');
+  const labelled = facesIn(dom, within).filter(({ label }) => label);
+  const seen = [...controls.filter(({ element }) => !isCarrier(element)), ...labelled];
   const hint = didYouMean(name, seen.map(nameOf));
   throw new TemplateMismatchError(
     `no field is called "${name}"\n  The page has: ${listed(seen.map(describe))}${hint && `\n ${hint}`}`,
@@ -79,16 +103,22 @@ export function controlNamed(dom: Snapshot, name: string, within?: Locator, othe
   );
 }
 
-export function widgetOf({ fields }: Form, name: string): Widget {
+export function widgetOf({ fields, split }: Form, name: string): Widget {
+  const steps = split
+    .map((each) => each.kind === 'range' && each.steps?.find(([end]) => end === name)?.[1])
+    .find(Boolean);
+  if (steps) return { kind: 'steps', steps };
   return fields.find((field) => field.name === name)?.widget ?? { kind: 'control' };
 }
 
 /** The names of all the controls that a template may set. */
-export function controlNames({ fields, split }: Form): string[] {
+export function controlNames(form: Form): string[] {
+  const { fields, split } = form;
+  const isControl = (end: string): boolean => widgetOf(form, end).kind === 'control';
   const named = fields.filter(({ widget }) => widget.kind === 'control' || widget.kind === 'suggest');
   return [
     ...named.map(({ name }) => name),
-    ...split.flatMap((each) => (each.kind === 'range' ? [each.from, each.to] : each.control)),
+    ...split.flatMap((each) => (each.kind === 'range' ? rangeFields(each).filter(isControl) : each.control)),
   ];
 }
 
@@ -110,6 +140,12 @@ export function controlsOn(dom: Snapshot, form: Form, names = controlNames(form)
   return names.flatMap((name) => unlessMismatch(() => controlNamed(dom, name, form.within, all)) ?? []);
 }
 
+export function missingOptionError(field: string, wanted: string, texts: string[]): TemplateMismatchError {
+  const hint = didYouMean(wanted, texts);
+  const message = `${field} has no option "${wanted}"\n  It has: ${listed(texts)}${hint && `\n ${hint}`}`;
+  return new TemplateMismatchError(message, field, wanted);
+}
+
 export function optionNamed(control: Control, wanted: string, field: string): Option {
   const tests: ((option: Option) => boolean)[] = [
     ({ text }) => text === wanted,
@@ -128,12 +164,10 @@ export function optionNamed(control: Control, wanted: string, field: string): Op
         field,
       );
   }
-  const texts = enabled.map(({ text }) => text);
-  const hint = didYouMean(wanted, texts);
-  throw new TemplateMismatchError(
-    `${field} has no option "${wanted}"\n  It has: ${listed(texts)}${hint && `\n ${hint}`}`,
+  throw missingOptionError(
     field,
     wanted,
+    enabled.map(({ text }) => text),
   );
 }
 

@@ -2,6 +2,7 @@ import { normalizeEncoding } from '@exodus/bytes/encoding.js';
 import { percentEncodeAfterEncoding } from '@exodus/bytes/whatwg.js';
 import type { Element } from 'domhandler';
 import { findSubmit } from '../detect/forms/controls.js';
+import { offersList } from '../detect/forms/faces.js';
 import { absolute, addressOf } from '../dom/address.js';
 import { declaredEncoding, isDecodable } from '../dom/parse.js';
 import { textOf } from '../dom/text.js';
@@ -110,6 +111,8 @@ export function valuesFor({ dom }: Page, form: Form, settings: Setting[]): Contr
     return settings.map(([name, input]): ControlValues => {
       const control = controlNamed(dom, name, form.within, controlNames(form));
       const { kind, element, options } = control;
+      // What a drop-down of a script sends for an option is not in the markup.
+      if (kind === 'face' || offersList(control)) throw new TemplateMismatchError(name);
       if (kind === 'checkbox')
         return new Map([[element, readFlag(input, name) ? [element.attribs.value ?? 'on'] : []]]);
       if (kind !== 'select' && kind !== 'radio') {

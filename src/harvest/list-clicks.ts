@@ -62,8 +62,12 @@ export class ListClicks {
   }
 
   #click(at: number, target: InRow, expects: 'page' | 'file'): Promise<Page> {
+    const { rows } = this.#list.current;
+    const wanted = rows[at]?.id;
     const find = (page: Page): Element | undefined => {
-      const row = this.#list.read(page).rows[at];
+      const drawn = this.#list.read(page).rows;
+      // A grid that draws only some of its rows at a time has them in other places.
+      const row = drawn.length === rows.length ? drawn[at] : drawn.find(({ id }) => id === wanted);
       return row && target(row, page);
     };
     this.#hasClicked = true;

@@ -8,14 +8,16 @@ import { RESULT_CHECKS, learnFromResults } from '../read/checks/results-page.js'
 import { endsShort, exactCount, type SeenResults } from '../read/checks/seen.js';
 import { SUBMIT_WAS_SENT, showsSameAnswer } from '../read/checks/submit-took-effect.js';
 import { contrastingSettings, readFormState } from '../read/form-state.js';
+import { GridCount } from '../read/grid-count.js';
 import { NewRows, type PlacedRow } from '../read/new-rows.js';
-import { unnamedTurn } from '../read/pager.js';
+import { detectTurn, unnamedTurn } from '../read/pager.js';
 import type { ResultPage } from '../read/results.js';
 import type { RecordCollector } from './collector.js';
 import { ResultList, type ListQuery } from './result-list.js';
 import type { Retries } from './retry.js';
 import type { TaskScope } from './scope.js';
 import { unknownPageError } from './unknown-page.js';
+import { doubtsAboutValues } from './value-effect.js';
 
 /** No site that means well has more pages for one query. */
 const MOST_PAGES = 100_000;
@@ -36,6 +38,7 @@ export class ListPass {
   readonly #work: QueryWork;
   readonly #isRepeat: boolean;
   readonly #newRows = new NewRows();
+  readonly #gridCount = new GridCount();
   readonly #distinct = new Set<string>();
   readonly #reading: QueryReading = {
     pages: [],
@@ -57,7 +60,18 @@ export class ListPass {
     if (first.outcome.kind === 'unknown') throw await unknownPageError(scope, first.page);
     if (first.outcome.kind === 'single hit') return this.#readSingleHit(first, first.outcome.level);
     this.#reading.ending = await this.#readFrom(first);
+    this.#holdToGridCount();
     return this.#reading;
+  }
+
+  /** Where the site states no total, a grid that counts more rows than were read gives one. */
+  #holdToGridCount(): void {
+    const { scope, list } = this.#work;
+    const { pages, ending } = this.#reading;
+    const { missing } = this.#gridCount;
+    if (missing === 0 || ending.kind === 'stopped' || totalOf(this.#reading)) return;
+    if (scope.template.pages.kind === 'none' && detectTurn(list.current)) return;
+    pages.at(-1)!.total = { count: this.#distinct.size + missing, precision: 'exact' };
   }
 
   async #readFrom(first: ResultPage): Promise<Ending> {
@@ -100,7 +114,9 @@ export class ListPass {
       this.#work.scope.habits.filtersInPage = true;
       throw new StaleSessionError('another search was tried in between');
     }
-    return doubts;
+    if (!seen.submission || doubts.some(({ ifRepeated }) => ifRepeated === 'gap')) return doubts;
+    const { scope, query, list } = this.#work;
+    return [...(await doubtsAboutValues(scope, query, list)), ...doubts];
   }
 
   /** A page that filters its own rows sends nothing, and this query may match them all. Then another query would not. */
@@ -118,6 +134,7 @@ export class ListPass {
     const reading = this.#reading;
     const { page, signature, total, outcome } = current;
     if (list.lastTurn) scope.habits.hasPager = true;
+    this.#gridCount.add(current, list.hasGrown);
     for (const key of await collector.take(rows, page)) {
       reading.keys.push(key);
       this.#distinct.add(key);

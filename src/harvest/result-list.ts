@@ -34,6 +34,7 @@ export class ResultList {
   /** The control that led to this page, if one did. */
   lastTurn: Turn | undefined;
   submission: Submission | undefined;
+  #hasTurned = false;
   readonly #scope: TaskScope;
   readonly #query: ListQuery;
 
@@ -52,7 +53,7 @@ export class ResultList {
     const { form, settings } = this.#query;
     const hasRows = (page: Page): boolean => this.read(page).rows.length > 0;
     const result = await session.search({ ...this.#query, isFresh, hasRows });
-    const { page, opened, isReused = false, hasChangedFields = false, submittedBy } = result;
+    const { page, opened, isReused = false, hasChangedFields = false, submittedBy, scripted, requests } = result;
     habits.hasFilledForm = true;
     const unknown = settings.filter(([field]) => !habits.openingValues.has(field));
     for (const [field, shown] of form && opened ? openingValues(opened.dom, form, unknown) : [])
@@ -60,7 +61,8 @@ export class ResultList {
     if (submittedBy) this.#scope.onSubmit?.(submittedBy, page);
 
     const before = (result.before ?? []).map((each) => this.read(each));
-    this.submission = { hasChangedFields, isReused, before: before[0], by: submittedBy ?? 'opening the page' };
+    const by = submittedBy ?? 'opening the page';
+    this.submission = { hasChangedFields, isReused, before: before[0], by, scripted, requests };
     this.#restart(0);
     return this.#arrive(page, before);
   }
@@ -93,6 +95,7 @@ export class ResultList {
   async turnBy(pick: (results: ResultPage) => Turn | undefined): Promise<ResultPage> {
     const { session, template } = this.#scope;
     const from = this.current;
+    this.#hasTurned = true;
     const turn = pick(from);
     const link = turn && addressOf(from.page.dom, turn.element)?.replace(/#.*/s, '');
     const find: Finder = (page) => pick(this.read(page))?.element;
@@ -118,7 +121,7 @@ export class ResultList {
     const { signature } = this.current;
     const showing = anew ? undefined : await this.#whatIsShowing();
     if (showing?.signature === signature) {
-      this.current = showing;
+      this.current = await this.#swept(showing);
       return;
     }
     await this.open(anew);
@@ -130,6 +133,7 @@ export class ResultList {
     this.number = number;
     this.hasGrown = false;
     this.lastTurn = undefined;
+    this.#hasTurned = false;
   }
 
   async #whatIsShowing(): Promise<ResultPage | undefined> {
@@ -182,8 +186,27 @@ export class ResultList {
       before: before.map(({ signature }) => signature),
       isFirstPage: this.number === 0,
     });
-    this.current = await withExport(this.#scope, shown, this.#query.settings);
+    const drawn = await withExport(this.#scope, shown, this.#query.settings);
+    this.current = await this.#swept(drawn);
     this.number++;
     return this.current;
+  }
+
+  /** A grid may draw only the rows and columns that are in sight. Its signature stays that of its first view. */
+  async #swept(drawn: ResultPage): Promise<ResultPage> {
+    const { session, template } = this.#scope;
+    const { kind } = template.pages;
+    if (!drawn.page.mayScroll || !drawn.rows[0]?.element) return drawn;
+    // With no pager the rows are taken scroll by scroll, so that a long list never has to be held at once.
+    const hasNoPager = kind === 'detect' && !this.#hasTurned && !this.findTurn(drawn);
+    const swept = await session.sweep?.(drawn.page, kind === 'scroll' || hasNoPager ? 'sideways' : 'both');
+    if (!swept) return drawn;
+    checkOwnRequests(this.#scope, swept, false);
+    const page = {
+      ...drawn.page,
+      dom: swept.dom,
+      exchanges: [...new Set([...drawn.page.exchanges, ...swept.exchanges])],
+    };
+    return { ...this.read(page), signature: drawn.signature };
   }
 }

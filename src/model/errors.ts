@@ -23,6 +23,9 @@ export class RetryableError extends Error {
 /** The site could not give an answer that deepcrawl can use, and asking again will not help. */
 export class NonRetryableError extends Error {}
 
+/** A form field does not hold its value, however that is set. */
+export class ValueNotKeptError extends NonRetryableError {}
+
 /** The session is no longer where the task needs it, as when it was signed out. The task starts again from the top. */
 export class StaleSessionError extends Error {}
 

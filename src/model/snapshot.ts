@@ -4,6 +4,9 @@ import type { Document } from 'domhandler';
 /** Marks an element that a person cannot see. It covers the element's descendants. */
 export const HIDDEN = 'data-deepcrawl-hidden';
 
+/** Marks an element that is clipped to nothing or moved off the page, so that only a screen reader gets it. */
+export const SPOKEN = 'data-deepcrawl-spoken';
+
 /** On the `<html>` of an inlined frame: the address that the links inside it are relative to. */
 export const BASE = 'data-deepcrawl-base';
 

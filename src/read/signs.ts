@@ -1,7 +1,7 @@
 import type { Element } from 'domhandler';
 import { findControls } from '../detect/forms/controls.js';
 import { dialogShowing, locate, locateVisible } from '../dom/locate.js';
-import { isHidden, textOf } from '../dom/text.js';
+import { isHidden, isOutOfSight, textInSight, textOf } from '../dom/text.js';
 import { descendants } from '../dom/tree.js';
 import { header } from '../model/http.js';
 import type { Snapshot } from '../model/snapshot.js';
@@ -20,10 +20,11 @@ const CHALLENGE_WORDS =
 /** A challenge has little else to say. */
 const LONGEST_CHALLENGE = 1500;
 
-/** A box for messages is often there all the time, and empty. */
+/** A box for messages is often there all the time, and empty. What a screen reader was told stays there long after. */
 export function saysSomething(element: Element): boolean {
+  if (isOutOfSight(element)) return false;
   return (
-    textOf(element) !== '' ||
+    textInSight(element) !== '' ||
     [element, ...descendants(element)].some(({ name }) => /^(img|svg|input|iframe|canvas)$/.test(name))
   );
 }

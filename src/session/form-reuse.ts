@@ -1,7 +1,9 @@
 import { findControls } from '../detect/forms/controls.js';
 import type { Snapshot } from '../model/snapshot.js';
+import type { Setting } from '../model/task.js';
 import type { Form } from '../template/template.js';
 import { controlNames, controlsOn, formOf, widgetOf } from '../forms/naming.js';
+import type { Scripted } from '../forms/widgets/widget.js';
 import type { Search } from './session.js';
 
 /** A form as it stands on a page: its action, its controls, and what is in those that the query does not set. */
@@ -39,6 +41,7 @@ function stateOf(dom: Snapshot, form: Form, { settings }: Search): { shape: stri
  */
 export class FormReuse {
   readonly #form: Form | undefined;
+  readonly #scripted = new Map<string, Scripted>();
   #opened?: { start: string; dom: Snapshot };
   #last?: { search: Search; firstResults: Snapshot; isStateful: boolean };
 
@@ -54,6 +57,10 @@ export class FormReuse {
 
   searched(search: Search, firstResults: Snapshot): void {
     this.#last = { search, firstResults, isStateful: false };
+  }
+
+  learn(scripted: Map<string, Scripted>): void {
+    for (const [field, way] of scripted) this.#scripted.set(field, way);
   }
 
   /** Only a plain link to another page leaves no position behind in the page or its scripts. */
@@ -73,9 +80,18 @@ export class FormReuse {
     if (last.isStateful || search.isFresh || search.start !== opened.start) return false;
     const names = new Set(search.settings.map(([name]) => name));
     if (last.search.settings.some(([name]) => !names.has(name))) return false;
+    if (search.settings.some((setting) => this.#mayKeepOldValue(setting, last.search))) return false;
     const now = stateOf(dom, form, search);
     const hasFirstPageState =
       dom === last.firstResults || now?.hidden === stateOf(last.firstResults, form, search)?.hidden;
     return now !== undefined && hasFirstPageState && now.shape === stateOf(opened.dom, form, search)?.shape;
+  }
+
+  /** A click may add to what a list holds, and a picker may keep its date when its box is cleared. */
+  #mayKeepOldValue([field, input]: Setting, last: Search): boolean {
+    const way = this.#scripted.get(field);
+    const old = last.settings.find(([name]) => name === field)?.[1];
+    if (old === undefined || String(old) === String(input)) return false;
+    return way === 'picked' || (way === 'typed' && input === '');
   }
 }

@@ -1,7 +1,7 @@
 import type { Element } from 'domhandler';
 import type { Route } from '../gate/routes.js';
 import type { Evidence } from '../model/finding.js';
-import type { Reply } from '../model/http.js';
+import type { Reply, Request } from '../model/http.js';
 import type { Page, Patience } from '../model/page.js';
 import type { Setting, Validators } from '../model/task.js';
 import type { Purpose } from '../read/digest.js';
@@ -9,6 +9,9 @@ import type { Form, Locator } from '../template/template.js';
 
 /** Finds what to click. It is a function because the session may first have to draw the page anew. */
 export type Finder = (page: Page) => Element | undefined;
+
+/** Which ways the box of a grid is scrolled. */
+export type Directions = 'both' | 'sideways';
 
 export interface Search {
   start: string;
@@ -34,6 +37,10 @@ export interface SearchResult {
   hasChangedFields?: boolean;
   /** Such as `clicking the button "Search"`. */
   submittedBy?: string;
+  /** The fields that were set through a script of the page, which may have ignored them. */
+  scripted?: string[];
+  /** What the submit itself sent. */
+  requests?: Request[];
 }
 
 export interface Visit {
@@ -60,6 +67,11 @@ export interface Session {
   reopen(url: string): Promise<Page>;
   /** Scrolls the results on, past `last` but by less than a screen beyond it. Gives nothing at the end. */
   scroll(last: Finder, box?: Locator): Promise<Page | undefined>;
+  /**
+   * The page of results that is showing, with the rows and columns that scrolling their box draws. Gives nothing if that
+   * adds none. Its `exchanges` are those of the scrolling. A session that draws every row at once needs no such method.
+   */
+  sweep?(page: Page, directions: Directions): Promise<Page | undefined>;
   /** Opens a page beside the results, which stay as they are. */
   visit(visit: Visit): Promise<Page>;
   /**

@@ -184,6 +184,11 @@ function* locators(template: Template): Generator<[Path, string | undefined, boo
   yield [['results', 'rows'], results?.rows, Boolean(results?.response)];
   if ('locator' in pages) yield [['pages', pages.kind], pages.locator];
   for (const [at, detail] of details.entries()) if ('link' in detail) yield [['detail', at, 'link'], detail.link];
+  for (const [at, split] of form?.split.entries() ?? []) {
+    const byStep = (split.kind === 'range' && split.steps) || [];
+    for (const [, steps] of byStep)
+      for (const [, target] of ofSteps([], steps)) yield [['form', 'split', at, 'range'], target];
+  }
   for (const { name, widget } of form?.fields ?? []) {
     const path = ['form', 'fields', name];
     if (name.startsWith('css=')) yield [path, name];

@@ -100,14 +100,38 @@ const values = z.union([
 ]);
 
 const SPLIT_KEYS: Record<string, string[]> = {
-  range: ['min', 'max', 'step', 'format', 'calendar', 'maxSpan'],
+  range: ['min', 'max', 'step', 'format', 'calendar', 'maxSpan', 'pattern'],
   options: ['except'],
   prefix: ['alphabet', 'minLength'],
   keywords: ['seeds', 'maxQueries', 'until'],
 };
 
+interface RangeEnd {
+  name: string;
+  steps?: Step[];
+}
+
+const rangeEnd = z.union([
+  filledText.transform((name): RangeEnd => ({ name })),
+  map({ name: filledText, steps: some(step).describe('Steps that set this end, which they see as ${value}.') }),
+]);
+
+/** Why these ends and this pattern make no range, and the key at fault. */
+function rangeProblem(ends: RangeEnd[], pattern: string | undefined): [message: string, key: string] | undefined {
+  if (pattern === undefined) {
+    if (ends.length !== 2)
+      return ['must name two fields, as [From, To], or one box with a `pattern` such as "{from} - {to}"', 'range'];
+    return ends[0]!.name === ends[1]!.name ? ['must name two different fields', 'range'] : undefined;
+  }
+  if (ends.length !== 1) return ['is for one box that holds both ends, as in `range: Dates`', 'pattern'];
+  const places = (pattern.match(/\{(from|to)\}/g) ?? []).sort().join();
+  const isWhole = places === '{from},{to}' && !pattern.includes('}{');
+  return isWhole ? undefined : ['must hold {from} and {to} once each, with something between them', 'pattern'];
+}
+
 const split = map({
-  range: z.array(filledText).length(2, 'must name two fields, as [From, To]').optional(),
+  range: some(rangeEnd).optional().describe('Two fields, as [From, To], or one box with a `pattern`.'),
+  pattern: filledText.optional().describe('What one box for both ends takes, such as "{from} - {to}".'),
   min: filledText.optional(),
   max: filledText.optional(),
   step: filledText.optional(),
@@ -133,10 +157,22 @@ const split = map({
   if (options) return { kind: 'options', control: options, except, field };
   if (prefix) return { kind: 'prefix', control: prefix, alphabet, minLength, field };
   if (keywords) return { kind: 'keywords', control: keywords, seeds, maxQueries, until: given.until ?? 0.99, field };
-  const [from, to] = range as [string, string];
-  if (from === to) return refuse(context, 'must name two different fields', 'range');
+  const { pattern } = given;
+  const ends: RangeEnd[] = range ?? [];
+  const problem = rangeProblem(ends, pattern);
+  if (problem) return refuse(context, ...problem);
   const scale = readScale(given, context);
-  return { kind: 'range', from, to, scale, maxSpan: readSpan(given.maxSpan, scale, context), field };
+  const byStep = ends.flatMap((end): [string, Step[]][] => (end.steps ? [[end.name, end.steps]] : []));
+  return {
+    kind: 'range',
+    from: ends[0]!.name,
+    to: ends.at(-1)!.name,
+    scale,
+    maxSpan: readSpan(given.maxSpan, scale, context),
+    field,
+    ...(pattern !== undefined && { pattern }),
+    ...(byStep.length > 0 && { steps: byStep }),
+  };
 });
 
 export const form: z.ZodType<Form> = map({

@@ -50,6 +50,10 @@ export type Split = { field?: string } & (
       kind: 'range';
       from: string;
       to: string;
+      /** `from` and `to` are one box, which takes this text with `{from}` and `{to}` filled in. */
+      pattern?: string;
+      /** The ends that are set by steps, which still hold `${value}`. */
+      steps?: [end: string, steps: Step[]][];
       scale: Scale;
       /** The widest range that the site accepts, both ends counted: in the scale's numbers, or in milliseconds. */
       maxSpan?: number;

@@ -176,7 +176,72 @@ export interface WrittenTemplate {
     /** Ways to narrow a capped query, in this order. */
     split?:
       | readonly {
-          range?: readonly Scalar[];
+          /** Two fields, as [From, To], or one box with a `pattern`. */
+          range?:
+            | readonly (
+                | Scalar
+                | {
+                    name: Scalar;
+                    /** Steps that set this end, which they see as ${value}. */
+                    steps:
+                      | readonly {
+                          /** CSS, text=... or xpath=... */
+                          click?: Scalar;
+                          fill?: { [name: string]: Scalar | readonly Scalar[] };
+                          press?: Scalar;
+                          /** CSS, text=... or xpath=... */
+                          wait?: Scalar;
+                          goto?: Scalar;
+                          hook?: Scalar;
+                          /** Its target may be absent. */
+                          optional?: Scalar;
+                        }[]
+                      | {
+                          /** CSS, text=... or xpath=... */
+                          click?: Scalar;
+                          fill?: { [name: string]: Scalar | readonly Scalar[] };
+                          press?: Scalar;
+                          /** CSS, text=... or xpath=... */
+                          wait?: Scalar;
+                          goto?: Scalar;
+                          hook?: Scalar;
+                          /** Its target may be absent. */
+                          optional?: Scalar;
+                        };
+                  }
+              )[]
+            | Scalar
+            | {
+                name: Scalar;
+                /** Steps that set this end, which they see as ${value}. */
+                steps:
+                  | readonly {
+                      /** CSS, text=... or xpath=... */
+                      click?: Scalar;
+                      fill?: { [name: string]: Scalar | readonly Scalar[] };
+                      press?: Scalar;
+                      /** CSS, text=... or xpath=... */
+                      wait?: Scalar;
+                      goto?: Scalar;
+                      hook?: Scalar;
+                      /** Its target may be absent. */
+                      optional?: Scalar;
+                    }[]
+                  | {
+                      /** CSS, text=... or xpath=... */
+                      click?: Scalar;
+                      fill?: { [name: string]: Scalar | readonly Scalar[] };
+                      press?: Scalar;
+                      /** CSS, text=... or xpath=... */
+                      wait?: Scalar;
+                      goto?: Scalar;
+                      hook?: Scalar;
+                      /** Its target may be absent. */
+                      optional?: Scalar;
+                    };
+              };
+          /** What one box for both ends takes, such as "{from} - {to}". */
+          pattern?: Scalar;
           min?: Scalar;
           max?: Scalar;
           step?: Scalar;
@@ -200,7 +265,72 @@ export interface WrittenTemplate {
           field?: Scalar;
         }[]
       | {
-          range?: readonly Scalar[];
+          /** Two fields, as [From, To], or one box with a `pattern`. */
+          range?:
+            | readonly (
+                | Scalar
+                | {
+                    name: Scalar;
+                    /** Steps that set this end, which they see as ${value}. */
+                    steps:
+                      | readonly {
+                          /** CSS, text=... or xpath=... */
+                          click?: Scalar;
+                          fill?: { [name: string]: Scalar | readonly Scalar[] };
+                          press?: Scalar;
+                          /** CSS, text=... or xpath=... */
+                          wait?: Scalar;
+                          goto?: Scalar;
+                          hook?: Scalar;
+                          /** Its target may be absent. */
+                          optional?: Scalar;
+                        }[]
+                      | {
+                          /** CSS, text=... or xpath=... */
+                          click?: Scalar;
+                          fill?: { [name: string]: Scalar | readonly Scalar[] };
+                          press?: Scalar;
+                          /** CSS, text=... or xpath=... */
+                          wait?: Scalar;
+                          goto?: Scalar;
+                          hook?: Scalar;
+                          /** Its target may be absent. */
+                          optional?: Scalar;
+                        };
+                  }
+              )[]
+            | Scalar
+            | {
+                name: Scalar;
+                /** Steps that set this end, which they see as ${value}. */
+                steps:
+                  | readonly {
+                      /** CSS, text=... or xpath=... */
+                      click?: Scalar;
+                      fill?: { [name: string]: Scalar | readonly Scalar[] };
+                      press?: Scalar;
+                      /** CSS, text=... or xpath=... */
+                      wait?: Scalar;
+                      goto?: Scalar;
+                      hook?: Scalar;
+                      /** Its target may be absent. */
+                      optional?: Scalar;
+                    }[]
+                  | {
+                      /** CSS, text=... or xpath=... */
+                      click?: Scalar;
+                      fill?: { [name: string]: Scalar | readonly Scalar[] };
+                      press?: Scalar;
+                      /** CSS, text=... or xpath=... */
+                      wait?: Scalar;
+                      goto?: Scalar;
+                      hook?: Scalar;
+                      /** Its target may be absent. */
+                      optional?: Scalar;
+                    };
+              };
+          /** What one box for both ends takes, such as "{from} - {to}". */
+          pattern?: Scalar;
           min?: Scalar;
           max?: Scalar;
           step?: Scalar;

@@ -9,7 +9,8 @@ export interface Option {
 }
 
 export interface Control {
-  kind: 'text' | 'select' | 'radio' | 'checkbox' | 'hidden' | 'file';
+  /** A `face` is a widget made of plain elements. Only `findFaces` gives those. */
+  kind: 'text' | 'select' | 'radio' | 'checkbox' | 'hidden' | 'file' | 'face';
   /** For a radio group, its first button. */
   element: Element;
   /** What a person sees. */

@@ -1,3 +1,4 @@
+import { rangeEnds, rangeFields } from '../../template/range-fields.js';
 import { across, box, chart, pixels, type Mark } from './chart.js';
 import { clipped, html, type Content, type Markup } from './html.js';
 import { graver, tipOf, type QueryLabel, type QueryNode } from './queries.js';
@@ -27,18 +28,18 @@ const othersOf = ({ settings }: QueryNode, { from, to }: RangeSplit): string[] =
 
 /** One staircase, from left to right, for each set of values that the other fields took. */
 function staircases({ readDate }: Subject, split: RangeSplit, queries: QueryNode[]): Stretch[][] {
-  const { scale, from, to } = split;
+  const { scale } = split;
   const step = stepOf(split);
   const known = new Map<string, number>();
-  function end({ settings }: QueryNode, field: string): number {
-    const text = String(settings.find(([name]) => name === field)?.[1] ?? '');
+  function end(text: string): number {
     if (!known.has(text)) known.set(text, placeOf(scale.unit === 'date' ? readDate(text, scale) : text, scale));
     return known.get(text)!;
   }
   const [byOthers, byQuery] = [new Map<string, Stretch[]>(), new Map<QueryNode | undefined, Stretch[]>()];
   for (const query of queries) {
-    const lo = end(query, from);
-    const hi = lo + (Math.floor((end(query, to) - lo) / step + 1e-9) + 1) * step;
+    const [from, to] = rangeEnds(split, query.settings);
+    const lo = end(from);
+    const hi = lo + (Math.floor((end(to) - lo) / step + 1e-9) + 1) * step;
     if (!(hi > lo)) continue;
     const others = JSON.stringify([query.start, othersOf(query, split)]);
     // The parts of a single day, which only another split could narrow, belong beside that day.
@@ -131,7 +132,7 @@ export function rangeCharts(subject: Subject, split: RangeSplit, queries: QueryN
   ];
   const marks = [steps, pitch === WIDEST_PITCH && captions(stretches, share, name), labels(all, split, pitch / each)];
   return [
-    chart({ title: `${split.from} – ${split.to}.`, note, height: Math.ceil(lines * pitch), across: axis, marks }),
+    chart({ title: `${rangeFields(split).join(' – ')}.`, note, height: Math.ceil(lines * pitch), across: axis, marks }),
     spreadChart(subject, split, lo, hi, axis),
   ];
 }

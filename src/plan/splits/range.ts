@@ -1,6 +1,7 @@
 import type { Sighting } from '../../model/finding.js';
 import type { Shard } from '../../model/source.js';
 import type { Setting } from '../../model/task.js';
+import { rangeSettings } from '../../template/range-fields.js';
 import type { Split } from '../../template/template.js';
 import type { Axis } from '../axis.js';
 import { exactTotal } from '../cap.js';
@@ -67,13 +68,9 @@ export class RangeSplitter implements Splitter, RangeState {
 
   /** The whole range, no range, and all that lies below and above it. Null if the site takes only narrow ranges. */
   get bounds(): Record<'whole' | 'blank' | 'below' | 'above', Setting[]> | null {
-    const { from, to, maxSpan } = this.#split;
     const axis = this.#axis;
-    const between = (low: string, high: string): Setting[] => [
-      [from, low],
-      [to, high],
-    ];
-    if (maxSpan !== undefined) return null;
+    const between = (low: string, high: string): Setting[] => rangeSettings(this.#split, low, high);
+    if (this.#split.maxSpan !== undefined) return null;
     return {
       whole: between(axis.startOf(0), axis.endOf(axis.size - 1)),
       blank: between('', ''),
@@ -84,10 +81,7 @@ export class RangeSplitter implements Splitter, RangeState {
 
   settings(scope: Scope): Setting[] {
     const { lo, hi } = this.#spanOf(scope);
-    return [
-      [this.#split.from, this.#axis.startOf(lo)],
-      [this.#split.to, this.#axis.endOf(hi)],
-    ];
+    return rangeSettings(this.#split, this.#axis.startOf(lo), this.#axis.endOf(hi));
   }
 
   opens(scope: Scope): boolean {

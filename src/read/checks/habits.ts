@@ -21,6 +21,8 @@ export interface SiteHabits {
   hasFilledForm: boolean;
   /** What each form field shows when the form opens. */
   openingValues: Map<string, string>;
+  /** For each field that is known to have an effect, what a search without it asked and was told. */
+  printsWithout: Map<string, string>;
   firstPages: FormHabits;
   laterPages: FormHabits;
   /** A search has changed the rows without any request. */
@@ -61,6 +63,7 @@ export function newHabits({ details }: Template): SiteHabits {
   return {
     hasFilledForm: false,
     openingValues: new Map(),
+    printsWithout: new Map(),
     firstPages: { kept: new Set(), reset: new Set() },
     laterPages: { kept: new Set(), reset: new Set() },
     filtersInPage: false,

@@ -1,4 +1,5 @@
 import type { Total } from '../../model/finding.js';
+import type { Request } from '../../model/http.js';
 import type { DetailPage } from '../detail.js';
 import type { ShownSetting } from '../form-state.js';
 import type { ResultPage } from '../results.js';
@@ -25,6 +26,9 @@ export interface Submission {
   before: ResultPage | undefined;
   /** Such as `clicking the button "Search"`. */
   by: string;
+  /** The fields that were set through a script of the page, and what the submit sent. */
+  scripted?: string[];
+  requests?: Request[];
 }
 
 /** All that the checks know about a page of results. */

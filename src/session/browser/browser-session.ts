@@ -5,7 +5,13 @@ import { textOf } from '../../dom/text.js';
 import { FormFiller, runStep } from '../../forms/filler.js';
 import type { Route } from '../../gate/routes.js';
 import { inMemory } from '../../gate/spool.js';
-import { NonRetryableError, RetryableError, TemplateMismatchError, throwIfRetryable } from '../../model/errors.js';
+import {
+  NonRetryableError,
+  RetryableError,
+  TemplateMismatchError,
+  ValueNotKeptError,
+  throwIfRetryable,
+} from '../../model/errors.js';
 import type { Evidence } from '../../model/finding.js';
 import type { Reply } from '../../model/http.js';
 import { isNewDocument, type Page, type Patience } from '../../model/page.js';
@@ -14,12 +20,13 @@ import type { Locator } from '../../template/template.js';
 import type { SessionEnvironment } from '../environment.js';
 import { FormReuse } from '../form-reuse.js';
 import { HttpClient } from '../http/client.js';
-import type { Finder, Search, SearchResult, Session, Visit } from '../session.js';
+import type { Directions, Finder, Search, SearchResult, Session, Visit } from '../session.js';
 import { SessionContext } from './context.js';
 import { TabDriver } from './driver.js';
 import { Entrance } from './entrance.js';
 import { evidenceOf } from './evidence.js';
 import { fileAfter } from './files.js';
+import { scrollToFind, sweptPage } from './grid-sweep.js';
 import { Tab, type GotoOptions } from './tab.js';
 
 const PERSON_MS = 15 * 60_000;
@@ -98,7 +105,8 @@ export class BrowserSession implements Session {
     try {
       return await this.submitForm(search, isReused);
     } catch (error) {
-      if (!isReused || !(error instanceof TemplateMismatchError)) throw error;
+      // What the last query left in the form may be in the way, as the end of a range is that lies before the new start.
+      if (!isReused || !(error instanceof TemplateMismatchError || error instanceof ValueNotKeptError)) throw error;
       return this.search({ ...search, isFresh: true });
     }
   }
@@ -116,14 +124,16 @@ export class BrowserSession implements Session {
     await filler.fill(settings);
     if (!isReused && form.submit !== 'none') await filler.checkSplitFields();
     const filled = driver.page;
+    const { hasRequested, lastExchanges } = filler;
     const submitted = await this.#submit(filler);
     for (const step of form.after) await runStep(driver, hasRows(driver.page) ? step : { ...step, optional: true });
 
+    const sentByField = submitted === filled ? lastExchanges : [];
     const stages = [...new Set([filled, submitted, driver.page])].filter((stage) => stage !== opened);
     const page = {
       ...driver.page,
       ...(submitted.file && { file: await inMemory(submitted.file) }),
-      exchanges: stages.flatMap(({ exchanges }) => exchanges),
+      exchanges: [...new Set([...sentByField, ...stages.flatMap(({ exchanges }) => exchanges)])],
     };
     // An app may load all its records as it opens, and filter them without another request.
     if (page.json === undefined && page.exchanges.length === 0 && !isReused) {
@@ -132,6 +142,7 @@ export class BrowserSession implements Session {
     }
     this.#resultWindows = this.mainTab.windows;
     this.#reuse.searched(search, page.dom);
+    this.#reuse.learn(filler.scripted);
     const isSameDocument = this.#mainDocument === formDocument;
     const earlier = [opened, filler.beforeLastChange ?? opened, filled].filter(({ dom }) => dom !== page.dom);
     return {
@@ -142,7 +153,11 @@ export class BrowserSession implements Session {
       isReused,
       hasChangedFields: filler.hasChangedFields,
       submittedBy: filler.submittedBy,
-      steps: { formDocument, submitted, hasRequested: filler.hasRequested },
+      scripted: [...filler.scripted].flatMap(([field, way]) =>
+        way === 'typed' && isNewDocument(submitted) ? [] : field,
+      ),
+      requests: (submitted === filled ? sentByField : submitted.exchanges).map(({ request }) => request),
+      steps: { formDocument, submitted, hasRequested },
     };
   }
 
@@ -152,6 +167,7 @@ export class BrowserSession implements Session {
     await filler.fill(search.settings);
     const options = await filler.options(field);
     this.#reuse.searched(search, this.driver.page.dom);
+    this.#reuse.learn(filler.scripted);
     return options;
   }
 
@@ -190,6 +206,11 @@ export class BrowserSession implements Session {
     return this.#accept(page, tab);
   }
 
+  async sweep(page: Page, directions: Directions): Promise<Page | undefined> {
+    const rows = this.#rowsToSweep(page);
+    return rows ? sweptPage(this.driver, rows, directions) : undefined;
+  }
+
   /** `answer` is the page's reply, if that is in hand already. */
   async visit({ url, referer, validators }: Omit<Visit, 'purpose'>, answer?: Reply): Promise<Page> {
     await this.#enterIfNeeded();
@@ -200,6 +221,8 @@ export class BrowserSession implements Session {
 
   async click(find: Finder, on: Page, expects: 'page' | 'file'): Promise<Page> {
     const tab = on.dom.root === this.#sideTab.page?.dom.root ? this.#sideTab : this.mainTab;
+    const rows = tab === this.mainTab && tab.page && !find(tab.page) ? this.#rowsToSweep(tab.page) : undefined;
+    if (rows) await scrollToFind(this.driver, rows, find);
     const element = this.#found(find, tab);
     const description = `clicking "${nameOf(element)}"`;
     tab.beginStep();
@@ -285,6 +308,12 @@ export class BrowserSession implements Session {
   async #enterIfNeeded(): Promise<void> {
     const { login, before, start } = this.#environment.template;
     if (!this.#hasEntered && (login || before.length > 0)) await this.#enter(start[0]!);
+  }
+
+  /** A list can draw rows as it scrolls only if a script watches for that. */
+  #rowsToSweep({ mayScroll }: Page): Locator | undefined {
+    const { results } = this.#environment.template;
+    return mayScroll && !results?.response && !results?.export ? results?.rows : undefined;
   }
 
   #found(find: Finder, tab: Tab): Element {

@@ -3,8 +3,9 @@ import type { Frame } from 'playwright';
 import { snapshotOf } from '../../dom/parse.js';
 import { appendJson } from '../../dom/stored-page.js';
 import { isHidden } from '../../dom/text.js';
+import type { Popup } from '../../forms/driver.js';
 import { NonRetryableError } from '../../model/errors.js';
-import { BASE, HIDDEN, type Snapshot } from '../../model/snapshot.js';
+import { BASE, HIDDEN, SPOKEN, type Snapshot } from '../../model/snapshot.js';
 import { settledTree, type FrameTree } from './injected/tree.js';
 
 /** Where an element of a snapshot lives in the browser. */
@@ -16,6 +17,7 @@ export interface Handle {
 export interface LiveSnapshot {
   dom: Snapshot;
   handleOf(element: Element): Handle | undefined;
+  popups: Popup[];
   mayScroll: boolean;
   longPolls: string[];
   /** Adds up the frames' counts of changes. */
@@ -37,10 +39,11 @@ export async function capture(main: Frame, endlessPaths: string[]): Promise<Live
   const root = new Document([]);
   const frames = new Map<Frame, Element[]>();
   const trees: FrameTree[] = [];
+  const popups: Popup[] = [];
 
   async function copy(frame: Frame, parent: ParentNode): Promise<void> {
     const tree = JSON.parse(
-      await frame.evaluate(settledTree, [endlessPaths, HIDDEN] as [string[], string]),
+      await frame.evaluate(settledTree, [endlessPaths, HIDDEN, SPOKEN] as [string[], string, string]),
     ) as FrameTree;
     if (!tree.html) throw new NonRetryableError(`${tree.url} is over the limit of a million elements, or 1,000 levels`);
     const elements: Element[] = [];
@@ -48,6 +51,8 @@ export async function capture(main: Frame, endlessPaths: string[]): Promise<Live
     if (frame !== main) elements[0]!.attribs[BASE] = tree.base;
     frames.set(frame, elements);
     trees.push(tree);
+    for (const { at, serial, isAtFocus } of tree.popups)
+      popups.push({ element: elements[at]!, id: `${trees.length} ${serial}`, isAtFocus });
     // A lazy frame that has not begun to load has no address, and no script can run in it.
     for (const child of frame.childFrames().filter((each) => each.url() !== '')) {
       const owner = elements[await placeOf(child)];
@@ -57,12 +62,15 @@ export async function capture(main: Frame, endlessPaths: string[]): Promise<Live
 
   await copy(main, root);
   const { url, base } = trees[0]!;
+  let handles: Map<Element, Handle> | undefined;
+  const allHandles = (): [Element, Handle][] =>
+    [...frames].flatMap(([frame, all]) => all.map((element, at): [Element, Handle] => [element, { frame, at }]));
   return {
+    popups,
     dom: snapshotOf(root, url, base),
     mayScroll: trees.some(({ mayScroll }) => mayScroll),
     version: trees.reduce((sum, { version }) => sum + version, 0),
     longPolls: trees.flatMap(({ longPolls }) => longPolls),
-    handleOf: (element) =>
-      [...frames].map(([frame, all]) => ({ frame, at: all.indexOf(element) })).find(({ at }) => at >= 0),
+    handleOf: (element) => (handles ??= new Map(allHandles())).get(element),
   };
 }

@@ -4,6 +4,8 @@ import type { Template } from '../../template/template.js';
 import { makeScratch, type Scratch } from '../../gate/scratch.js';
 import { Interceptor, type Owner } from './interceptor.js';
 import { launchBrowser } from './launch.js';
+import { installBoxes } from './injected/boxes.js';
+import { installPopups } from './injected/popups.js';
 import { POLL_MARK, tapPage } from './injected/taps.js';
 import { watchPage } from './injected/watch.js';
 import { RequestRules } from './request-rules.js';
@@ -56,7 +58,8 @@ export class Chromium {
     context.setDefaultTimeout(0);
     this.#contextOwners.add(contextOwner);
     context.on('close', () => this.#contextOwners.delete(contextOwner));
-    await context.addInitScript(`(${String(tapPage)})((${String(watchPage)})(), '${POLL_MARK}')`);
+    const tapped = `(${String(tapPage)})((${String(watchPage)})(), '${POLL_MARK}')`;
+    await context.addInitScript(`${tapped}; (${String(installBoxes)})(); (${String(installPopups)})()`);
     return context;
   }
 

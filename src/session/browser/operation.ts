@@ -11,6 +11,8 @@ export interface ActionOptions {
   follows?: boolean;
   /** It loads an address, where other operations act on a page. */
   opens?: boolean;
+  /** A window that it opens is closed again. */
+  ignoresWindows?: boolean;
   validators?: Validators;
   wantsFile?: boolean;
   /** A new document for the tab is fetched and kept from it, so that the tab goes on showing what it does. */

@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Element } from 'domhandler';
-import type { Page as BrowserPage } from 'playwright';
+import type { Frame, Page as BrowserPage } from 'playwright';
+import type { Popup } from '../../forms/driver.js';
 import { NonRetryableError, RetryableError, connectionError } from '../../model/errors.js';
 import type { Reply } from '../../model/http.js';
 import { messageOf } from '../../model/halt.js';
 import { readResponses } from '../json-responses.js';
-import type { Patience, Page } from '../../model/page.js';
+import type { Exchange, Patience, Page } from '../../model/page.js';
 import { capture, type LiveSnapshot } from './capture.js';
 import type { SessionContext, BrowserWindow } from './context.js';
 import type { ActionOptions, Operation } from './operation.js';
@@ -16,6 +17,7 @@ import type { Activity, Watch } from './injected/watch.js';
 const NAVIGATIONS_A_PAGE = 40;
 const POPUP_WITHIN_MS = 3000;
 const LOOK_EVERY_MS = 40;
+const LOOK_WITHIN_MS = 10_000;
 /** How long a page with nothing under way is given to show that it was not done after all. */
 const GRACE_MS = { brief: 0, long: 1000, channels: 2000 };
 const NAVIGATED = /context was destroyed|detached|Cannot find context|navigat|does not belong|adopt element/i;
@@ -27,7 +29,10 @@ export interface GotoOptions extends ActionOptions {
 }
 
 /** What the actions of one step have brought so far. A search, for one, takes several actions. */
-type StepSoFar = Pick<Page, 'json' | 'earlierJson' | 'failure' | 'disallowed'> & { dialogs: string[] };
+type StepSoFar = Pick<Page, 'json' | 'earlierJson' | 'failure' | 'disallowed'> & {
+  dialogs: string[];
+  exchanges: Set<Exchange>;
+};
 
 /** A browser tab and the windows that it opened. Each action ends in a page: what the window on top then shows. */
 export class Tab {
@@ -39,7 +44,7 @@ export class Tab {
   #isBusy = false;
   #capture: LiveSnapshot | undefined;
   #operation: Operation | undefined;
-  #step: StepSoFar = { dialogs: [] };
+  #step: StepSoFar = { dialogs: [], exchanges: new Set() };
 
   constructor(context: SessionContext) {
     this.#context = context;
@@ -47,6 +52,15 @@ export class Tab {
 
   get browserPage(): BrowserPage | undefined {
     return this.#top?.page;
+  }
+
+  get popups(): Popup[] {
+    return this.#capture?.popups ?? [];
+  }
+
+  /** The requests of all the actions of this step. */
+  get exchanges(): Exchange[] {
+    return [...this.#step.exchanges];
   }
 
   get windows(): number {
@@ -69,7 +83,7 @@ export class Tab {
 
   /** From here on, pages no longer carry the replies, failures and dialogs of earlier actions. */
   beginStep(): void {
-    this.#step = { dialogs: [] };
+    this.#step = { dialogs: [], exchanges: new Set() };
   }
 
   async goto(url: string, options: GotoOptions = {}): Promise<Page> {
@@ -96,13 +110,22 @@ export class Tab {
   click(element: Element, description: string, options: ActionOptions = {}): Promise<Page> {
     return this.act(description, options, async () => {
       await this.highlight([element]);
-      const byMouse = this.#capture?.handleOf(element)?.frame === this.browserPage?.mainFrame();
-      const effect = await this.gesture(element, { kind: 'click', byMouse, mayBeUndone: options.divertsDocument });
-      if (effect.kind === 'invalid')
-        throw new NonRetryableError(`the browser refuses to submit the form. ${effect.message}`);
-      if (effect.kind === 'gone') throw new RetryableError(`the page changed while ${description}`);
-      if (effect.kind === 'point') await this.browserPage!.mouse.click(effect.x, effect.y);
+      await this.pressOn(element, description, { mayBeUndone: options.divertsDocument });
     });
+  }
+
+  /** The click itself, as a part of an action. */
+  async pressOn(
+    element: Element,
+    description: string,
+    how: { mayBeUndone?: boolean; within?: number } = {},
+  ): Promise<void> {
+    const byMouse = this.frameOf(element) === this.browserPage?.mainFrame();
+    const effect = await this.gesture(element, { kind: 'click', byMouse, ...how });
+    if (effect.kind === 'invalid')
+      throw new NonRetryableError(`the browser refuses to submit the form. ${effect.message}`);
+    if (effect.kind === 'gone') throw new RetryableError(`the page changed while ${description}`);
+    if (effect.kind === 'point') await this.browserPage!.mouse.click(effect.x, effect.y);
   }
 
   /** Takes back what a click has written into the page's forms, since the page was not replaced after all. */
@@ -123,8 +146,20 @@ export class Tab {
 
   async gesture(element: Element, gesture: Gesture): Promise<Effect> {
     const handle = this.#capture?.handleOf(element);
-    if (!handle) return { kind: 'gone' };
-    return handle.frame.evaluate(perform, [handle.at, gesture] as [number, Gesture]).catch((error: unknown): Effect => {
+    return handle ? this.gestureIn(handle.frame, gesture, handle.at) : { kind: 'gone' };
+  }
+
+  frameOf(element: Element): Frame | undefined {
+    return this.#capture?.handleOf(element)?.frame;
+  }
+
+  /** Asks the page something, with a deadline. Nothing is set off, so no new page is made. */
+  look<T>(question: () => Promise<T>): Promise<T> {
+    return this.#context.guard(this.#operation!, question, Math.max(0, -this.#operation!.remainingMs) + LOOK_WITHIN_MS);
+  }
+
+  gestureIn(frame: Frame, gesture: Gesture, at = 0): Promise<Effect> {
+    return frame.evaluate(perform, [at, gesture] as [number, Gesture]).catch((error: unknown): Effect => {
       if (NAVIGATED.test(messageOf(error))) return { kind: 'done' };
       throw error;
     });
@@ -255,7 +290,8 @@ export class Tab {
     operation.windowsAwaited = 0;
     for (const page of operation.windows.splice(0)) {
       const isEmpty = operation.hasEmptyWindow && !/^https?:/.test(page.url());
-      if (operation.options.opens || operation.file || isEmpty) await page.close();
+      const { opens, ignoresWindows } = operation.options;
+      if (opens || ignoresWindows || operation.file || isEmpty) await page.close();
       else if (!page.isClosed()) this.#windows.push(await this.#context.adopt(page));
     }
   }
@@ -276,7 +312,8 @@ export class Tab {
       step.failure ??= replies.failure;
     }
 
-    const { dialogs, ...brought } = step;
+    const { dialogs, exchanges: soFar, ...brought } = step;
+    for (const exchange of exchanges) soFar.add(exchange);
     dom.dialogs = [...dialogs];
     if (document && (file || !/^https?:/.test(dom.url))) dom.url = document.request.url;
     return {

@@ -34,6 +34,8 @@ export class JsonSearchProof extends ProofStatus {
     if (String([...earlier.values.keys()]) !== String([...later.values.keys()])) return;
     const [before, after] = [slotsOf(earlier.request), slotsOf(later.request)];
     const fields = [...later.values.keys()].filter((field) => earlier.values.get(field) !== later.values.get(field));
+    // A page may leave a blank value out altogether, and no request with one is ever predicted.
+    if (fields.some((field) => earlier.values.get(field) === '' || later.values.get(field) === '')) return;
     const changed = changedSlots(before, after);
     const fills = (field: string, slot: string): boolean =>
       before.get(slot) === earlier.values.get(field) && after.get(slot) === later.values.get(field);

@@ -3,12 +3,12 @@ import type { Element, ParentNode } from 'domhandler';
 import { hidesInMarkup } from '../../dom/parse.js';
 import { textOf } from '../../dom/text.js';
 import { descendants, walk } from '../../dom/tree.js';
-import { HIDDEN, type Snapshot } from '../../model/snapshot.js';
+import { HIDDEN, SPOKEN, type Snapshot } from '../../model/snapshot.js';
 
 const MOST_SHAPES = 200_000;
 const MOST_SCRIPT_SETS = 5000;
 /** Attributes that a browser's snapshot writes itself, or that only carry content. */
-const IGNORED = new Set([HIDDEN, 'value', 'checked', 'selected', 'style', 'title', 'alt', 'hidden']);
+const IGNORED = new Set([HIDDEN, SPOKEN, 'value', 'checked', 'selected', 'style', 'title', 'alt', 'hidden']);
 
 /** What the browser did with elements of one shape. `odd` shapes were on a page that a script changed. */
 type Seen = 'shown' | 'hidden' | 'odd';

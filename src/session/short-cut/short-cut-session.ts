@@ -9,7 +9,7 @@ import { PageReplay } from './page-replay.js';
 import type { Proofs } from './proofs.js';
 import { documentOf } from '../replies.js';
 import type { Patience, Page } from '../../model/page.js';
-import type { Finder, Search, SearchResult, Session, Visit } from '../session.js';
+import type { Directions, Finder, Search, SearchResult, Session, Visit } from '../session.js';
 
 /** A browser session whose proven steps go by plain HTTP. Whatever else is asked of it falls to the browser. */
 export class ShortCutSession implements Session {
@@ -56,6 +56,10 @@ export class ShortCutSession implements Session {
   async scroll(last: Finder, box?: Locator): Promise<Page | undefined> {
     await this.#pages.drawResults();
     return this.#browser.scroll(last, box);
+  }
+
+  async sweep(page: Page, directions: Directions): Promise<Page | undefined> {
+    return this.#isDrawn(page) ? this.#browser.sweep(page, directions) : undefined;
   }
 
   visit(visit: Visit): Promise<Page> {

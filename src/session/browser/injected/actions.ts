@@ -1,22 +1,31 @@
+import type { Layout, ScrollPosition } from '../../../model/layout.js';
+import type { Boxes } from './boxes.js';
 import type { Watch } from './watch.js';
 
 export type Gesture =
   /** Only marks the start of an action. */
   | { kind: 'begin' }
-  | { kind: 'click'; byMouse: boolean; mayBeUndone?: boolean }
+  /** The mouse may also land on another part of the widget `within`. */
+  | { kind: 'click'; byMouse: boolean; mayBeUndone?: boolean; within?: number }
   /** Puts the page's forms back as they were before the last click that `mayBeUndone`. */
   | { kind: 'undo' }
   | { kind: 'back' }
   | { kind: 'focus'; selects: boolean }
-  /** Ends typing, as leaving the field would. */
-  | { kind: 'typed'; leaves: boolean }
-  | { kind: 'assign'; value: string }
+  /** Ends typing. The field is left, unless a script has taken notice of it. */
+  | { kind: 'typed'; keepsFocus: boolean }
+  /** Takes the focus from whatever has it. */
+  | { kind: 'leave' }
+  | { kind: 'assign'; value: string; isSilent?: boolean }
   | { kind: 'choose'; options: number[] }
   | { kind: 'scroll'; box?: number }
+  /** The element and the first `count` less one of the `others` are the items of a list. */
+  | { kind: 'measure'; others: number[]; count: number }
+  | { kind: 'scroll to'; position: ScrollPosition }
   | { kind: 'outline' | 'conceal'; others: number[] };
 
 export type Effect =
-  | { kind: 'done' | 'gone' | 'at-end' }
+  | { kind: 'done' | 'gone' | 'at-end' | 'focused' }
+  | { kind: 'layout'; layout: Layout }
   | { kind: 'point'; x: number; y: number }
   | { kind: 'invalid'; message: string };
 
@@ -26,11 +35,24 @@ export function perform([at, gesture]: [number, Gesture]): Effect {
   const element = elements[at];
   const DONE = { kind: 'done' } as const;
   const watch = Reflect.get(window, Symbol.for('deepcrawl.watch')) as Watch | undefined;
+  const boxes = Reflect.get(window, Symbol.for('deepcrawl.boxes')) as Boxes;
+  if (gesture.kind === 'scroll to') {
+    boxes.scrollTo(gesture.position);
+    return DONE;
+  }
   if (gesture.kind !== 'typed' && gesture.kind !== 'scroll' && !('others' in gesture)) watch?.begin();
+  if (gesture.kind === 'leave') {
+    (document.activeElement as HTMLElement | null)?.blur();
+    return DONE;
+  }
   const UNDO = Symbol.for('deepcrawl.undo');
   if (gesture.kind === 'undo') (Reflect.get(window, UNDO) as (() => void) | undefined)?.();
   if (gesture.kind === 'back') history.back();
   if (gesture.kind === 'begin' || gesture.kind === 'undo' || gesture.kind === 'back') return DONE;
+  if (gesture.kind === 'measure') {
+    const measured = [at, ...gesture.others].map((each) => elements[each]!);
+    return { kind: 'layout', layout: boxes.measure(measured, gesture.count) };
+  }
   if (!element?.isConnected) return gesture.kind === 'typed' ? DONE : { kind: 'gone' };
   const announce = (...types: string[]): void => {
     for (const type of types) element.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
@@ -52,7 +74,7 @@ export function perform([at, gesture]: [number, Gesture]): Effect {
     });
   }
 
-  function click(target: HTMLElement, byMouse: boolean): Effect {
+  function click(target: HTMLElement, byMouse: boolean, widget: HTMLElement | undefined): Effect {
     const { form, type, formNoValidate } = target as HTMLButtonElement;
     const isChecked = type === 'submit' && form && !form.noValidate && !formNoValidate;
     const invalid = isChecked && form.querySelector<HTMLInputElement>(':is(input, select, textarea):invalid');
@@ -65,7 +87,7 @@ export function perform([at, gesture]: [number, Gesture]): Effect {
     const [box] = target.getClientRects();
     const [x, y] = box ? [box.x + box.width / 2, box.y + box.height / 2] : [-1, -1];
     const hit = (target.getRootNode() as Document).elementFromPoint(x, y);
-    if (byMouse && target.contains(hit)) return { kind: 'point', x, y };
+    if (byMouse && (widget ?? target).contains(hit)) return { kind: 'point', x, y };
     // The mouse cannot reach it: it is covered, in a frame, or an input that a styled widget stands for.
     for (const name of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click']) {
       const event = new PointerEvent(name, {
@@ -81,56 +103,25 @@ export function perform([at, gesture]: [number, Gesture]): Effect {
     return DONE;
   }
 
-  function scroll(last: HTMLElement, named: HTMLElement | undefined): Effect {
-    const scrolls = (box: Element): boolean =>
-      box.scrollHeight > box.clientHeight + 1 && /auto|scroll/.test(getComputedStyle(box).overflowY);
-    let box: Element | null | undefined = named ?? last;
-    while (box && !scrolls(box)) box = box.parentElement ?? (box.getRootNode() as ShadowRoot).host;
-    const isPage =
-      !box ||
-      box === document.documentElement ||
-      (box === document.body && getComputedStyle(document.documentElement).overflowY === 'visible');
-    const scroller = isPage ? (document.scrollingElement ?? document.documentElement) : box!;
-    const [top, height] = isPage ? [0, innerHeight] : [scroller.getBoundingClientRect().top, scroller.clientHeight];
-    const from = scroller.scrollTop;
-    // Every row up to the last has been read, so it is safe to go straight there.
-    scroller.scrollBy({
-      top: Math.max(last.getBoundingClientRect().bottom - top - height, height * 0.8),
-      behavior: 'instant',
-    });
-    // A scroll that cannot move is no new action, so what the last one set off is still waited for.
-    if (scroller.scrollTop <= from) return { kind: 'at-end' };
-    watch?.begin();
-    return DONE;
-  }
-
   switch (gesture.kind) {
     case 'click':
       if (gesture.mayBeUndone) rememberForms();
-      return click(element, gesture.byMouse);
+      return click(element, gesture.byMouse, elements[gesture.within ?? -1]);
     case 'scroll':
-      return scroll(element, elements[gesture.box ?? -1]);
+      return boxes.scrollPast(element, elements[gesture.box ?? -1]) ? DONE : { kind: 'at-end' };
     case 'focus':
       element.focus();
-      if (gesture.selects) (element as HTMLInputElement).select();
+      if (gesture.selects && 'select' in element) (element as HTMLInputElement).select();
       return (element.getRootNode() as Document).activeElement === element ? DONE : { kind: 'gone' };
     case 'typed':
-      for (const type of ['keydown', 'keyup'])
-        element.dispatchEvent(new KeyboardEvent(type, { bubbles: true, composed: true, key: 'Process', keyCode: 229 }));
-      if (gesture.leaves) element.blur();
+      if (gesture.keepsFocus || !watch?.isQuiet()) return { kind: 'focused' };
+      element.blur();
       return DONE;
-    case 'assign': {
-      // This picker keeps its date apart from the input, and would put the old one back.
-      const picker = Reflect.get(element, '_flatpickr') as
-        | { setDate(date: string, announces: boolean): void }
-        | undefined;
-      picker?.setDate(gesture.value, true);
-      if (picker) return DONE;
+    case 'assign':
       // Frameworks watch the element's own setter, and take a value set through it for no news.
       Reflect.set(Object.getPrototypeOf(element) as object, 'value', gesture.value, element);
-      announce('input', 'change');
+      if (!gesture.isSilent) announce('input', 'change');
       return DONE;
-    }
     case 'choose':
       for (const option of (element as HTMLSelectElement).options) option.selected = false;
       for (const option of gesture.options) (elements[option] as HTMLOptionElement).selected = true;

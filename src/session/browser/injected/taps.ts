@@ -127,6 +127,14 @@ export function tapPage(tracker: Tracker, pollMark: string): void {
   for (const type of 'pointerdown pointerup mousedown mouseup click keydown keypress keyup input'.split(' ')) {
     window.addEventListener(type, ({ isTrusted }) => isTrusted && tracker.note('input'), true);
   }
+  const onscroll = Object.getOwnPropertyDescriptor(HTMLElement.prototype, 'onscroll')!;
+  Object.defineProperty(HTMLElement.prototype, 'onscroll', {
+    ...onscroll,
+    set(this: HTMLElement, listener: unknown) {
+      if (listener) tracker.note('scrolling');
+      onscroll.set!.call(this, listener);
+    },
+  });
   const { addEventListener } = Object.getOwnPropertyDescriptors(EventTarget.prototype);
   EventTarget.prototype.addEventListener = function (...args): void {
     if (args[0] === 'scroll') tracker.note('scrolling');

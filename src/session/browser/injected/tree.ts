@@ -1,4 +1,5 @@
 import type { JsonNode } from '../../../dom/stored-page.js';
+import type { AppearedBox, TrackPopups } from './popups.js';
 import type { Watch } from './watch.js';
 
 export interface FrameTree {
@@ -9,18 +10,21 @@ export interface FrameTree {
   mayScroll: boolean;
   longPolls: string[];
   version: number;
+  popups: AppearedBox[];
 }
 
 /**
  * Runs in a frame: waits until it has settled, then gives its DOM as JSON. Markup would not survive a second parse,
  * since scripts build trees that no parser would. The elements are kept in the same order, to be acted on by number.
  */
-export async function settledTree([endlessPaths, hiddenMark]: [string[], string]): Promise<string> {
+export async function settledTree([endlessPaths, hiddenMark, spokenMark]: [string[], string, string]): Promise<string> {
   const MOST_ELEMENTS = 1_000_000;
   const MOST_DEPTH = 1000;
+  const OFF_PAGE_PX = -900;
   const watch = Reflect.get(window, Symbol.for('deepcrawl.watch')) as Watch | undefined;
   await watch?.settled(endlessPaths);
   const elements: Element[] = [];
+  const shown = new Map<Element, number>();
   const isUtf8 = document.characterSet === 'UTF-8';
 
   function isHidden(element: Element): boolean {
@@ -32,6 +36,15 @@ export async function settledTree([endlessPaths, hiddenMark]: [string[], string]
   /** A table in a closed panel is read, so it matters which of its parts would stay hidden if the panel opened. */
   function isHiddenInTable(element: Element): boolean {
     return element.closest('tr') !== null && !element.closest('select') && getComputedStyle(element).display === 'none';
+  }
+
+  function isOnlySpoken(element: Element): boolean {
+    const isStyled = element.hasAttribute('class') || element.hasAttribute('style') || element.hasAttribute('id');
+    if (!isStyled || !(element instanceof HTMLElement) || !element.firstChild) return false;
+    if (element.offsetLeft < OFF_PAGE_PX) return element.getBoundingClientRect().right < OFF_PAGE_PX / 2;
+    if (element.offsetWidth > 1 || element.offsetHeight > 1) return false;
+    const { overflow, clip, clipPath, display } = getComputedStyle(element);
+    return display !== 'contents' && (overflow !== 'visible' || clip !== 'auto' || clipPath !== 'none');
   }
 
   function attributesOf(element: Element): Record<string, string> {
@@ -54,6 +67,8 @@ export async function settledTree([endlessPaths, hiddenMark]: [string[], string]
     if (depth > MOST_DEPTH || elements.push(element) > MOST_ELEMENTS) throw new RangeError();
     const name = element.localName;
     const hidden = inHidden ? isHiddenInTable(element) : name !== 'head' && isHidden(element);
+    const isShown = !inHidden && !hidden && name !== 'head';
+    if (isShown) shown.set(element, elements.length - 1);
     const slotted = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
     const nodes = slotted.length > 0 ? slotted : (element.shadowRoot ?? element).childNodes;
     const children: JsonNode[] = [];
@@ -64,6 +79,7 @@ export async function settledTree([endlessPaths, hiddenMark]: [string[], string]
     }
     const attributes = attributesOf(element);
     if (hidden) attributes[hiddenMark] = '';
+    if (isShown && isOnlySpoken(element)) attributes[spokenMark] = '';
     return [name, attributes, children];
   }
 
@@ -73,12 +89,14 @@ export async function settledTree([endlessPaths, hiddenMark]: [string[], string]
     mayScroll: watch?.mayScroll ?? false,
     longPolls: watch?.longPolls() ?? [],
     version: watch?.activity().version ?? 0,
+    popups: [],
   };
   try {
     tree.html = document.documentElement ? nodeOf(document.documentElement, 0, false) : ['html', {}, []];
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
   }
+  tree.popups = (Reflect.get(window, Symbol.for('deepcrawl.popups')) as TrackPopups | undefined)?.(shown) ?? [];
   Reflect.set(window, Symbol.for('deepcrawl.elements'), elements);
   // Old libraries give arrays a toJSON that would garble the tree.
   const toJson = Object.getOwnPropertyDescriptor(Array.prototype, 'toJSON');

@@ -23,6 +23,8 @@ export interface Work {
   /** The most elements that the page has had during the chain, and when that last grew. */
   size?: number;
   grewAt?: number;
+  /** What this timer's next tick counts as, if an action is waiting for that. */
+  nextTick?: Work;
 }
 
 /** The side that the page's own timers and requests are reported to. */
@@ -47,6 +49,10 @@ export interface Tracker {
 export interface Watch {
   /** Marks the start of an action. Whatever is under way becomes background. */
   begin(): void;
+  /** Makes the next tick of each short timer that is running a part of this action. */
+  awaitTimers(): void;
+  /** Whether the action has so far changed nothing in the DOM, and started nothing. */
+  isQuiet(): boolean;
   /** Resolves when all that the action set off has ended. `endlessPaths` are paths that a page keeps open from its load on. */
   settled(endlessPaths: string[]): Promise<void>;
   /** The paths that were seen to be asked again as soon as a long wait for them ended. */
@@ -72,6 +78,7 @@ export function watchPage(): Tracker {
     longPoll: 3000,
     animation: 1000,
     trickle: 10_000,
+    transition: 500,
   };
   const [setTimer, requestFrame] = [setTimeout.bind(window), requestAnimationFrame.bind(window)];
   const now = performance.now.bind(performance);
@@ -84,6 +91,7 @@ export function watchPage(): Tracker {
   const works = new Set<Work>();
   const longPolls = new Set<string>();
   let [action, actionAt, events, version, changedAt, channels] = [0, now(), 0, 0, 0, 0];
+  let versionAtAction = 0;
   let current: Work | undefined;
   let observer: MutationObserver | undefined;
 
@@ -95,7 +103,7 @@ export function watchPage(): Tracker {
 
   function start(details: Partial<Work>, cause = current): Work {
     const root = { action, repeats: {}, asked: new Map<string, number>(), isLoop: false };
-    const work = { ...(cause ?? root), delayMs: undefined, path: undefined, ...details };
+    const work = { ...(cause ?? root), delayMs: undefined, path: undefined, nextTick: undefined, ...details };
     if (work.action === action && !work.isLoop) events++;
     works.add(work);
     return work;
@@ -112,6 +120,25 @@ export function watchPage(): Tracker {
   function enter(work: Work): void {
     current = work;
     void nextTask().then(() => current === work && (current = undefined));
+  }
+
+  /** Gives whether an action was waiting for this tick, which then counts as that action's. */
+  function handOver(timer: Work): boolean {
+    const { nextTick } = timer;
+    timer.nextTick = undefined;
+    if (nextTick) tracker.end(nextTick);
+    return nextTick !== undefined;
+  }
+
+  /** A list that slides open or fades away is soon done, and until then a click may miss. Gives whether any was under way. */
+  function finishTransitions(): boolean {
+    const isShort = (animation: Animation): boolean => {
+      const { endTime } = animation.effect?.getComputedTiming() ?? {};
+      return animation.playState === 'running' && animation.playbackRate > 0 && Number(endTime) <= MS.transition;
+    };
+    const short = action > 0 && now() - actionAt < MS.trickle ? document.getAnimations().filter(isShort) : [];
+    for (const animation of short) animation.finish();
+    return short.length > 0;
   }
 
   const isBuilding = ({ grewAt = -Infinity, delayMs = 0 }: Work): boolean =>
@@ -149,9 +176,10 @@ export function watchPage(): Tracker {
     },
     tick(work) {
       // Polls would pile up at the gate if they came faster than the pace lets them out.
-      if ([...works].some(({ path, asked }) => path !== undefined && asked === work.asked)) return false;
+      const isAsking = [...works].some(({ path, asked }) => path !== undefined && asked === work.asked);
+      if (isAsking && !work.nextTick) return false;
       measure(work);
-      enter(work);
+      if (!handOver(work)) enter(work);
       return true;
     },
     isPoll(url) {
@@ -175,11 +203,15 @@ export function watchPage(): Tracker {
     resume: (request) => start({ path: request?.path ?? '' }, request),
     end(work, recurs) {
       if (works.has(work) && work.action === action && !work.isLoop) events++;
-      enter(recurs ? { ...work } : work);
+      enter(recurs ? { ...work, nextTick: undefined } : work);
       if (recurs) work.isLoop = true;
       else works.delete(work);
+      handOver(work);
     },
-    cancel: (work) => works.delete(work!),
+    cancel(work) {
+      if (work?.nextTick) works.delete(work.nextTick);
+      if (work) works.delete(work);
+    },
     note(what) {
       // Input jumps the queue of tasks, so it can arrive before the cause of the last one has been cleared.
       if (what === 'input') current = undefined;
@@ -194,14 +226,26 @@ export function watchPage(): Tracker {
     begin() {
       observe();
       [action, actionAt, current] = [action + 1, now(), undefined];
+      versionAtAction = version;
       events++;
     },
+    awaitTimers() {
+      const short = [...works].filter(({ delayMs = Infinity }) => delayMs < MS.debounce);
+      const awaited = new Set(short.map(({ nextTick }) => nextTick));
+      for (const timer of short.filter((each) => !awaited.has(each))) {
+        if (timer.nextTick) works.delete(timer.nextTick);
+        timer.nextTick = start({ delayMs: timer.delayMs });
+      }
+    },
+    isQuiet: () => version === versionAtAction && ![...works].some((work) => work.action === action),
     async settled(endlessPaths) {
       await nextTask();
-      for (let seen = 0; ;) {
+      for (let seen = 0, finishes = 0; ;) {
         if ([...works].some((work) => isAwaited(work, endlessPaths))) await pause(8);
-        else if (seen === events) break;
-        else {
+        else if (seen === events) {
+          if (finishes++ > 1 || !finishTransitions()) break;
+          events++;
+        } else {
           // Frameworks draw, and observers report, a frame after what set them off.
           seen = events;
           await Promise.race([new Promise(requestFrame), pause(100)]);
