@@ -73,6 +73,8 @@ export async function* sweep(
   const across = options.across && layout.across?.position ? 0 : undefined;
   if (down !== undefined || across !== undefined) await look({ down, across });
 
+  // Content that is moved along with the scrolling would make the box wider without end.
+  const widest = 2 * (layout.across?.extent ?? 0);
   for (let steps = 0; steps < MOST_STEPS; steps++) {
     const elements = [...drawn.items, ...(drawn.others ?? [])];
     const places = new Map(layout.places.map((place, at) => [elements[at]!, place]));
@@ -80,7 +82,7 @@ export async function* sweep(
 
     const from: Layout = layout;
     const sideways = options.across ? nextAcross(from, drawn) : undefined;
-    if (sideways !== undefined) {
+    if (sideways !== undefined && sideways < widest) {
       await look({ across: sideways });
       if ((layout.across?.position ?? 0) > from.across!.position) continue;
     }

@@ -40,8 +40,8 @@ underBothEngines(() => {
   test('old rows stay up, the page polls for ever, and two queries give the same rows', async ({ portals }) => {
     const { summary, records, stderr } = await portals.run({
       start: '/inspections',
-      // The empty cuisine is the same search as none, and the second borough must not get the first one's rows.
-      form: { fields: { Borough: 'Eastbank', Ward: ['Docks', 'Market'], Cuisine: ['', 'ignored'] } },
+      // Any cuisine is the same search as none, and the second borough must not get the first one's rows.
+      form: { fields: { Borough: 'Eastbank', Ward: ['Docks', 'Market'], Cuisine: ['', 'any'] } },
       results: {
         rows: '#inspections tbody tr',
         key: ['id', 'typed'],

@@ -168,6 +168,8 @@ export class BrowserSession implements Session {
     const options = await filler.options(field);
     this.#reuse.searched(search, this.driver.page.dom);
     this.#reuse.learn(filler.scripted);
+    // A list that was opened may not have closed.
+    if (this.driver.isInField) this.#reuse.forget();
     return options;
   }
 
