@@ -20,8 +20,9 @@ const slotsOf = (row: Element): Element[] => gridOf(row)!.slots.get(row)!;
 /** The rows that head a row of a table: its own table's, or those that are kept apart. */
 export function headerOf(row: Element): Element[] {
   const own = gridOf(row)?.headers.get(row) ?? [];
-  const isPlacedByIndex = hasColumnIndexes(row) && own.some(isHeaderRow);
-  return (isPlacedByIndex ? undefined : paneOf(row)?.header) ?? own;
+  const pane = paneOf(row);
+  const isPlacedByIndex = pane && hasColumnIndexes(row) && own.some(isHeaderRow);
+  return pane && !isPlacedByIndex ? pane.header : own;
 }
 
 /** Each header's columns, by its own text and by that of the headers above it joined with its own. */

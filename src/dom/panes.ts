@@ -1,7 +1,7 @@
 import type { Element } from 'domhandler';
 import { isHidden, textOf } from './text.js';
 import { cellsOf, gridOf, isHeaderRow, isRow, tableOf } from './table.js';
-import { ancestors, descendants, parentOf } from './tree.js';
+import { ancestors, childElements, descendants, parentOf } from './tree.js';
 
 /** Kits wrap the body of a grid in many boxes. */
 const MOST_CLIMBS = 10;
@@ -24,6 +24,7 @@ interface Section {
 }
 
 const knownSections = new WeakMap<Element, Section[]>();
+const knownHeaders = new WeakMap<Element[], boolean>();
 const knownPanes = new WeakMap<Element, Pane | undefined>();
 
 const sectionBoxOf = (row: Element): Element | undefined => (row.name === 'tr' ? tableOf(row) : parentOf(row));
@@ -81,6 +82,7 @@ function findPane(box: Element): Pane | undefined {
   let climbsLeft = MOST_CLIMBS;
   for (const [climbs, around] of ancestors(box).entries()) {
     if (climbsLeft-- === 0) break;
+    if (childElements(around).length === 1) continue;
     const sections = sectionsIn(around);
     const body = sections.find((section) => section.box === box && !section.isHeader);
     const pane = body && paneAmong(sections, body, climbs < NEAR);
@@ -93,13 +95,20 @@ function findPane(box: Element): Pane | undefined {
   return alone;
 }
 
+function isInOneBox(header: Element[]): boolean {
+  if (!knownHeaders.has(header)) {
+    const marked = header.filter((each) => isHeaderRow(each) && !isHidden(each));
+    knownHeaders.set(header, new Set(marked.map(sectionBoxOf)).size === 1);
+  }
+  return knownHeaders.get(header)!;
+}
+
 /** The pane of a row, found by shape: a table or box before it that holds nothing but headers, and is as wide. */
 export function paneOf(row: Element): Pane | undefined {
   const box = isRow(row) ? sectionBoxOf(row) : undefined;
   const header = gridOf(row)?.headers.get(row);
   if (!box || !header) return undefined;
-  const headerBoxes = new Set(header.filter((each) => isHeaderRow(each) && !isHidden(each)).map(sectionBoxOf));
-  if (headerBoxes.size === 1) return undefined;
+  if (isInOneBox(header)) return undefined;
   if (!knownPanes.has(box)) knownPanes.set(box, findPane(box));
   return knownPanes.get(box);
 }

@@ -1,4 +1,4 @@
-import type { Element } from 'domhandler';
+import { isTag, type Element } from 'domhandler';
 import { findOne } from 'domutils';
 import { textOf } from './text.js';
 import { childElements, closest, descendants } from './tree.js';
@@ -35,7 +35,7 @@ export function cellsOf(row: Element): Element[] {
 
 /** Whether the cells of a row say which columns they are in. */
 export function hasColumnIndexes(row: Element): boolean {
-  return cellsOf(row).some((cell) => ariaIndex(cell, 'col'));
+  return row.children.some((cell) => isTag(cell) && 'aria-colindex' in cell.attribs);
 }
 
 /** The table that `row` is a row of. */

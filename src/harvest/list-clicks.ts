@@ -3,7 +3,7 @@ import type { Reply } from '../model/http.js';
 import type { Page } from '../model/page.js';
 import type { Setting } from '../model/task.js';
 import { showsSameRecord } from '../read/detail.js';
-import type { IdentifiedRow } from '../read/identity.js';
+import { isViewOf, type IdentifiedRow } from '../read/identity.js';
 import type { ResultList } from './result-list.js';
 import type { TaskScope } from './scope.js';
 
@@ -45,7 +45,7 @@ export class ListClicks {
   async clickForDetail(at: number, target: InRow, level: number, settings: Setting[], isFresh: boolean): Promise<Page> {
     const { session, reader } = this.#scope;
     await this.returnToList(isFresh);
-    const before = reader.detail(this.#list.current.page, level, settings);
+    const before = reader.detail(this.#list.showing, level, settings);
     let page: Page | undefined = await this.#click(at, target, 'page');
     while (page && showsSameRecord(before, reader.detail(page, level, settings)))
       page = await session.waitForChange(page, 'brief');
@@ -62,12 +62,10 @@ export class ListClicks {
   }
 
   #click(at: number, target: InRow, expects: 'page' | 'file'): Promise<Page> {
-    const { rows } = this.#list.current;
-    const wanted = rows[at]?.id;
+    const wanted = this.#list.isSwept ? this.#list.current.rows[at] : undefined;
     const find = (page: Page): Element | undefined => {
-      const drawn = this.#list.read(page).rows;
-      // A grid that draws only some of its rows at a time has them in other places.
-      const row = drawn.length === rows.length ? drawn[at] : drawn.find(({ id }) => id === wanted);
+      const { rows } = this.#list.read(page);
+      const row = wanted ? rows.find((drawn) => isViewOf(drawn, wanted)) : rows[at];
       return row && target(row, page);
     };
     this.#hasClicked = true;

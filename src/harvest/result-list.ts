@@ -5,6 +5,7 @@ import type { Setting } from '../model/task.js';
 import { NOTICE_WORDS } from '../read/checks/notice-words.js';
 import type { Submission } from '../read/checks/seen.js';
 import { openingValues } from '../read/form-state.js';
+import { isViewOf } from '../read/identity.js';
 import { findTurn, type Turn } from '../read/pager.js';
 import type { ResultPage } from '../read/results.js';
 import type { Finder } from '../session/session.js';
@@ -35,12 +36,22 @@ export class ResultList {
   lastTurn: Turn | undefined;
   submission: Submission | undefined;
   #hasTurned = false;
+  /** What the grid now draws, if `current` was joined from several such views. */
+  #view: Page | undefined;
   readonly #scope: TaskScope;
   readonly #query: ListQuery;
 
   constructor(scope: TaskScope, query: ListQuery) {
     this.#scope = scope;
     this.#query = query;
+  }
+
+  get isSwept(): boolean {
+    return this.#view !== undefined;
+  }
+
+  get showing(): Page {
+    return this.#view ?? this.current.page;
   }
 
   read(page: Page): ResultPage {
@@ -120,8 +131,12 @@ export class ResultList {
     const { number } = this;
     const { signature } = this.current;
     const showing = anew ? undefined : await this.#whatIsShowing();
-    if (showing?.signature === signature) {
-      this.current = await this.#swept(showing);
+    if (showing && this.#isViewOfCurrent(showing)) {
+      this.#view = showing.page;
+      return;
+    }
+    if (!this.#view && showing?.signature === signature) {
+      this.current = showing;
       return;
     }
     await this.open(anew);
@@ -129,11 +144,17 @@ export class ResultList {
     if (this.current.signature !== signature) throw new StaleSessionError(`page ${number} of the results has changed`);
   }
 
+  #isViewOfCurrent({ rows }: ResultPage): boolean {
+    if (!this.#view || rows.length === 0) return false;
+    return rows.every((drawn) => this.current.rows.some((row) => isViewOf(drawn, row)));
+  }
+
   #restart(number: number): void {
     this.number = number;
     this.hasGrown = false;
     this.lastTurn = undefined;
     this.#hasTurned = false;
+    this.#view = undefined;
   }
 
   async #whatIsShowing(): Promise<ResultPage | undefined> {
@@ -172,7 +193,7 @@ export class ResultList {
     const page = await this.#scope.session.waitForChange(this.current.page, 'brief');
     const later = page && this.read(page);
     if (!later || later.rows.length === 0) return undefined;
-    if (later.signature === this.current.signature) {
+    if (later.signature === this.current.signature || this.#isViewOfCurrent(later)) {
       this.current = later;
       return this.next();
     }
@@ -196,12 +217,14 @@ export class ResultList {
   async #swept(drawn: ResultPage): Promise<ResultPage> {
     const { session, template } = this.#scope;
     const { kind } = template.pages;
+    this.#view = undefined;
     if (!drawn.page.mayScroll || !drawn.rows[0]?.element) return drawn;
     // With no pager the rows are taken scroll by scroll, so that a long list never has to be held at once.
     const hasNoPager = kind === 'detect' && !this.#hasTurned && !this.findTurn(drawn);
     const swept = await session.sweep?.(drawn.page, kind === 'scroll' || hasNoPager ? 'sideways' : 'both');
     if (!swept) return drawn;
     checkOwnRequests(this.#scope, swept, false);
+    this.#view = drawn.page;
     const page = {
       ...drawn.page,
       dom: swept.dom,

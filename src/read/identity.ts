@@ -1,5 +1,5 @@
 import { addressOf } from '../dom/address.js';
-import { recordKey, type Fields } from '../model/record.js';
+import { recordKey, type Fields, type Value } from '../model/record.js';
 import type { Snapshot } from '../model/snapshot.js';
 import type { Template } from '../template/template.js';
 import { detailLink } from './detail-link.js';
@@ -33,6 +33,15 @@ export function identifyRow(row: Row, dom: Snapshot, { results, details }: Templ
   const addresses = [linkUrl, ...row.files.map(({ url }) => url)].filter(Boolean);
   const id = showsKey ? recordKey(row.fields, results!.key) : JSON.stringify([row.fields, addresses]);
   return { ...row, id, showsKey, element, link, linkUrl };
+}
+
+/** Whether `drawn` is the row `whole` as a grid draws it, which may be without the columns that are out of sight. */
+export function isViewOf(drawn: IdentifiedRow, whole: IdentifiedRow): boolean {
+  if (drawn.showsKey) return drawn.id === whole.id;
+  const indexOf = ({ element }: IdentifiedRow): string | undefined => element?.attribs['aria-rowindex'];
+  const agrees = ([name, value]: [string, Value]): boolean =>
+    isBlank(value) || JSON.stringify(value) === JSON.stringify(whole.fields[name]);
+  return indexOf(drawn) === indexOf(whole) && Object.entries(drawn.fields).every(agrees);
 }
 
 /** A row's id without what the query put into it, so that the same row is alike under any query. */
