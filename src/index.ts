@@ -17,7 +17,7 @@ import type { SearchOptions, SearchResult } from './store/search.js';
 import type { LoadOptions } from './template/load.js';
 
 export type { Draft, InitOptions } from './commands/init.js';
-export type { FieldReport, FormReport, Inspection, PageReport } from './draft/inspect.js';
+export type { FieldReport, FormReport, Inspection, ListReport, PageReport } from './draft/inspect.js';
 export { describeError } from './model/errors.js';
 export { Halt, UsageError, messageOf } from './model/halt.js';
 export type { Fields, Value } from './model/record.js';

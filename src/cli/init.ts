@@ -1,4 +1,4 @@
-import { EXIT_CODES, counted, init } from '../index.js';
+import { EXIT_CODES, counted, init, type InitOptions } from '../index.js';
 import { command, single } from './command.js';
 import { recordTable, say } from './terminal.js';
 
@@ -13,11 +13,14 @@ export default command({
         query: single('Ask for the matches of these words, and not for everything'),
         vocabulary: single('A YAML or CSV file of labels and the values to ask for'),
         rate: single('Requests to the site, such as 2/s or 30/m; the template keeps it [default: 1/s]'),
+        timeout: single('The deadline of each action, for a slow site; the template keeps it [default: 20s]'),
+        robots: single('"ignore" for a site that is yours, or that you have leave to crawl [default: obey]'),
+        login: { type: 'boolean', describe: 'Sign in by hand, in a window. Else SITE_USER and SITE_PASSWORD are used' },
         force: { type: 'boolean', describe: 'Replace the file if it exists' },
       })
       .example('$0 init https://permits.example.org/search', 'Everything that the form can reach')
       .example('$0 init https://library.example.org --query volcano', 'The matches of one word'),
-  async act({ url, out, query, vocabulary, rate, force }, signal) {
+  async act({ url, out, query, vocabulary, rate, timeout, robots, login, force }, signal) {
     const onTrial = (asked: string, answer: string): void => say(`  ${asked} → ${answer}`);
     say(`Trying ${url}`);
     const { file, problem, notes, records, requests } = await init(url, {
@@ -25,7 +28,11 @@ export default command({
       query,
       vocabulary,
       rate,
+      timeout,
+      robots: robots as InitOptions['robots'],
+      login,
       force,
+      notice: (message) => say(`  ${message}`),
       signal,
       onTrial,
     });

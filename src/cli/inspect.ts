@@ -27,7 +27,7 @@ function takes({ options, domain, dateFormat, purpose }: FieldReport): string {
   if (!options) return [domain === 'flag' ? 'checkbox' : domain, dateFormat].filter(Boolean).join(' ');
   const shown = options.slice(0, MOST_OPTIONS).map((option) => clip(option, LONGEST_CELL));
   const rest = options.length > MOST_OPTIONS ? [`and ${options.length - MOST_OPTIONS} more`] : [];
-  const what = purpose ? { sort: 'sort order', pageSize: 'page size' }[purpose] : 'options';
+  const what = purpose ? { sort: 'sort order', pageSize: 'page size', mode: 'way to match' }[purpose] : 'options';
   return options.length > 0 ? `${what}: ${[...shown, ...rest].join(', ')}` : 'no options yet';
 }
 
@@ -58,12 +58,13 @@ function listLines({ rows, count, fields }: PageReport['lists'][number]): string
   return [`  List: ${count} ${count === 1 ? 'row' : 'rows'} at ${rows}`, ...columns(named)];
 }
 
-function summarize(input: string, { title, forms, lists, next, pages, text }: PageReport): string {
+function summarize(input: string, { title, forms, facets, lists, next, pages, text }: PageReport): string {
   const [pager] = Object.entries(pages ?? {});
   const lines = [
     input,
     `  Title: ${clip(title ?? 'none', LONGEST_EXCERPT)}`,
     ...(forms.length > 0 ? forms.flatMap(formLines) : ['  Forms: none']),
+    ...facets.map(({ label, options, locator }) => `  Filter links: ${label}, ${options.length} at ${locator}`),
     ...(lists.length > 0 ? lists.flatMap(listLines) : ['  Lists: none']),
     pager ? `  Pager: ${pager[0]} at ${pager[1]}${next?.href ? `, to ${next.href}` : ''}` : '  Pager: none',
     text ? `  Text: ${text.length} characters\n    ${clip(text, LONGEST_EXCERPT)}` : '  Text: none',

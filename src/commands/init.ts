@@ -1,28 +1,26 @@
 import { statSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
-import { dirname } from 'node:path';
+import { dirname, parse } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { textOf } from '../dom/text.js';
-import { UsageError } from '../model/halt.js';
-import type { Fields } from '../model/record.js';
-import type { Snapshot } from '../model/snapshot.js';
-import { loadTemplate } from '../template/load.js';
-import { readRate } from '../template/scalars.js';
-import type { HostLimits } from '../gate/host-limits.js';
-import { Harvester } from '../harvest/harvester.js';
-import type { Setting, Task } from '../model/task.js';
-import { takeSample } from '../run/sample.js';
-import { Secrets } from '../template/secrets.js';
-import type { Template } from '../template/template.js';
+import { findSignOut } from '../detect/forms/sign-out.js';
+import type { Entry } from '../draft/plan.js';
 import type { Probe } from '../draft/prober.js';
+import { signEntry } from '../draft/sign-in.js';
 import { survey, type Survey } from '../draft/survey.js';
-import { Visitor } from '../draft/visitor.js';
+import { Visitor, type VisitOptions } from '../draft/visitor.js';
 import { readVocabulary } from '../draft/vocabulary.js';
 import { oneLine, writeTemplate } from '../draft/write.js';
+import { UsageError } from '../model/halt.js';
+import type { Fields } from '../model/record.js';
+import { loadTemplate } from '../template/load.js';
+import { readDuration, readRate } from '../template/scalars.js';
+import type { Template } from '../template/template.js';
+import type { Environment } from '../template/variables.js';
+import { signInByHand } from './login.js';
+import { tryDraft } from './try-draft.js';
 
 const SCHEMA = fileURLToPath(import.meta.resolve('deepcrawl/schema.json'));
-/** A record with details costs a request. */
-const SAMPLE_SIZE = { rowsOnly: 5, withDetails: 3 };
+const RECORDS_SHOWN = 5;
 
 export interface InitOptions {
   /** The file to write. Default: the site's host name, with `.yaml`. */
@@ -35,7 +33,19 @@ export interface InitOptions {
   vocabulary?: string;
   /** The pace of the trials and of the template, such as `2/s`. Default: `1/s`. */
   rate?: string;
+  /** The deadline of each action, which the template keeps. Default: `20s` for the trials, and a run's own after. */
+  timeout?: string;
+  /** `ignore` is for a site's owner, or one who has the owner's leave. */
+  robots?: 'obey' | 'ignore';
+  /** Opens a window to sign in by hand. */
+  login?: boolean;
+  /** Where that sign-in is kept. Default: `.deepcrawl`. */
+  state?: string;
+  /** Holds `SITE_USER` and `SITE_PASSWORD`. Default: the process's environment. */
+  env?: Environment;
   signal?: AbortSignal;
+  /** Told of waits that led nowhere, and of what was mended. */
+  notice?(message: string): void;
   /** Told of each trial query and its answer. */
   onTrial?(query: string, answer: string): void;
 }
@@ -50,7 +60,8 @@ export interface Draft {
   requests: number;
 }
 
-function describeAnswer({ outcome, rows, size, hasMore, news }: Probe): string {
+function describeAnswer({ outcome, rows, size, hasMore, news, problem }: Probe): string {
+  if (problem) return / within [\d.]+ s$/.test(problem) ? `${problem}; a slow site needs --timeout` : problem;
   if (outcome === 'rows')
     return `${size ?? rows.length}${size === undefined && hasMore ? ' or more' : ''} ${size === 1 ? 'record' : 'records'}`;
   const said = news[0] ? `: ${news[0].slice(0, 100)}` : '';
@@ -62,13 +73,17 @@ function describeAnswer({ outcome, rows, size, hasMore, news }: Probe): string {
 const describeQuery = ({ settings }: Probe): string =>
   settings.map(([name, input]) => `${name}: ${String(input) || '(blank)'}`).join(', ') || 'the page as it opens';
 
-function checkedStart(url: string, { query, rate }: InitOptions): URL {
+function checkedStart(url: string, { query, rate, timeout, robots }: InitOptions): URL {
   const start = URL.parse(/^[a-z][a-z+]*:(?!\d)/i.test(url) ? url : `https://${url}`);
   if (!start || !/^https?:$/.test(start.protocol)) throw new UsageError(`"${url}" is not an http or https address`);
   if (start.username || start.password)
     throw new UsageError('the address holds a password, which the template would keep. Leave it out');
   if (rate !== undefined && readRate(rate) === undefined)
     throw new UsageError(`--rate must be a rate such as 1/s, 30/m or unlimited, not "${rate}"`);
+  if (timeout !== undefined && !readDuration(timeout))
+    throw new UsageError(`--timeout must be a duration such as 45s or 2m, not "${timeout}"`);
+  if (robots !== undefined && robots !== 'obey' && robots !== 'ignore')
+    throw new UsageError(`--robots must be obey or ignore, not "${String(robots)}"`);
   if (query !== undefined && !query.trim())
     throw new UsageError('--query is blank. Leave it out to ask for everything');
   if (query?.includes('${'))
@@ -76,10 +91,10 @@ function checkedStart(url: string, { query, rate }: InitOptions): URL {
   return start;
 }
 
-function templateText(start: string, title: string, file: string, rate: string | undefined, found: Survey): string {
+function templateText(start: string, file: string, { rate, timeout, robots }: InitOptions, found: Survey): string {
   const preface = [
     `yaml-language-server: $schema=${SCHEMA}`,
-    `${title || start}, drafted by \`deepcrawl init\`. Review the lines marked "guess".`,
+    `${found.title?.slice(0, 60) || start}, drafted by \`deepcrawl init\`. Review the lines marked "guess".`,
     ...('problem' in found ? [`Unfinished: ${found.problem}.`] : [`Run it with: deepcrawl run ${file}`]),
     ...found.notes,
   ];
@@ -87,76 +102,96 @@ function templateText(start: string, title: string, file: string, rate: string |
     'locale' in found && found.locale !== 'en-US'
       ? [{ key: 'locale', value: found.locale, note: 'for numbers and dates' }]
       : [];
-  const pace = { key: 'pace', value: { rate: rate ?? '1/s' }, off: rate === undefined };
+  const leave = robots === 'ignore' ? [{ key: 'robots', value: robots, note: "only with the site's leave" }] : [];
+  const pace = { key: 'pace', value: { rate: rate ?? '1/s', ...(timeout && { timeout }) }, off: !rate && !timeout };
   const output = {
     key: 'output',
     value: 'out/records.csv',
     off: true,
     note: 'or .xlsx, .json, .sqlite; by default, JSON lines in out/',
   };
-  return writeTemplate(preface, [[{ key: 'start', value: start }, ...locale], ...found.sections, [pace, output]]);
+  return writeTemplate(preface, [
+    [{ key: 'start', value: start }, ...locale, ...leave],
+    found.login ? [found.login] : [],
+    ...found.sections,
+    [pace, output],
+  ]);
 }
 
-/** Looks at a site, tries its search form and writes a template for it. */
-export async function init(url: string, options: InitOptions = {}): Promise<Draft> {
-  const { href, hostname } = checkedStart(url, options);
-  const start = href.replaceAll('${', '$%7B');
-  const {
-    out: file = `${hostname.replace(/^www\./, '').replace(/\W+/g, '-')}.yaml`,
-    force,
-    query,
-    rate,
-    signal,
-  } = options;
+function checkedFile(start: URL, { out, force }: InitOptions): string {
+  const file = out ?? `${start.hostname.replace(/^www\./, '').replace(/\W+/g, '-')}.yaml`;
   const existing = statSync(file, { throwIfNoEntry: false });
   if (existing?.isDirectory()) throw new UsageError(`${file} is a folder; --out names the file to write`);
   if (existing && !force)
     throw new UsageError(`${file} exists already. Name another file with --out, or replace it with --force`);
-  const vocabulary = options.vocabulary === undefined ? undefined : readVocabulary(options.vocabulary);
-  const onProbe = (probe: Probe): void =>
-    options.onTrial?.(oneLine(describeQuery(probe)), oneLine(describeAnswer(probe)));
+  return file;
+}
 
-  const visitor = await Visitor.at(start, rate, signal);
-  const look = async (): Promise<[Snapshot, Survey]> => {
-    const opened = await visitor.arrive();
-    return [opened, await survey(visitor, opened, { query, vocabulary, onProbe })];
-  };
-  const [page, found] = await look().finally(() => visitor.close());
-  const title = page.$('title')[0];
-  await mkdir(dirname(file), { recursive: true });
-  await writeFile(file, templateText(visitor.start, title ? textOf(title).slice(0, 60) : '', file, rate, found), {
-    flag: force ? 'w' : 'wx',
-  });
-
-  const draft = { file, notes: found.notes.map(oneLine), requests: visitor.requests };
-  if ('problem' in found) return { ...draft, problem: oneLine(found.problem), records: [] };
-  const tried = await tryDraft(await loadTemplate(file), found.settings, visitor.hostLimits, signal);
+/** Lets a person sign in, and keeps that where a run of `file` will look for it. */
+async function signInFirst(
+  start: string,
+  file: string,
+  options: InitOptions,
+): Promise<{ saved: VisitOptions['saved']; login: Entry }> {
+  const stub = await loadTemplate({ start, crawl: { maxPages: '1' } });
+  const template = { ...stub, name: parse(file).name };
+  options.notice?.('Sign in in the window. It closes once the site shows a way to sign out.');
+  const isSite = (url: string): boolean =>
+    URL.parse(url)?.hostname.replace(/^www\./, '') === new URL(start).hostname.replace(/^www\./, '');
+  const done = await signInByHand(
+    template,
+    start,
+    (page) => isSite(page.url) && findSignOut(page) !== undefined,
+    options,
+  );
+  const sign = signEntry(done.page);
+  const note = `when the sign-in lapses: deepcrawl login ${file}`;
   return {
-    file,
-    notes: [...draft.notes, ...tried.notes],
-    records: tried.records,
-    requests: draft.requests + tried.requests,
+    saved: { file: done.file, signedIn: sign.value as string },
+    login: { key: 'login', entries: [{ key: 'url', value: start }, sign], note },
   };
 }
 
-/** Has the harvester read a few records by the template as it was written. */
-async function tryDraft(
-  template: Template,
-  settings: Setting[],
-  hostLimits: HostLimits,
-  signal?: AbortSignal,
-): Promise<Omit<Draft, 'file'>> {
-  const harvester = new Harvester({
-    secrets: new Secrets(template, process.env),
-    settings: { engine: 'browser', filesDir: '', capture: false, headed: false, slowMoMs: 0 },
-    hostLimits,
-  });
-  const first: Task = { kind: 'query', id: 'sample', start: template.start[0]!, settings, whenCapped: 'stop' };
-  const size = template.details.length > 0 ? SAMPLE_SIZE.withDetails : SAMPLE_SIZE.rowsOnly;
-  const { records, flaws, finding } = await takeSample(harvester, template, { size, first, signal }).finally(() =>
-    harvester.close(),
-  );
-  const problems = new Set([...flaws, ...(finding && 'reason' in finding ? [finding.reason] : [])]);
-  const notes = [...problems].map((problem) => oneLine(`A trial of the template found: ${problem}`));
-  return { records, notes, requests: harvester.takeTraffic().requests };
+/** Looks at a site, tries its search form, writes a template for it and tries that. */
+export async function init(url: string, options: InitOptions = {}): Promise<Draft> {
+  const address = checkedStart(url, options);
+  const file = checkedFile(address, options);
+  const start = address.href.replaceAll('${', '$%7B');
+  const { query, signal, env = process.env } = options;
+  const vocabulary = options.vocabulary === undefined ? undefined : readVocabulary(options.vocabulary);
+  const { SITE_USER: user, SITE_PASSWORD: password } = env;
+  const credentials = user && password && !options.login ? { user, password } : undefined;
+  // A site may echo the password, in a message or an address.
+  const safe = (text: string): string =>
+    oneLine(credentials ? text.replaceAll(credentials.password, '[secret]') : text);
+  const notice = (message: string): void => options.notice?.(safe(message));
+  const onProbe = (probe: Probe): void => options.onTrial?.(safe(describeQuery(probe)), safe(describeAnswer(probe)));
+
+  const byHand = options.login ? await signInFirst(start, file, options) : undefined;
+  const visitor = await Visitor.at(start, { ...options, notice, saved: byHand?.saved });
+  const surveyed = await survey(visitor, { query, vocabulary, credentials, onProbe }).finally(() => visitor.close());
+  const found = { ...surveyed, login: byHand?.login ?? surveyed.login, notes: surveyed.notes.map(safe) };
+
+  let flag = options.force ? 'w' : 'wx';
+  async function write(draft: Survey): Promise<void> {
+    await mkdir(dirname(file), { recursive: true });
+    await writeFile(file, templateText(visitor.start, file, options, draft), { flag });
+    flag = 'w';
+  }
+  if ('problem' in found) {
+    // A second `login` would be a duplicate key.
+    await write(found.sections.flat().some(({ key }) => key === 'login') ? { ...found, login: undefined } : found);
+    return { file, notes: found.notes, requests: visitor.requests, problem: safe(found.problem), records: [] };
+  }
+  const load = async (sections: Entry[][]): Promise<Template> => {
+    await write({ ...found, sections });
+    return loadTemplate(file, { env });
+  };
+  const setup = { write: load, hostLimits: visitor.hostLimits, env, signInFile: byHand?.saved?.file, signal, notice };
+  const tried = await tryDraft(found, setup);
+  const notes = [...found.notes, ...tried.notes.map(safe)];
+  const problem = tried.problem === undefined ? {} : { problem: safe(tried.problem) };
+  await write({ ...found, sections: tried.sections, notes, ...problem });
+  const records = tried.records.slice(0, RECORDS_SHOWN);
+  return { file, notes, ...problem, records, requests: visitor.requests + tried.requests };
 }

@@ -3,9 +3,11 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { openSite } from '../harvest/site.js';
 import { Halt, UsageError } from '../model/halt.js';
+import type { Snapshot } from '../model/snapshot.js';
 import { isSignedIn } from '../read/signs.js';
 import { stateFolder } from '../store/scope.js';
 import { loadTemplate } from '../template/load.js';
+import type { Template } from '../template/template.js';
 import { SIGN_IN_FILE } from '../run/execute.js';
 import type { StateOptions, TemplateInput } from '../run/options.js';
 
@@ -21,10 +23,22 @@ export async function login(input: TemplateInput, options: LoginOptions): Promis
     throw new UsageError(
       `${sealed.file ?? sealed.name}  the template needs \`login\`, with its \`url\` and its \`signedIn\` sign`,
     );
+  const { url, signedIn } = sealed.login;
+  options.notice?.(`Sign in in the window. It closes once ${signedIn} is on the page.`);
+  return (await signInByHand(sealed, url, (page, opened) => isSignedIn(page, opened.login!), options)).file;
+}
+
+/** Shows `url` in a window until `isDone`, and saves the sign-in in the template's state folder. */
+export async function signInByHand(
+  sealed: Template,
+  url: string,
+  isDone: (page: Snapshot, opened: Template) => boolean,
+  options: LoginOptions,
+): Promise<{ file: string; page: Snapshot }> {
   // A person, and not the crawler, is at work here, and may pass through a sign-in service that robots.txt closes to crawlers.
   const template = {
     ...sealed,
-    login: { ...sealed.login, fields: [] },
+    login: sealed.login && { ...sealed.login, fields: [] },
     robots: 'ignore' as const,
     pace: { ...sealed.pace, intervalMs: 0 },
   };
@@ -32,16 +46,12 @@ export async function login(input: TemplateInput, options: LoginOptions): Promis
   try {
     const { session } = site;
     const tab = session.mainTab;
-    const { url, signedIn } = site.template.login!;
-    options.notice?.(`Sign in in the window. It closes once ${signedIn} is on the page.`);
-    let page = await tab.goto(new URL(url, site.template.start[0]).href);
-    while (!isSignedIn(page.dom, template.login)) {
+    const sign = sealed.login ? `\`signedIn\` (${sealed.login.signedIn})` : 'a way to sign out';
+    let page = await tab.goto(new URL(site.template.login?.url ?? url, site.template.start[0]).href);
+    while (!isDone(page.dom, site.template)) {
       options.signal?.throwIfAborted();
       if (!tab.browserPage)
-        throw new Halt(
-          'blocked',
-          `the window was closed before \`signedIn\` (${signedIn}) showed, so nothing was saved`,
-        );
+        throw new Halt('blocked', `the window was closed before ${sign} showed, so nothing was saved`);
       page = await tab.act('waiting for a person', {}, () => sleep(500)).catch(() => page);
     }
     const folder = stateFolder(template, options.state);
@@ -54,7 +64,7 @@ export async function login(input: TemplateInput, options: LoginOptions): Promis
       JSON.stringify(await (await session.context.browserContext).storageState({ indexedDB: true })),
       { mode: 0o600 },
     );
-    return path;
+    return { file: path, page: page.dom };
   } finally {
     await site.close();
   }

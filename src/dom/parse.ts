@@ -7,6 +7,7 @@ import type { Document, Element } from 'domhandler';
 import { parse } from 'parse5';
 import { adapter } from 'parse5-htmlparser2-tree-adapter';
 import { HIDDEN, type Snapshot } from '../model/snapshot.js';
+import { textOf } from './text.js';
 import { descendants } from './tree.js';
 
 // The sniffer requires encoding-lite, which Node 20 refuses while an import of that is under way. So it is loaded after.
@@ -16,6 +17,11 @@ const sniffEncoding = createRequire(import.meta.url)('html-encoding-sniffer') as
 ) => string;
 
 const HIDING_STYLE = /(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)/i;
+
+/** As in Playwright. `:contains()` cannot tell the cell "Total" from the company "Total Energies". */
+const PSEUDOS = { 'text-is': (element: Element, text?: string | null): boolean => textOf(element) === unquoted(text) };
+
+const unquoted = (text?: string | null): string => (text ?? '').replace(/^(["'])(.*)\1$/s, '$2');
 
 export function charsetIn(contentType: string): string | undefined {
   return /charset\s*=\s*["']?([\w:.-]+)/i.exec(contentType)?.[1];
@@ -52,7 +58,7 @@ export function parseTree(html: string, withPlaces = false): Document {
 }
 
 export function snapshotOf(root: Document, url: string, base: string): Snapshot {
-  return { url, base, root, $: load(root), dialogs: [] };
+  return { url, base, root, $: load(root, { pseudos: PSEUDOS }), dialogs: [] };
 }
 
 /** A snapshot of markup that no script or style sheet has touched. */

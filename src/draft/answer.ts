@@ -1,6 +1,7 @@
 import type { Element } from 'domhandler';
 import { isHeaded } from '../detect/lists/locator.js';
-import { isAroundContent, rankRows } from '../detect/lists/rank.js';
+import { isAroundContent } from '../detect/lists/place.js';
+import { rankRows } from '../detect/lists/rank.js';
 import {
   findBareTable,
   findCap,
@@ -9,12 +10,23 @@ import {
   findRejectedSign,
   messagesOf,
 } from '../detect/lists/signs.js';
-import { regionOf, shareOf } from '../detect/lists/spec.js';
+import { regionOf } from '../detect/lists/region.js';
+import { shareOf } from '../detect/lists/spec.js';
 import { findTotal, totalBy } from '../detect/lists/total.js';
 import { findPager } from '../detect/pagers/pager.js';
+import { perSnapshot } from '../dom/outline.js';
 import { textOf } from '../dom/text.js';
 import type { Snapshot } from '../model/snapshot.js';
 import type { Outcome } from '../read/results.js';
+
+/** A page's own list must weigh this much to be taken for records: about four rows of a few words each. */
+const LEAST_LIST_SCORE = 15;
+
+/** The list that a page has outside its menus, with no other page to compare it with. */
+export const listOn = perSnapshot(
+  (page): Element[] | undefined =>
+    rankRows(page).find(({ elements, score }) => score >= LEAST_LIST_SCORE && !isAroundContent(elements[0]!))?.elements,
+);
 
 /** What a page says of the query that it answers. */
 export interface ProbeAnswer {
@@ -42,7 +54,7 @@ export function findResults(
   const isCounted = (rows: Element[]): boolean => findTotal([{ page, rows }], regionOf(page), [form]) !== undefined;
   const isMarked = (rows: Element[]): boolean =>
     (query !== undefined && shareOf(rows, (row) => textOf(row).toLowerCase().includes(query)) > 0.5) ||
-    isHeaded(rows[0]!) ||
+    isHeaded(rows) ||
     isCounted(rows);
   const rows = rankRows(page, { furniture, query }).find(
     ({ elements, isFurniture }) => !isFurniture && (!isAroundContent(elements[0]!) || isMarked(elements)),

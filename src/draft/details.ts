@@ -5,9 +5,11 @@ import { addressOf } from '../dom/address.js';
 import { locateVisible } from '../dom/locate.js';
 import { textOf } from '../dom/text.js';
 import type { Snapshot } from '../model/snapshot.js';
+import { spread } from './first-results.js';
 import { fieldEntries, type Entry } from './plan.js';
 import type { Probe, Prober } from './prober.js';
-import type { JsonRecords, PageRecords } from './records.js';
+import type { DataRecords } from './json-records.js';
+import type { PageRecords } from './records.js';
 import type { Attempted } from './visitor.js';
 
 const MOST_PAGES = 4;
@@ -38,14 +40,17 @@ async function clickThrough(prober: Prober, hit: Probe, at: number, link: string
   return isUnchanged ? { ...clicked, problem: 'a click on its link shows nothing new' } : clicked;
 }
 
-/** Opens the pages that the first rows link to. One that fails is passed over, unless all do. */
+/** Opens the pages of rows from across the list, since neighbours tend to be alike. One that fails is passed over, unless all do. */
 export async function visitDetails(prober: Prober, hit: Probe, link: string): Promise<Details> {
   const pages: DetailSample[] = [];
   let problem: string | undefined;
-  for (const [at, node] of hit.rows.entries()) {
-    const [element] = locateVisible(hit.dom, link, node);
-    const address = element && addressOf(hit.dom, element);
-    if (at >= (address ? MOST_PAGES : MOST_CLICKED)) break;
+  const addressAt = (at: number): string | undefined => {
+    const [element] = locateVisible(hit.dom, link, hit.rows[at]);
+    return element && addressOf(hit.dom, element);
+  };
+  for (const at of spread([...hit.rows.keys()], addressAt(0) ? MOST_PAGES : MOST_CLICKED)) {
+    const node = hit.rows[at]!;
+    const address = addressAt(at);
     const opened = await (address ? prober.visitor.visit(address) : clickThrough(prober, hit, at, link));
     if (opened.problem) problem = opened.problem;
     else pages.push({ row: { page: hit.dom, node }, at, page: opened.page.dom, address });
@@ -53,8 +58,8 @@ export async function visitDetails(prober: Prober, hit: Probe, link: string): Pr
   return pages.length > 0 ? { pages } : { pages, problem };
 }
 
-/** The address of a detail page as a pattern, such as `/item/{id}`, for records that come as JSON. */
-export function addressPattern({ pages }: Details, { fields, key, records }: JsonRecords): string | undefined {
+/** The address of a detail page as a pattern, such as `/item/{id}`, for records that come as data. */
+export function addressPattern({ pages }: Details, { fields, key, records }: DataRecords): string | undefined {
   const patterns = pages.map(({ address, at, page }) => {
     if (!key || !address) return undefined;
     const value = encodeURIComponent(readSpec(fields[key]!, { json: records[at]! }, page) as string);

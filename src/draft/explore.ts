@@ -1,12 +1,16 @@
-import type { ReadingHints } from '../detect/lists/fields.js';
-import { present, regionOf } from '../detect/lists/spec.js';
+import type { ReadingHints, RowFields } from '../detect/lists/fields.js';
+import { regionOf } from '../detect/lists/region.js';
+import { present } from '../detect/lists/spec.js';
 import type { Setting } from '../model/task.js';
 import { addressPattern, detailFields, jumpEntries, visitDetails, type Details } from './details.js';
+import { exportRecords, type ExportRecords } from './export-records.js';
+import { facetEntries, withFacets } from './facets.js';
 import { formSection } from './form-section.js';
+import { jsonRecords, type JsonRecords } from './json-records.js';
 import { pagerSeen, readPaging } from './paging.js';
 import { fieldEntries, type Entry } from './plan.js';
 import { typedIn, type Opening, type Probe, type Prober } from './prober.js';
-import { jsonRecords, pageRecords, type JsonRecords, type PageRecords } from './records.js';
+import { pageRecords, type PageRecords } from './records.js';
 import { findNothing, longestList } from './samples.js';
 import { signEntries, totalOf } from './signs.js';
 import { cover, type Coverage } from './splits.js';
@@ -14,22 +18,37 @@ import { cover, type Coverage } from './splits.js';
 /** What a site's results are like, as sections of a template. */
 export interface Exploration {
   sections: Entry[][];
+  /** Other ways to the same records, for when a trial of `sections` fails. */
+  fallbacks: Entry[][][];
   locale: string;
+  /** How many rows a first page has. */
+  pageSize: number;
   /** A query that is known to give results. */
   settings: Setting[];
+  /** One that is known to give none. */
+  nothing?: Setting[];
 }
 
 const splitsOf = ({ moves, reserves }: Coverage): Entry[] => [...present(moves.map(({ split }) => split)), ...reserves];
 
-function resultsSection(onPage: PageRecords, json: JsonRecords | undefined, total: unknown, signs: Entry[]): Entry {
-  const { rows, key, fields } = json ?? onPage;
+/** Where a template takes its records from. */
+interface Source extends RowFields {
+  /** The lines of `results` that say so. */
+  head: Entry[];
+  total?: unknown;
+  /** The way to a record's own page. */
+  way: Entry;
+  kind: 'page' | 'json' | 'export';
+  /** No pages need be turned. */
+  isWhole?: boolean;
+}
+
+function resultsSection({ head, key, fields, total, kind }: Source, seen: number, signs: Entry[]): Entry {
+  const json = kind === 'json';
   const entries: Entry[] = [
-    ...(json
-      ? [{ key: 'response', value: json.response, note: 'records are read from this JSON, not from the page' }]
-      : []),
-    { key: 'rows', value: rows },
+    ...head,
     key
-      ? { key: 'key', value: key, guess: true, note: `different in all ${onPage.samples.length} records seen` }
+      ? { key: 'key', value: key, guess: true, note: `different in all ${seen} records seen` }
       : {
           key: 'key',
           value: Object.keys(fields)[0],
@@ -60,6 +79,30 @@ function detailSection(way: Entry, fields: Entry[], { problem }: Details): Entry
   return [{ key: 'detail', value: { [way.key]: way.value, fields: { heading: 'h1' } }, off: true, note }];
 }
 
+function jsonSource(json: JsonRecords, details: Details): Source {
+  const head = [
+    { key: 'response', value: json.response, note: 'records are read from this JSON, not from the page' },
+    { key: 'rows', value: json.rows },
+  ];
+  return { ...json, kind: 'json', head, way: { key: 'url', value: addressPattern(details, json) } };
+}
+
+function exportSource(file: ExportRecords, details: Details, total: unknown): Source {
+  const head = [{ key: 'export', value: file.control, note: "records are read from the site's own file" }];
+  const way = { key: 'url', value: addressPattern(details, file.cells) };
+  return { ...file, kind: 'export', head, total, way, isWhole: true };
+}
+
+/** A split names a field of the page's rows, which data may call something else. */
+function forFields(coverage: Coverage, fields: RowFields['fields']): Coverage {
+  const copy = structuredClone(coverage);
+  for (const { value } of splitsOf(copy)) {
+    const split = value as { field?: string };
+    if (split.field && !(split.field in fields)) delete split.field;
+  }
+  return copy;
+}
+
 /** Given a query that has results, learns the rest: pages, signs, splits, fields and details. */
 export async function explore(prober: Prober, opening: Opening): Promise<Exploration> {
   const { form } = prober;
@@ -78,35 +121,53 @@ export async function explore(prober: Prober, opening: Opening): Promise<Explora
 
   const onPage = describe();
   const details = onPage.detailLink ? await visitDetails(prober, hit, onPage.detailLink) : { pages: [] };
-  const offered = jsonRecords(pagesSeen(), nothing, reader);
-  const pattern = offered && addressPattern(details, offered);
-  const json = details.pages.length > 0 && !pattern ? undefined : offered;
-  // A split names a field of the page's rows, which the response may call something else.
-  for (const { value } of json && coverage ? splitsOf(coverage) : []) {
-    const split = value as { field?: string };
-    if (split.field && !(split.field in json!.fields)) delete split.field;
-  }
+  const total = totalOf(prober, pagesSeen(), reader.region);
+  const json = jsonRecords(pagesSeen(), nothing, onPage, reader);
+  const file = json || !total ? undefined : await exportRecords(prober, hit, reader);
+  const fromPage: Source = {
+    ...onPage,
+    kind: 'page',
+    head: [{ key: 'rows', value: onPage.rows }],
+    total,
+    way: { key: 'link', value: onPage.detailLink },
+  };
+  // Data that cannot lead to the records' own pages would lose what those add.
+  const addsNothing = Object.keys(detailFields(details, onPage, [], reader).added).length === 0;
+  const fromData = present([json && jsonSource(json, details), file && exportSource(file, details, total)]).filter(
+    ({ way }) => addsNothing || way.value !== undefined,
+  );
 
-  const found = detailFields(details, onPage, Object.keys((json ?? onPage).fields), reader);
-  const isListed = (entry: Entry): boolean => typeof entry.value === 'object';
-  const manyQueries =
-    coverage !== undefined && (splitsOf(coverage).length > 0 || moves.some(({ fields }) => fields?.some(isListed)));
-  const detailed = [...fieldEntries(found.added), ...(json ? [] : jumpEntries(prober, found, onPage, manyQueries))];
-  const total = json ? json.total : totalOf(prober, pagesSeen(), reader.region);
+  const signs = signEntries(prober, pagesSeen(), nothing, coverage?.hiddenCap);
   const pages = paging.pages.off ? (pagerSeen(prober) ?? paging.pages) : paging.pages;
-  const resize = json?.isWhole ? undefined : paging.resize;
+  const splits = coverage ? splitsOf(coverage) : [];
+  const isListed = (entry: Entry): boolean => typeof entry.value === 'object';
+  const manyQueries = splits.length > 0 || moves.some(({ fields }) => fields?.some(isListed));
+  const endsShort = paging.rowsToEnd !== undefined && paging.rowsToEnd < (hit.size ?? 0);
+  const isCut = endsShort || (hit.cap !== undefined && (hit.size ?? hit.cap) >= hit.cap);
+  const facets = facetEntries(prober, hit, isCut && !manyQueries);
+
+  const draftFrom = (source: Source): Entry[][] => {
+    const { kind, isWhole, fields, way } = source;
+    const found = detailFields(details, onPage, Object.keys(fields), reader);
+    const jumps = kind === 'page' ? jumpEntries(prober, found, onPage, manyQueries) : [];
+    const resize = isWhole ? undefined : paging.resize;
+    const own = coverage && formSection(form, kind === 'page' ? coverage : forFields(coverage, fields), resize);
+    const whole = kind === 'json' ? [{ key: 'pages', value: 'none', note: 'one response holds every record' }] : [];
+    return [
+      !coverage && resize ? [{ key: 'before', entries: [resize] }] : [],
+      withFacets(own, facets),
+      [resultsSection(source, onPage.samples.length, signs)],
+      isWhole ? whole : [pages],
+      detailSection(way, [...fieldEntries(found.added), ...jumps], details),
+    ];
+  };
+  const [sections, ...fallbacks] = [...fromData, fromPage].map(draftFrom);
   return {
-    sections: [
-      coverage ? [formSection(form, coverage, resize)] : resize ? [{ key: 'before', entries: [resize] }] : [],
-      [resultsSection(onPage, json, total, signEntries(prober, pagesSeen(), nothing, coverage?.hiddenCap))],
-      [json?.isWhole ? { key: 'pages', value: 'none', note: 'one response holds every record' } : pages],
-      detailSection(
-        json ? { key: 'url', value: pattern } : { key: 'link', value: onPage.detailLink },
-        detailed,
-        details,
-      ),
-    ],
+    sections: sections!,
+    fallbacks,
     locale: reader.region.locale,
+    pageSize: hit.rows.length,
     settings: hit.settings,
+    nothing: nothing?.settings,
   };
 }

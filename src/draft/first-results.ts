@@ -1,12 +1,13 @@
 import { isHeaded } from '../detect/lists/locator.js';
-import { isAroundContent, rankRows } from '../detect/lists/rank.js';
+import { isAroundContent } from '../detect/lists/place.js';
+import { rankRows } from '../detect/lists/rank.js';
 import { findEmptySign, findRejectedSign } from '../detect/lists/signs.js';
 import { fold } from '../dom/text.js';
 import { findResults } from './answer.js';
 import { fixed, joined, sets, withMove, type Move } from './plan.js';
 import { textsOf, typedIn, type Opening, type Probe, type Prober } from './prober.js';
 import { clearings, rangesToTry } from './range-moves.js';
-import { chosenOption, isSearchMode, optionsOn, type Named, type SearchForm } from './search-form.js';
+import { chosenOption, optionsOn, type Named, type SearchForm } from './search-form.js';
 import { coverByText, isLiteral, textsToTry } from './text-moves.js';
 
 const OPTIONS_TRIED = 3;
@@ -25,29 +26,24 @@ export function eachOption({ name }: Named, option: string, note: string): Move 
 }
 
 /** A few options from across a list, since its first may have no records. */
-export function spread(options: string[], count: number): string[] {
-  return [
-    ...new Set(
-      Array.from({ length: count }, (_, at) => options[Math.floor((at * options.length) / count)] ?? []).flat(),
-    ),
-  ];
+export function spread<T>(options: T[], count: number): T[] {
+  const places = new Set(Array.from({ length: count }, (_, at) => Math.floor((at * options.length) / count)));
+  return options.filter((_, at) => places.has(at));
 }
 
 function demandsOf(prober: Prober, { choices, ranges, boxes, flags }: SearchForm): Demand[] {
   const all = joined(flags.map(({ name }) => fixed(name, true)));
   return [
-    ...choices
-      .filter((choice) => !isSearchMode(choice))
-      .map((choice): Demand => ({
-        controls: [choice],
-        ways: ({ form }) =>
-          spread(
-            optionsOn(form, choice).filter((option) => option !== chosenOption(choice)),
-            OPTIONS_TRIED,
-          ).map((option) =>
-            eachOption(choice, option, chosenOption(choice) ? 'it has no "all"' : 'the site needs a choice here'),
-          ),
-      })),
+    ...choices.map((choice): Demand => ({
+      controls: [choice],
+      ways: ({ form }) =>
+        spread(
+          optionsOn(form, choice).filter((option) => option !== chosenOption(choice)),
+          OPTIONS_TRIED,
+        ).map((option) =>
+          eachOption(choice, option, chosenOption(choice) ? 'it has no "all"' : 'the site needs a choice here'),
+        ),
+    })),
     ...ranges.map((range): Demand => ({
       controls: [range.from, range.to],
       *ways() {
@@ -86,7 +82,7 @@ async function adoptOpeningList(prober: Prober, form: SearchForm, moves: Move[],
   if (!best) return;
   const [box] = form.boxes;
   if (!box) {
-    if (isHeaded(best.elements[0]!) && blank.news.length === 0 && form.choices.length === 0)
+    if (isHeaded(best.elements) && blank.news.length === 0 && form.choices.length === 0)
       prober.adopt(blank.dom, best.elements);
     return;
   }

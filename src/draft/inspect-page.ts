@@ -1,9 +1,11 @@
 import { faceOf } from '../detect/buttons.js';
 import { realOptions } from '../detect/forms/controls.js';
+import { findFacets, type Facet } from '../detect/forms/facets.js';
 import { findForms, type DetectedForm, type FormControl } from '../detect/forms/forms.js';
-import { findLists, type RecordList } from '../detect/lists/lists.js';
+import { findLists, recordsOf, type RecordList } from '../detect/lists/lists.js';
 import { mainText, type MainText } from '../detect/article/main-text.js';
 import { findPager, type Pager } from '../detect/pagers/pager.js';
+import type { Fields } from '../model/record.js';
 import type { Snapshot } from '../model/snapshot.js';
 
 export interface FieldReport extends Pick<FormControl, 'label' | 'role' | 'domain' | 'dateFormat' | 'purpose'> {
@@ -21,10 +23,17 @@ export interface FormReport extends Pick<DetectedForm, 'kind' | 'sure'> {
   submit: string | null;
 }
 
+export interface ListReport extends Pick<RecordList, 'rows' | 'count' | 'fields'> {
+  /** What a run would read on this page with these `rows` and `fields`. */
+  records: Fields[];
+}
+
 /** All that detection makes of one page, as plain JSON. */
 export interface PageReport extends MainText {
   forms: FormReport[];
-  lists: Pick<RecordList, 'rows' | 'count' | 'fields'>[];
+  /** Groups of links that filter the first list. */
+  facets: Facet[];
+  lists: ListReport[];
   /** Null where there are only numbered links. */
   next: Pick<Pager, 'href' | 'text'> | null;
   /** What a template would say under `pages`. */
@@ -53,7 +62,13 @@ export function reportPage(page: Snapshot): PageReport {
   const pager = findPager(page, lists[0]?.elements);
   return {
     forms: findForms(page).map(reportForm),
-    lists: lists.map(({ rows, count, fields }) => ({ rows, count, fields })),
+    facets: lists[0] ? findFacets(page, lists[0].elements) : [],
+    lists: lists.map(({ rows, count, fields }) => ({
+      rows,
+      count,
+      fields,
+      records: recordsOf(page, { rows, fields }),
+    })),
     next: pager && pager.kind !== 'numbers' ? { href: pager.href, text: pager.text } : null,
     pages: pager ? { [pager.kind]: pager.locator } : null,
     ...mainText(page),

@@ -8,7 +8,7 @@ import type { Snapshot } from '../model/snapshot.js';
 import { reportPage, type PageReport } from './inspect-page.js';
 import type { Visitor } from './visitor.js';
 
-export type { FieldReport, FormReport, PageReport } from './inspect-page.js';
+export type { FieldReport, FormReport, ListReport, PageReport } from './inspect-page.js';
 
 export interface InspectOptions {
   signal?: AbortSignal;
@@ -66,7 +66,7 @@ class LivePages {
     if (this.#open?.origin !== url.origin) await this.close();
     // Loaded here, so that reading files does not pay for the browser's modules.
     const { Visitor } = await import('./visitor.js');
-    this.#open ??= { origin: url.origin, visitor: await Visitor.at(url.href, undefined, this.signal) };
+    this.#open ??= { origin: url.origin, visitor: await Visitor.at(url.href, { timeout: '60s', signal: this.signal }) };
     this.#open.visitor.start = url.href;
     return this.#open.visitor.arrive();
   }

@@ -1,9 +1,10 @@
 import type { Element } from 'domhandler';
 import { isHeaded, rowsAt, rowsLocator } from '../detect/lists/locator.js';
 import { textOf } from '../dom/text.js';
+import type { Page } from '../model/page.js';
 import type { Snapshot } from '../model/snapshot.js';
 import type { Setting } from '../model/task.js';
-import { findResults, readAnswer, type ProbeAnswer } from './answer.js';
+import { findResults, listOn, readAnswer, type ProbeAnswer } from './answer.js';
 import { settingsOf, type Move } from './plan.js';
 import type { SearchForm } from './search-form.js';
 import type { Attempted, Visitor } from './visitor.js';
@@ -19,6 +20,8 @@ export interface Probe extends Attempted, ProbeAnswer {
   settings: Setting[];
   /** The page just before the submit. */
   form: Snapshot;
+  /** The start page as it opened, with the replies that it asked for. */
+  opened?: Page;
   /** Set on the pages after a query's first. */
   isLater?: boolean;
 }
@@ -48,6 +51,7 @@ export class Prober {
   /** Known once a query has given results. */
   list?: ListShape;
   private furniture?: Snapshot;
+  private hasBeenLate = false;
 
   constructor(
     readonly visitor: Visitor,
@@ -79,13 +83,18 @@ export class Prober {
   /** Leaves the browser on the first page of a query's results. */
   async show(moves: Move[]): Promise<Probe> {
     const settings = this.inOrder(moves);
-    const { filled: form, ...attempted } = await this.visitor.search(this.form, settings);
+    const { filled: form, opened, ...attempted } = await this.visitor.search(this.form, settings);
     let probe = this.judge(attempted, settings, form);
-    for (let waits = 0; probe.outcome === 'unknown' && !probe.problem && waits < MOST_WAITS; waits++) {
+    // A site that has shown its list at once does not bring results late.
+    const opensWithTable = isHeaded(listOn(this.start) ?? []);
+    const mayBeLate = !opensWithTable && (this.hasBeenLate || this.hits.length === 0);
+    for (let waits = 0; mayBeLate && probe.outcome === 'unknown' && !probe.problem && waits < MOST_WAITS; waits++) {
       const later = await this.visitor.wait();
       if (!later) break;
       probe = this.judge(later, settings, form);
+      this.hasBeenLate ||= probe.outcome !== 'unknown';
     }
+    probe.opened = opened;
     this.probes.push(probe);
     this.onProbe(probe);
     return probe;
@@ -118,7 +127,7 @@ export class Prober {
 
   /** Takes these rows for the results. */
   adopt(page: Snapshot, rows: Element[]): boolean {
-    const headed = isHeaded(rows[0]!);
+    const headed = isHeaded(rows);
     const locator = rowsLocator(page, rows, headed, this.blanks);
     if (!locator) return false;
     this.list = { rows: locator, headed };

@@ -1,7 +1,7 @@
 import { getLocalTimeZone, parseDate, today, type CalendarDate } from '@internationalized/date';
 import { writeDate } from '../dates/write.js';
 import { realOptions } from '../detect/forms/controls.js';
-import { regionOf } from '../detect/lists/spec.js';
+import { regionOf } from '../detect/lists/region.js';
 import { textOf } from '../dom/text.js';
 import type { Snapshot } from '../model/snapshot.js';
 import { fixed, ITEM, joined, type Move } from './plan.js';

@@ -1,16 +1,14 @@
 import type { Element } from 'domhandler';
 import { findControls, realOptions, type Control } from '../detect/forms/controls.js';
 import { findForms, type DetectedForm, type FormControl } from '../detect/forms/forms.js';
-import { innerLocator } from '../detect/lists/locator.js';
-import { isAroundContent } from '../detect/lists/rank.js';
+import { innerLocator } from '../detect/lists/inner-locator.js';
+import { isAroundContent } from '../detect/lists/place.js';
 import { fold } from '../dom/text.js';
 import { closest, descendants } from '../dom/tree.js';
 import type { Snapshot } from '../model/snapshot.js';
 import { optionNames } from '../forms/naming.js';
 
 const LONGEST_NAME = 50;
-const HOW_TO_MATCH =
-  /contains|begins|starts|exact|phrase|(all|any) (of the |these )?words|^(and|or)$|^(title|author|subject|keyword)s?$|模糊|精确/i;
 const AGREEMENT = /agree|accept|consent|terms|robot|remember|save|e-?mail|notify|alert|subscribe|同意/i;
 
 /** A control, and what a template calls it. */
@@ -142,10 +140,6 @@ export function chosenOption(control: Named): string | undefined {
   const chosen = options.find(({ selected }) => selected) ?? (isDropDown ? options[0] : undefined);
   return chosen && realOptions(control).includes(chosen) ? chosen.text || chosen.value : undefined;
 }
-
-/** Whether a choice says how or where to look for the words, and not which records to show. */
-export const isSearchMode = (choice: Named): boolean =>
-  realOptions(choice).filter(({ text }) => HOW_TO_MATCH.test(text)).length > 1;
 
 export const valueOf = ({ backing, element }: Control): string => (backing ?? element).attribs.value ?? '';
 

@@ -6,7 +6,7 @@ import { differ, textsOf, type Opening, type Probe, type Prober } from './prober
 import { canSplit, isDates } from './range-moves.js';
 import { completeRange, proveRange } from './range-proof.js';
 import { valuesIn, type RowReader } from './records.js';
-import { chosenOption, isSearchMode, optionsOn, type Named, type SearchForm } from './search-form.js';
+import { chosenOption, optionsOn, type Named, type SearchForm } from './search-form.js';
 import { prefixField, splitByText } from './text-moves.js';
 
 const CHOICES_TRIED = 3;
@@ -115,7 +115,7 @@ export async function cover(
     coverage.moves = withMove(coverage.moves, move);
     break;
   }
-  const choices = form.choices.filter((choice) => isFree(choice) && !chosenOption(choice) && !isSearchMode(choice));
+  const choices = form.choices.filter((choice) => isFree(choice) && !chosenOption(choice));
   await tryChoices(prober, choices, opening, reader, coverage, isLikelyCap || endsRound);
 
   const [box] = form.boxes.every(isFree) ? form.boxes : [];

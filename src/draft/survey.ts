@@ -1,28 +1,37 @@
 import { findForms } from '../detect/forms/forms.js';
-import { isAroundContent, rankRows } from '../detect/lists/rank.js';
 import { textOf } from '../dom/text.js';
+import { DisallowedError } from '../model/errors.js';
+import { Halt, messageOf } from '../model/halt.js';
 import type { Snapshot } from '../model/snapshot.js';
+import { listOn } from './answer.js';
 import { explore, type Exploration } from './explore.js';
 import { firstResults } from './first-results.js';
-import { fixed, settingsOf, withMove, type Move } from './plan.js';
+import { fixed, settingsOf, withMove, type Entry, type Move } from './plan.js';
 import { Prober, typedIn, type Opening, type Probe } from './prober.js';
 import { isSiteWide, readForm, searchForms, type SearchForm } from './search-form.js';
-import { describeForm, searchLinks, withoutForm, withoutResults, type Unfinished } from './unfinished.js';
+import { signIn, signInForm, unfitForPassword, type Credentials } from './sign-in.js';
+import {
+  describeForm,
+  searchLinks,
+  withoutForm,
+  withoutResults,
+  withoutSignIn,
+  type Unfinished,
+} from './unfinished.js';
 import type { Visitor } from './visitor.js';
 import { matchVocabulary, type Vocabulary } from './vocabulary.js';
 import { openingMoves, widen } from './widen.js';
 
 const FORMS_TRIED = 2;
-/** A page's own list must weigh this much to be taken for records: about four rows of a few words each. */
-const LEAST_LIST_SCORE = 15;
 
 export interface Wishes {
   query?: string;
   vocabulary?: Vocabulary;
+  credentials?: Credentials;
   onProbe(probe: Probe): void;
 }
 
-export type Survey = (Exploration | Unfinished) & { notes: string[] };
+export type Survey = (Exploration | Unfinished) & { notes: string[]; login?: Entry; title?: string };
 
 /** The moves that the user asked for. */
 function wishedMoves(form: SearchForm, { query, vocabulary }: Wishes, notes: string[]): Move[] {
@@ -84,8 +93,6 @@ async function openForm(
 
 /** The list that the page opens with, if it has one outside its menus. */
 async function openList(visitor: Visitor, start: Snapshot, wishes: Wishes): Promise<Exploration | undefined> {
-  const listOn = (page: Snapshot): Probe['rows'] | undefined =>
-    rankRows(page).find(({ elements, score }) => score >= LEAST_LIST_SCORE && !isAroundContent(elements[0]!))?.elements;
   if (!listOn(start)) return undefined;
   const prober = new Prober(visitor, start, undefined, () => undefined);
   const hit = await prober.show([]);
@@ -95,8 +102,8 @@ async function openList(visitor: Visitor, start: Snapshot, wishes: Wishes): Prom
   return explore(prober, { moves: [], hit });
 }
 
-/** Works out a site from its start page: through the best search form that gives results, else from its own list. */
-export async function survey(visitor: Visitor, start: Snapshot, wishes: Wishes): Promise<Survey> {
+/** Works out a site from a page that is open to the visitor: through the best search form that gives results, else from its own list. */
+async function surveyOpen(visitor: Visitor, start: Snapshot, wishes: Wishes): Promise<Survey> {
   const forms = searchForms(start);
   const isAsked = wishes.query !== undefined || wishes.vocabulary !== undefined;
   const listFirst = !isAsked && forms.every(isSiteWide);
@@ -112,8 +119,15 @@ export async function survey(visitor: Visitor, start: Snapshot, wishes: Wishes):
     const notes =
       others.length > 0 ? [`This uses ${describeForm(detected)}. The page also has ${others.join(' and ')}.`] : [];
     const wished = wishedMoves(form, wishes, notes);
-    const opening = await openForm(prober, form, wished, notes);
-    if (opening) return { ...(await explore(prober, await widen(prober, form, opening))), notes };
+    try {
+      const opening = await openForm(prober, form, wished, notes);
+      if (opening) return { ...(await explore(prober, await widen(prober, form, opening))), notes };
+    } catch (error) {
+      const isRuledOut = error instanceof Halt && error.cause instanceof DisallowedError;
+      const own = isRuledOut && !isAsked ? await openList(visitor, start, wishes) : undefined;
+      if (!own) throw error;
+      return { ...own, notes: [`${messageOf(error)}. So this reads only the list that the page opens with.`] };
+    }
     failure ??= { ...withoutResults(form, wished, prober.probes.length), notes };
   }
 
@@ -125,8 +139,31 @@ export async function survey(visitor: Visitor, start: Snapshot, wishes: Wishes):
         `${failure ? 'No search gave results' : 'The page has no search form'}, so this reads the list that it opens with.`,
       ],
     };
-  const seen = findForms(start)
-    .slice(0, 6)
-    .map((form) => `The page has ${describeForm(form)}.`);
-  return failure ?? { ...withoutForm(start), notes: [...seen, ...searchLinks(start)] };
+  return failure ?? { ...withoutForm(start), notes: whatIsOn(start) };
+}
+
+function whatIsOn(page: Snapshot): string[] {
+  const forms = findForms(page).slice(0, 6);
+  return [...forms.map((form) => `The page has ${describeForm(form)}.`), ...searchLinks(page)];
+}
+
+const titleOf = ({ $ }: Snapshot): string | undefined =>
+  $('title')
+    .toArray()
+    .map((title) => textOf(title))[0];
+
+/** Works out a site from its start page, after signing in if that page offers nothing else. */
+export async function survey(visitor: Visitor, wishes: Wishes): Promise<Survey> {
+  const page = await visitor.arrive();
+  const form = signInForm(page);
+  const searches = searchForms(page);
+  // A box in the header may be worth trying by one who has no password.
+  const hasNoSearch = wishes.credentials ? searches.every(isSiteWide) : searches.length === 0;
+  const isClosed = form !== undefined && (visitor.status >= 400 || (hasNoSearch && !listOn(page)));
+  if (!isClosed) return { ...(await surveyOpen(visitor, page, wishes)), title: titleOf(page) };
+  const obstacle = wishes.credentials && unfitForPassword(page, form, visitor.start);
+  if (!wishes.credentials || obstacle)
+    return { ...withoutSignIn(page, form, obstacle), notes: whatIsOn(page), title: titleOf(page) };
+  const { login, start } = await signIn(visitor, page, form, wishes.credentials);
+  return { ...(await surveyOpen(visitor, start, wishes)), login, title: titleOf(start) };
 }

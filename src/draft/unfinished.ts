@@ -7,6 +7,7 @@ import type { Snapshot } from '../model/snapshot.js';
 import { formSection } from './form-section.js';
 import { ITEM, type Entry, type Move } from './plan.js';
 import { isShown, readForm, type SearchForm } from './search-form.js';
+import { loginSection } from './sign-in.js';
 
 const CONSENT =
   /^(i )?(agree|accept|acknowledge)|^(continue|proceed|enter)\b|akzeptieren|zustimmen|accepter|acept|同意/i;
@@ -57,33 +58,6 @@ export function searchLinks(page: Snapshot): string[] {
   });
 }
 
-function loginSection(page: Snapshot, login: DetectedForm): Entry {
-  const boxes = readForm(page, login).controls.filter(({ kind }) => kind === 'text');
-  const password = boxes.find(({ element }) => element.attribs.type === 'password');
-  const user = boxes.find((box) => box !== password);
-  const fields = [
-    user && { key: user.name, secret: 'SITE_USER' },
-    password && { key: password.name, secret: 'SITE_PASSWORD' },
-  ];
-  return {
-    key: 'login',
-    entries: [
-      { key: 'url', value: page.url },
-      {
-        key: 'fields',
-        entries: fields.flatMap((field) => field ?? []),
-        note: 'set these variables in the environment',
-      },
-      {
-        key: 'signedIn',
-        value: '[href*=logout], [action*=logout]',
-        guess: true,
-        note: 'something that only a signed-in page shows',
-      },
-    ],
-  };
-}
-
 const untried = (form: SearchForm, moves: Move[]): Entry[] => [formSection(form, { moves, reserves: [], idle: [] })];
 
 /** For a search form that gave no list. */
@@ -98,6 +72,14 @@ export function withoutResults(form: SearchForm, moves: Move[], queries: number)
   };
 }
 
+/** For a sign-in form that was not filled in. `obstacle` is why the password that was given could not be used. */
+export function withoutSignIn(page: Snapshot, form: DetectedForm, obstacle?: string): Unfinished {
+  const advice = obstacle
+    ? `, but ${obstacle}. Run \`init\` again with --login, to sign in by hand`
+    : '. Set SITE_USER and SITE_PASSWORD and run `init` again with --force, or add --login to sign in by hand';
+  return { problem: `the page asks for a sign-in${advice}`, sections: [[loginSection(page, form)], [RESULTS]] };
+}
+
 /** For a page with no form that is surely a search, and no list. */
 export function withoutForm(page: Snapshot): Unfinished {
   const forms = findForms(page).filter(({ fields }) => fields.some(({ visible }) => visible));
@@ -106,12 +88,6 @@ export function withoutForm(page: Snapshot): Unfinished {
     const problem =
       'the form is not surely a search, so it was not submitted. If it is one, run `deepcrawl check --live` on the template';
     return { problem, sections: [untried(readForm(page, doubtful), []), [RESULTS]] };
-  }
-  const login = forms.find(({ kind }) => kind === 'login');
-  if (login) {
-    const problem =
-      'the page asks for a sign-in. Set SITE_USER and SITE_PASSWORD, then run `deepcrawl check --live` on the template';
-    return { problem, sections: [[loginSection(page, login)], [RESULTS]] };
   }
   const faces = page
     .$('a, button, input[type=submit], input[type=button]')

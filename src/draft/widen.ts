@@ -8,7 +8,6 @@ import {
   largestSize,
   optionsOn,
   chosenOption,
-  isSearchMode,
   valueOf,
   type Named,
   type SearchForm,
@@ -20,7 +19,7 @@ const TAKES_IN = /\b(includ|inclu|also|show|auch|einschlie)|包含|包括|含む
 
 /** What needs no trial: "all" in place of a narrower default, and the longest pages. */
 export function openingMoves({ choices, pageSize }: SearchForm): Move[] {
-  const all = choices.filter((choice) => chosenOption(choice) && allOption(choice) && !isSearchMode(choice));
+  const all = choices.filter((choice) => chosenOption(choice) && allOption(choice));
   const size = pageSize && largestSize(pageSize);
   return [
     ...all.map((choice) => fixed(choice.name, allOption(choice)!, 'the page opens on a narrower choice')),
@@ -75,9 +74,7 @@ export async function widen(prober: Prober, form: SearchForm, opening: Opening):
       isUncounted ? probe.outcome === 'rows' && probe.size === undefined : isLarger(probe, hit),
     );
   }
-  for (const choice of form.choices.filter(
-    (each) => chosenOption(each) && !sets(moves, each.name) && !isSearchMode(each),
-  )) {
+  for (const choice of form.choices.filter((each) => chosenOption(each) && !sets(moves, each.name))) {
     const current = chosenOption(choice)!;
     const other = optionsOn(hit.form, choice).findLast((option) => option !== current);
     if (other === undefined) continue;

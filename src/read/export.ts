@@ -107,6 +107,15 @@ function rowsOf(table: Table, results: Results, context: ReadContext): Row[] {
   });
 }
 
+/** The headers of a file's first table, and its rows as text, for drafting a template. */
+export function exportedTable(file: Reply): { headers: string[]; rows: string[][] } | undefined {
+  const [table] = tablesIn(file, [], undefined);
+  if (!table) return undefined;
+  const rows = [...table.rows];
+  while (isFooter(table, rows)) rows.pop();
+  return { headers: table.header.cells, rows: rows.map(({ cells }) => cells) };
+}
+
 /** The rows of the export that came with a page; undefined if none came. */
 export function readExportRows(page: Page, results: Results, context: ReadContext): Row[] | undefined {
   const file = results.export === 'submit' ? page.file : page.exported;

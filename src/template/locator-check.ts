@@ -25,7 +25,7 @@ export async function locatorProblem(locator: string, isJsonPath = false): Promi
       return /^text=\s*("\s*")?$/.test(locator) ? '`text=` needs some text to look for' : undefined;
     } else if (!PLAIN_CSS.test(locator)) {
       const { load } = require('cheerio/slim') as typeof import('cheerio/slim');
-      load('<p>')('p').find(locator.replace(/^css=/, ''));
+      load('<p>', { pseudos: { 'text-is': (_element, _text) => false } })('p').find(locator.replace(/^css=/, ''));
     }
     return undefined;
   } catch (error) {

@@ -2,7 +2,8 @@ import { expect, test } from '@playwright/test';
 import { findDetailFields } from '../../src/detect/lists/detail.js';
 import { describeJson, findJsonList, findJsonTotal } from '../../src/detect/lists/json.js';
 import { findCap, findEmptySign, findReadySign, findRejectedSign } from '../../src/detect/lists/signs.js';
-import { DEFAULT_REGION, regionOf } from '../../src/detect/lists/spec.js';
+import { regionOf } from '../../src/detect/lists/region.js';
+import { DEFAULT_REGION } from '../../src/detect/lists/spec.js';
 import { findTotal, totalBy } from '../../src/detect/lists/total.js';
 import { parseHtml } from '../../src/dom/parse.js';
 
@@ -106,6 +107,6 @@ test('detail fields are those that add to the row, and never the footer', () => 
   expect(findDetailFields(pages, { region: DEFAULT_REGION }, { name: names }).added).toEqual({
     fee_paid: { label: 'Fee paid', type: 'number' },
     agent: { label: 'Agent', optional: true },
-    file: { select: 'a[href$=".pdf"]', attr: 'href', optional: true },
+    file: { select: 'a[href$=".pdf" i]', attr: 'href', optional: true },
   });
 });

@@ -8,8 +8,8 @@ export type ControlDomain = 'options' | 'date' | 'number' | 'text' | 'flag';
 export interface FormControl extends Control {
   /** In a search form, whether it takes the words sought or narrows the results. */
   role: 'query' | 'filter' | 'other';
-  /** Set if it changes how results are shown, not which. */
-  purpose?: 'sort' | 'pageSize';
+  /** Set if it is no filter: it changes how results are shown, or (`mode`) how and where a box's text is matched. */
+  purpose?: 'sort' | 'pageSize' | 'mode';
   domain: ControlDomain;
   /** In Unicode tokens, where the page tells it. */
   dateFormat?: string;
@@ -34,6 +34,12 @@ const PAGE_SIZE = wordPattern(
   'per ?page|page ?size|page ?length|hitsperpage|limit|rows|length|entries|results|rpp|num|size|show|display|count',
   'pro seite|par page|por pagina|per pagina|на странице|每页|每頁|表示件数',
 );
+const MOST_MODES = 15;
+const OPERATOR =
+  /^(?:[<>!=~≤≥≠]{1,2}|and|or|not|(?:not )?like\b.*|is(?: not)?(?: null| empty)?|equals?(?: to)?|between|(?:greater|less) than.*)$|contains?\b|(?:begins|starts|ends)(?: with|$)|^exact|phrase|(?:all|any) (?:of the |these )?words|regex|enthalt|beginnt mit|模糊|精确|包含|等于/;
+const SCOPE =
+  /^(?:by |in )?(?:titles?|authors?|subjects?|key ?words?|full ?text|all fields|any field|anywhere|grep|committer|isbn|titel|autor)$|^(?:标题|作者|全文|关键词)$/;
+const MODE = wordPattern('operator|op|match|mode|search ?(?:type|by|in|field)|scope');
 /** The letters for year and day differ by language: jjjj and tt in German, aaaa and jj in French. */
 const DATE_HINT =
   /(?<![a-z])(?:(yyyy|aaaa|jjjj|rrrr|гггг)([-/.])(mm|мм)\2(dd|jj|tt|gg|дд)|(mm|dd|jj|tt|gg|дд)([-/.])(mm|dd|мм)\6(y{2,4}|a{2,4}|jjjj|rrrr|гггг))(?![a-z])/;
@@ -88,11 +94,21 @@ function domainOf(control: Control): Pick<FormControl, 'domain' | 'dateFormat'> 
   return { domain: (isBrief && NUMBER.test(words)) || inputmode === 'decimal' ? 'number' : 'text' };
 }
 
+/** Operators, ways to match and places to look. Each is about some box's text, and alone selects nothing. */
+function isMode(control: Control, words: string): boolean {
+  const texts = control.options.map(({ text }) => plain(text));
+  const operators = texts.filter((text) => OPERATOR.test(text)).length;
+  if (operators >= 2 && operators >= texts.length / 3) return true;
+  const scopes = texts.filter((text) => SCOPE.test(text)).length;
+  return texts.length <= MOST_MODES && (scopes >= 2 || (MODE.test(words) && operators + scopes > 0));
+}
+
 function purposeOf(control: Control): FormControl['purpose'] {
   if (control.kind !== 'select' && control.kind !== 'radio') return undefined;
   const words = wordsOf(control);
   const texts = realOptions(control).map(({ text }) => plain(text));
   if (SORT.test(words) || texts.filter((text) => ORDERS.test(text) || SORT.test(text)).length >= 2) return 'sort';
+  if (isMode(control, words)) return 'mode';
   const sizes = texts.map((text) => Number(/^\D{0,12}(\d{1,4})\D{0,20}$/.exec(text)?.[1]));
   const areSizes = sizes.length >= 2 && sizes.length <= 10 && sizes.every((size) => size % 5 === 0 || size % 6 === 0);
   const isUnnamed = control.label === null && texts.every((text) => /^\d{2,3}$/.test(text));

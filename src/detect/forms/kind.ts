@@ -80,7 +80,7 @@ export function judgeForm(group: Group, fields: FormControl[], hasRange: boolean
     return { kind: signsUp ? 'other' : 'login', sure: false };
   }
 
-  const choices = fields.filter(({ kind, purpose }) => kind !== 'hidden' && !purpose);
+  const choices = fields.filter(({ kind, purpose }) => kind !== 'hidden' && (!purpose || purpose === 'mode'));
   const hasQuery = boxes.some((box) => looksLikeQuery(box) && !isEmail(box));
   const heading = headingOf(element, outline);
   const around = lineage(element, 3)
@@ -93,8 +93,11 @@ export function judgeForm(group: Group, fields: FormControl[], hasRange: boolean
   const isPersonal = boxes.some((box) => PERSONAL.test(wordsOf(box)) || MESSAGE.test(wordsOf(box)));
   const asksEmail = boxes.some(isEmail);
   // Some search boxes are text areas, so that they can grow.
+  const hasOperators = saysSearch && fields.some(({ purpose }) => purpose === 'mode');
   const isSearchArea = ({ attribs }: Element): boolean =>
-    boxes.length === 1 && /^(?:q|query)$|search/i.test(attribs.name ?? '');
+    hasOperators ||
+    (saysSearch && attribs.rows === '1') ||
+    (boxes.length === 1 && /^(?:q|query)$|search/i.test(attribs.name ?? ''));
   const takesMessage = fields.some(
     ({ kind, element: box }) => kind === 'file' || (box.name === 'textarea' && !isSearchArea(box)),
   );

@@ -21,11 +21,13 @@ const MOST_LEVELS = 12;
 const PAGING = wordPattern(
   'next|prev(?:ious)?|first|last|page|pager|paging|pagination|sort|[上下][一]?[页頁]|次へ|前へ',
 );
+const FOLDS = /^(option|legend|summary|h\d)$/;
 const STYLED_AS_BUTTON = /btn|button|submit/i;
 
 function isButton(element: Element, outline: Outline): boolean {
   if (isNativeButton(element)) return true;
-  if (takesInput(element) || element.name === 'option' || outline.size(element) > MOST_INSIDE) return false;
+  // A legend or a heading with a handler folds the box below it.
+  if (takesInput(element) || FOLDS.test(element.name) || outline.size(element) > MOST_INSIDE) return false;
   if (element.attribs.role === 'button' || hasHandler(element)) return true;
   if (element.name === 'a') return !leadsSomewhere(element);
   if (!STYLED_AS_BUTTON.test(element.attribs.class ?? '')) return false;
@@ -52,6 +54,7 @@ function submitsNatively(element: Element): boolean {
 /** How surely a button does what the form is for: 3 if it says so, 0 if it must not be pressed. */
 function fitness({ element, says, code }: Button, purpose: RegExp, inForm: boolean): number {
   if (typeOf(element) === 'reset' || says.length > LONGEST_FACE || SIDE_ACTION.test(says)) return 0;
+  if ('aria-expanded' in element.attribs && !submitsNatively(element)) return 0;
   if (purpose.test(says)) return purpose === SIGN_IN && / with /.test(says) ? 1 : 3;
   const turnsPage = PAGING.test(says) || /^\d+$/.test(says) || PAGING.test(markupWords(element));
   if (turnsPage || (purpose === SEARCH && COMMITMENT.test(says))) return 0;

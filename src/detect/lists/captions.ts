@@ -4,8 +4,8 @@ import { byCaption } from '../../read/caption.js';
 import { cellsOf } from '../../dom/table.js';
 import { fold, isHidden, textOf, tidy } from '../../dom/text.js';
 import { childElements, closest, contains, descendants } from '../../dom/tree.js';
-import { hasOwnText } from './groups.js';
-import { isAroundContent } from './rank.js';
+import { hasOwnText } from './bulk.js';
+import { isAroundContent } from './place.js';
 import { grouped, type Sample, type Slot } from './spec.js';
 
 const LONGEST_CAPTION = 40;
@@ -13,6 +13,15 @@ const CAPTION_CLASS = /label|caption|key|term|(field|attr|prop)[-_]*(name|title)
 
 const isCaptionText = (text: string): boolean =>
   text.length <= LONGEST_CAPTION && /^\p{L}/u.test(text) && text.split(' ').length <= 5 && !/https?$|\d$/.test(text);
+
+/** A header or a search box. */
+function isOfEveryPage({ name, attribs }: Element): boolean {
+  if (name === 'form') return attribs.method?.toLowerCase() !== 'post';
+  return (
+    name === 'header' ||
+    /(^|\s)((site|page|main)[-_])?(header|masthead|topbar)(\s|$)/i.test(`${attribs.id} ${attribs.class}`)
+  );
+}
 
 /** Whether markup sets an element apart as the name of what follows it. */
 function standsAsCaption(element: Element): boolean {
@@ -66,9 +75,7 @@ export function captionSlots(
     const all = values.flat();
     if (!all.some((value) => textOf(value)) || (!('name' in samples[0]!.node) && all.some(isAroundContent))) continue;
     // A record's own header differs from page to page. The site's banner does not.
-    const isBanner = all.every(
-      (value) => closest(value, ({ name }) => name === 'header') && textOf(value) === textOf(all[0]!),
-    );
+    const isBanner = all.every((value) => closest(value, isOfEveryPage) && textOf(value) === textOf(all[0]!));
     if (isBanner && !('name' in samples[0]!.node)) continue;
     const many = all.every(({ name }) => name === 'dd') && values.some(({ length }) => length > 1);
     slots.push({ hint: label, spec: many ? { label, many } : { label } });

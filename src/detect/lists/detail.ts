@@ -1,22 +1,30 @@
 import type { Document, Element } from 'domhandler';
 import { locateVisible } from '../../dom/locate.js';
 import { textOf } from '../../dom/text.js';
-import { ancestors, childElements, contains, descendants } from '../../dom/tree.js';
+import { ancestors, childElements, closest, contains, descendants } from '../../dom/tree.js';
 import type { Snapshot } from '../../model/snapshot.js';
 import { captionSlots } from './captions.js';
+import { fileSlots, tableSlots } from './detail-parts.js';
 import { columnsOf, specsOf, type ReadingHints } from './fields.js';
-import { hasOwnText, measure } from './groups.js';
+import { hasOwnText, measure } from './bulk.js';
 import { namesFor } from '../../dom/selectors.js';
 import { fieldName } from './names.js';
-import { isAroundContent } from './rank.js';
+import { isAroundContent } from './place.js';
 import { hintFor } from './slots.js';
-import { inShort, present, textsIn, variety, type FieldSpec, type Sample, type Slot } from './spec.js';
+import { inShort, present, sourcesOf, textsIn, type FieldSpec, type Sample, type Slot } from './spec.js';
 
 const MOST_UNCAPTIONED = 8;
+const LONGEST_CONSTANT = 40;
 const MOST_CANDIDATES = 500;
 /** In a text this long, a colon is only punctuation. */
 const LONG_TEXT = 3000;
-const FILE_LINKS = ['pdf', 'doc', 'docx', 'xls', 'xlsx', 'zip'].map((ending) => `a[href$=".${ending}"]`);
+
+/** Comments and the form for them follow a record's text, and are not part of it. */
+function isForComments({ attribs }: Element): boolean {
+  return /(^|\s)(comments?|comments-area|comment-(form|respond|list)|respond)(\s|$)/i.test(
+    `${attribs.id} ${attribs.class}`,
+  );
+}
 
 /** The element whose own paragraphs hold the most text, if it is enough to be the body of the page. */
 function bodyOf(page: Snapshot): Element | undefined {
@@ -27,7 +35,7 @@ function bodyOf(page: Snapshot): Element | undefined {
       .reduce((sum, { text, linkText }) => sum + text - linkText, 0);
   const [best] = [...bulks.keys()]
     .map((box) => ({ box, size: prose(box) }))
-    .filter(({ box, size }) => size >= 40 && !isAroundContent(box))
+    .filter(({ box, size }) => size >= 40 && !isAroundContent(box) && !closest(box, isForComments))
     .sort((a, b) => b.size - a.size);
   return best?.box;
 }
@@ -55,7 +63,8 @@ function textSlot(samples: Sample<Document>[]): Slot | undefined {
       ? { hint: 'description', spec: { select } }
       : undefined;
   }
-  const [select] = present([body, ...ancestors(body).slice(0, 6)].map((box) => ownName(box, samples)));
+  const boxes = [body, ...ancestors(body).slice(0, 6)].filter((box) => !descendants(box).some(isForComments));
+  const [select] = present(boxes.map((box) => ownName(box, samples)));
   return select ? { hint: 'text', spec: { select } } : undefined;
 }
 
@@ -66,6 +75,7 @@ function namedSlots(samples: Sample<Document>[], used: Set<Element>, body: Eleme
   const candidates = descendants(samples[0]!.node).filter((element) => hasOwnText(element) && !used.has(element));
   for (const element of candidates.slice(0, MOST_CANDIDATES)) {
     const isInBody = body !== undefined && contains(body, element) && !/^h[12]$/.test(element.name);
+    if (closest(element, isForComments)) continue;
     if (isInBody || isAroundContent(element) || covered.some((outer) => contains(outer, element))) continue;
     const select = descendants(element).some((inner) => used.has(inner)) ? undefined : ownName(element, samples);
     if (!select) continue;
@@ -97,10 +107,18 @@ export function findDetailFields(
     samples,
     bodies.map((body) => (body && textOf(body).length > LONG_TEXT ? body : undefined)),
   );
-  const files = FILE_LINKS.filter((select) => variety(textsIn({ select, attr: 'href' }, samples)) > 1 / pages.length)
-    .slice(0, 1)
-    .map((select): Slot => ({ hint: 'file', spec: { select, attr: 'href', optional: true } }));
-  const slots = [...namedSlots(samples, used, bodies[0]), ...captioned, ...present([text]), ...files];
+  const tables = tableSlots(samples, reader);
+  const inTables = new Set(tables.rows.flatMap((row) => descendants(row.parent!)));
+  const isInTable = ({ spec }: Slot): boolean => sourcesOf(spec, samples[0]!).some((source) => inTables.has(source));
+  // A short value may be the same by chance, as a status often is. A sentence on every page is the site's own.
+  const isBoilerplate = ({ spec }: Slot): boolean => {
+    const texts = textsIn(spec, samples);
+    return samples.length > 2 && new Set(texts).size === 1 && (texts[0]?.length ?? 0) > LONGEST_CONSTANT;
+  };
+  const single = [...namedSlots(samples, used, bodies[0]), ...captioned].filter(
+    (slot) => !isInTable(slot) && !isBoilerplate(slot),
+  );
+  const slots = [...single, ...present([text]), ...tables.slots, ...fileSlots(samples)];
 
   const repeats = ({ spec }: Slot): string | undefined => {
     const texts = textsIn(spec, samples);

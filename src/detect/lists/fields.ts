@@ -1,28 +1,33 @@
 import type { Document, Element } from 'domhandler';
-import type { Region } from '../../read/date.js';
+import { textOf } from '../../dom/text.js';
+import { closest, contains, descendants } from '../../dom/tree.js';
+import type { PageRegion } from './region.js';
 import { chooseKey, isRowNumber, lastingPart } from './key.js';
 import { linksOf } from './links.js';
-import { claimName, fieldName } from './names.js';
+import { chooseName, claimName, fieldName } from './names.js';
 import { slotsOf } from './slots.js';
 import {
   inShort,
   present,
-  shareOf,
+  sourcesOf,
   textsIn,
-  variety,
+  type FieldMap,
   type Column,
   type FieldSpec,
   type Sample,
   type Slot,
 } from './spec.js';
-import { countedThing, DATE_PATTERN, inferType } from './types.js';
+import { countedThing, inferType } from './types.js';
 
 const MOST_SAMPLES = 200;
 const MOST_FIELDS = 60;
+const NAMES_AN_ACTION = /^(actions?|details?|view|options|操作)$/i;
+const SAYS_AN_ACTION =
+  /^\W*(view|details?|more|show|open|read|edit|delete|remove|download|print|select|listen|watch|pdf|html|link|click|go|bearbeiten|anzeigen|voir|ver)\b|^\W*(查看|详情|编辑|删除|下载|詳細)/i;
 const OF_THE_SEARCH = /^(relevance|relevancy|rank|ranking|match|matching|相关度)$/;
 
 export interface ReadingHints {
-  region: Region;
+  region: PageRegion;
   /** A date format that the site is known to use. */
   dateOrder?: string;
   /** What was searched for, in lower case. */
@@ -35,17 +40,31 @@ export interface RowFields {
   detailLink?: string;
 }
 
-/** A name for values that the site gives none. */
-function nameByContent(values: string[], isFirst: boolean): string {
-  const all = (pattern: RegExp): boolean => values.every((value) => pattern.test(value));
-  if (all(new RegExp(`^\\W?(${DATE_PATTERN})\\W?$|^\\p{L}+\\.? \\d\\d?, \\d{4}$|^\\d\\d?\\.? \\p{L}+ \\d{4}$`, 'u')))
-    return 'date';
-  if (all(/^\p{Sc} ?[\d.,]+$|^[\d., ]+\p{Sc}$/u)) return 'price';
-  if (all(/^\S+@\S+\.\w+$/)) return 'email';
-  if (all(/^(1[5-9]|20)\d\d$/)) return 'year';
-  if (all(/^[A-Z]+[-/]?\d[\w/-]*$/) && variety(values) === 1) return 'id';
-  if (isFirst && shareOf(values, (value) => /\p{L}/u.test(value)) > 0.8 && variety(values) > 0.7) return 'title';
-  return values.join('').length / values.length > 80 ? 'description' : 'text';
+/** Whether a field reads nothing but the text of links or buttons. */
+function isClickable(spec: FieldMap, samples: Sample<Element | Document>[]): boolean {
+  const isControl = ({ name }: Element): boolean => name === 'a' || name === 'button';
+  const sources = samples.slice(0, 5).flatMap((sample) => sourcesOf(spec, sample).filter((source) => textOf(source)));
+  return (
+    !spec.attr &&
+    sources.length > 0 &&
+    sources.every((source) => {
+      const inner = descendants(source).filter(isControl);
+      const rest = inner.reduce((text, control) => text.replace(textOf(control), ''), textOf(source));
+      return closest(source, isControl) !== undefined || (inner.length > 0 && !/[\p{L}\p{N}]/u.test(rest));
+    })
+  );
+}
+
+/** Whether a field is another with fixed words around it, as "Filed under Roads" is to "Roads". */
+function onlyWraps(outer: Column, inner: Column, [sample]: Sample<Element | Document>[]): boolean {
+  if (outer.spec.select === undefined || outer.spec.type || outer.values.length < 3) return false;
+  const rests = outer.values.map((text, at) => {
+    const part = inner.values[at];
+    return text && part && text.includes(part) ? text.replace(part, '') : '';
+  });
+  if (rests[0] === '' || new Set(rests).size > 1) return false;
+  const [part] = sourcesOf(inner.spec, sample!);
+  return part !== undefined && sourcesOf(outer.spec, sample!).some((box) => contains(box, part));
 }
 
 /** Reads each slot, drops those that say nothing or repeat another, and names and types the rest. */
@@ -64,11 +83,17 @@ export function columnsOf(
     const isFixed = filled.length === samples.length && filled.length > 2 && new Set(filled).size === 1;
     const isBlank = !filled.some((value) => /[\p{L}\p{N}]/u.test(value));
     if (isCaptioned ? isBlank && !spec.column : isBlank || isFixed || seen.has(JSON.stringify(values))) continue;
-    if (isFixed && /^(actions?|details?|view|options|操作)$/i.test(hint)) continue;
+    // A column that is the same in every sample may differ in other records, unless it is a link such as "Edit".
+    const isUniform = filled.length > 2 && new Set(filled).size === 1;
+    if (isUniform && (NAMES_AN_ACTION.test(hint) || (SAYS_AN_ACTION.test(filled[0]!) && isClickable(spec, samples))))
+      continue;
     const counted = isCaptioned || spec.many || spec.regex ? undefined : countedThing(filled);
     const isFirst = !taken.has('title') && !slots.some((slot) => /title|name|headline/i.test(slot.hint));
-    const wanted = fieldName(counted?.word ?? (hint || nameByContent(filled, isFirst)));
-    if (isRowNumber({ name: wanted, hint, spec, values }) || OF_THE_SEARCH.test(wanted)) continue;
+    const given = counted?.word ?? hint;
+    // A number that is a link is the record's identifier, even where it counts from 1.
+    const isRank = isRowNumber({ name: given && fieldName(given), hint, spec, values }) && !isClickable(spec, samples);
+    if (isRank || OF_THE_SEARCH.test(fieldName(given))) continue;
+    const wanted = chooseName({ hint: given, spec }, filled, taken, isFirst);
     seen.add(JSON.stringify(values));
     const narrow = counted ? { ...spec, regex: counted.regex } : spec;
     const type = spec.many ? {} : inferType(wanted, present(textsIn(narrow, samples)), reader.region, reader.dateOrder);
@@ -80,7 +105,7 @@ export function columnsOf(
       spec: { ...(type.type ? narrow : spec), ...type, ...optional },
     });
   }
-  return columns.slice(0, MOST_FIELDS);
+  return columns.filter((column) => !columns.some((inner) => onlyWraps(column, inner, samples))).slice(0, MOST_FIELDS);
 }
 
 export const specsOf = (columns: Column[]): Record<string, FieldSpec> =>

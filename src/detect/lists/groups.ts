@@ -1,63 +1,17 @@
-import { isTag, isText, type Element } from 'domhandler';
-import { isBanner } from '../../dom/columns.js';
-import { cellsOf, isHeaderRow } from '../../dom/table.js';
-import { textOf } from '../../dom/text.js';
-import { childElements, descendants } from '../../dom/tree.js';
-import { HIDDEN, type Snapshot } from '../../model/snapshot.js';
+import { isTag, isText, type AnyNode, type Element } from 'domhandler';
 import { classesOf, lastingClasses } from '../../dom/selectors.js';
-import { grouped, shareOf, variety } from './spec.js';
+import { cellsOf, gridOf, isHeaderRow, isRow } from '../../dom/table.js';
+import { childElements, closest } from '../../dom/tree.js';
+import type { Bulks } from './bulk.js';
+import { grouped, shareOf } from './spec.js';
+import { hasFigure, recordRows } from './table-rows.js';
 
-/** What an element holds that a person can see. */
-export interface Bulk {
-  /** Characters; an ideograph counts as two. */
-  text: number;
-  linkText: number;
-  /** Separate runs of text. */
-  pieces: number;
-  /** Boxes to type in or choose from. */
-  controls: number;
-  firstPiece: string;
-}
-
-export type Bulks = Map<Element, Bulk>;
-
-const UNSEEN = new Set(['head', 'script', 'style', 'noscript', 'template', 'option', 'optgroup', 'svg', 'datalist']);
-const NEVER_ROWS = /^(th|thead|tfoot|label|button|b|i|em|strong|font|code|sup|sub|body|html|form|fieldset|pre)$/;
+const NEVER_ROWS = /^(td|th|thead|tfoot|label|button|i|em|code|sup|sub|body|html|form|fieldset|pre)$/;
+const WITHIN_LINE = /^(a|b|strong|font|span)$/;
 const SHAPE_SIZE = 40;
 const ADVERTISEMENT = /(^|[-_])(ads?|advert\w*|sponsor\w*)([-_]|$)/i;
 const HEADERS = /(^|[-_])(t?head(er|ers|ing|ings)?|hdr?|th|titles?|labels)$/i;
 const LONGEST_HEADERS = 200;
-
-const isControl = ({ name, attribs }: Element): boolean =>
-  name === 'select' ||
-  name === 'textarea' ||
-  (name === 'input' && !/^(checkbox|submit|button|image|hidden)$/i.test(attribs.type ?? ''));
-
-export const hasOwnText = ({ children }: Element): boolean =>
-  children.some((child) => isText(child) && /[\p{L}\p{N}]/u.test(child.data));
-
-/** Measures every visible element, in one pass. */
-export function measure({ root }: Snapshot): Bulks {
-  const bulks: Bulks = new Map();
-  for (const element of descendants(root)) {
-    const inSight = element.parent === root || bulks.has(element.parent as Element);
-    if (!inSight || UNSEEN.has(element.name) || HIDDEN in element.attribs) continue;
-    bulks.set(element, { text: 0, linkText: 0, pieces: 0, controls: Number(isControl(element)), firstPiece: '' });
-  }
-  for (const [element, bulk] of [...bulks].reverse()) {
-    for (const child of element.children) {
-      const inner = isTag(child) ? bulks.get(child) : undefined;
-      const text = isText(child) ? child.data.replace(/\s+/g, ' ').trim() : '';
-      bulk.text += inner?.text ?? text.length + (text.match(/[\u3040-\u9FFF\uAC00-\uD7AF]/g)?.length ?? 0);
-      bulk.pieces += inner?.pieces ?? Number(/[\p{L}\p{N}]/u.test(text));
-      bulk.linkText += inner?.linkText ?? 0;
-      bulk.controls += inner?.controls ?? 0;
-      bulk.firstPiece ||= inner?.firstPiece ?? text;
-    }
-    if (element.name === 'a') bulk.linkText = bulk.text;
-  }
-  return bulks;
-}
 
 /** The paths to an element's nearest descendants. */
 function shapeOf(element: Element): Set<string> {
@@ -81,32 +35,6 @@ export function likenesses(elements: Element[]): number[] {
   });
 }
 
-const hasFigure = (row: Element, bulks: Bulks): boolean => bulks.get(row)!.pieces > 100 || /\d/.test(textOf(row));
-
-/** Old tables write their headers in plain cells, and set them apart by style or by holding no figures. */
-function isPlainHeader(first: Element, rest: Element[], bulks: Bulks): boolean {
-  const isWordy = (cell: Element): boolean => (bulks.get(cell)?.text ?? 0) > 40 || (bulks.get(cell)?.pieces ?? 0) > 2;
-  if (rest.length === 0 || cellsOf(first).some(isWordy) || hasFigure(first, bulks)) return false;
-  const look = (row: Element): string =>
-    [row, ...descendants(row)]
-      .map(({ name, attribs }) => [name, attribs.class, attribs.bgcolor, attribs.style].join())
-      .join();
-  const looks = rest.slice(0, 20).map(look);
-  return (
-    shareOf(rest.slice(0, 20), (row) => hasFigure(row, bulks)) > 0.9 ||
-    (!looks.includes(look(first)) && variety(looks) < 0.7)
-  );
-}
-
-function tableRows(rows: Element[], bulks: Bulks): Element[][] {
-  const body = rows.filter((row) => !isHeaderRow(row) && !isBanner(row));
-  const widths = [...grouped(body, (row) => [cellsOf(row).length]).values()].sort((a, b) => b.length - a.length);
-  const [first, ...rest] = body;
-  if (!first || cellsOf(widths[0]![0]!).length < 2) return [body];
-  const isHeaded = childElements(rows[0]!.parent!.parent!).some((part) => childElements(part).some(isHeaderRow));
-  return [!isHeaded && isPlainHeader(first, rest, bulks) ? rest : body];
-}
-
 /** Leaves out advertisements, and a first row that is built like the rest but holds their headers. */
 function withoutStrangers(rows: Element[], bulks: Bulks): Element[] {
   const isMarked =
@@ -124,46 +52,50 @@ function withoutStrangers(rows: Element[], bulks: Bulks): Element[] {
   return (isMarked(HEADERS)(first) && !rest.some(isMarked(HEADERS))) || (rest.length > 4 && isPlain()) ? rest : own;
 }
 
+/** Whether only a number or a bullet stands between an element and the line break before it. */
+export function startsLine(element: Element): boolean {
+  if (!WITHIN_LINE.test(element.name)) return false;
+  const before: AnyNode | null = element.prev;
+  const lead = before && isText(before) ? before.data : '';
+  const earlier = before && isText(before) ? before.prev : before;
+  const hasBreak = lead.includes('\n') && closest(element, ({ name }) => name === 'pre') !== undefined;
+  if (/\p{L}/u.test(hasBreak ? lead.slice(lead.lastIndexOf('\n')) : lead)) return false;
+  return hasBreak || !earlier || (isTag(earlier) && /^(br|hr)$/.test(earlier.name));
+}
+
+/** The first row of a table that is one record, or of one that may be. */
+const firstRowOf = (table: Element): Element | undefined => childElements(table).flatMap(childElements).find(isRow);
+
+/** Sets of siblings that their tag alone does not tell apart. */
+function kindOf(element: Element): string[] {
+  if (element.name === 'table') {
+    const row = firstRowOf(element);
+    return [`table ${row ? cellsOf(row).length : 0}`];
+  }
+  // Bold or coloured text is a record only as the linked start of a line.
+  const isStyle = /^(b|strong|font)$/.test(element.name);
+  const isLinkedLine = (): boolean => startsLine(element) && childElements(element).some(({ name }) => name === 'a');
+  return !isStyle || isLinkedLine() ? [element.name] : [];
+}
+
+export const isWideRow = (element: Element): boolean => isRow(element) && (gridOf(element)?.width ?? 2) > 1;
+
 /** The ways in which some of these elements may be the rows of one list. */
-function alike(elements: Element[], bulks: Bulks): Element[][] {
+export function alike(elements: Element[], bulks: Bulks): Element[][] {
   const filled = elements.filter((element) => bulks.get(element)?.text && !NEVER_ROWS.test(element.name));
-  return [...grouped(filled, ({ name }) => [name])].flatMap(([name, all]) => {
-    if (name === 'tr' || all[0]!.attribs.role === 'row') return tableRows(all, bulks);
-    const same = withoutStrangers(all, bulks);
+  return [...grouped(filled, kindOf).values()].flatMap((all) => {
+    if (isWideRow(all[0]!)) return [recordRows(all, bulks)].filter((rows) => rows.length > 0);
+    const same = withoutStrangers(
+      all.filter((element) => !isHeaderRow(element)),
+      bulks,
+    );
     if (same.length < 2) return [];
     const byClass = [...grouped(same, (element) => lastingClasses(element).slice(0, 3)).values()];
     if (byClass.some((group) => group.length === same.length)) return [same];
     const likeness = likenesses(same);
-    const similar = name === 'li' ? same : same.filter((_, at) => likeness[at]! >= 0.5);
+    const similar = same[0]!.name === 'li' ? same : same.filter((_, at) => likeness[at]! >= 0.5);
     return [...byClass, similar].filter((group) => group.length > 1);
   });
-}
-
-/** Records may be dealt into the rows of a grid, or into sections. These are the records, if `boxes` are such. */
-function dealtInto(boxes: Element[], bulks: Bulks): Element[] | undefined {
-  const textOfAll = (elements: Element[]): number => elements.reduce((sum, each) => sum + bulks.get(each)!.text, 0);
-  let inner = boxes;
-  for (let depth = 0; depth < 3; depth++) {
-    inner = inner.flatMap(childElements).filter((element) => bulks.has(element));
-    const records = alike(inner, bulks).find(
-      (group) =>
-        group.length > boxes.length * 1.3 &&
-        textOfAll(group) > textOfAll(boxes) * 0.75 &&
-        shareOf(group, (element) => bulks.get(element)!.pieces > 1) > 0.9 &&
-        variety(group.map((element) => bulks.get(element)!.firstPiece)) > 0.8 &&
-        shareOf(likenesses(group), (likeness) => likeness > 0.7) > 0.9,
-    );
-    if (records) return records;
-  }
-  return undefined;
-}
-
-/** Every run of elements that repeats. */
-export function repeatedGroups(bulks: Bulks): Element[][] {
-  const groups = [...bulks.keys()].flatMap((parent) => alike(childElements(parent), bulks));
-  return groups
-    .filter((group) => group.length > 0 && group[0]!.name !== 'td')
-    .map((group) => dealtInto(group, bulks) ?? group);
 }
 
 /** The elements after each row that belong to its record, as a `<dd>` does to its `<dt>`. */

@@ -3,7 +3,7 @@ import { addressOf } from '../../dom/address.js';
 import { cellsUnder, headersOf } from '../../dom/columns.js';
 import { textOf } from '../../dom/text.js';
 import { contains, descendants } from '../../dom/tree.js';
-import { innerLocator } from './locator.js';
+import { innerLocator } from './inner-locator.js';
 import { partsOf } from './slots.js';
 import { grouped, present, shareOf, variety, type FieldMap, type Sample } from './spec.js';
 

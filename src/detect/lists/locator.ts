@@ -1,12 +1,15 @@
-import type { Document, Element } from 'domhandler';
-import { locate, locateVisible } from '../../dom/locate.js';
+import type { Element } from 'domhandler';
+import { locateVisible } from '../../dom/locate.js';
 import { headersOf, isBanner } from '../../dom/columns.js';
 import { cellsOf, isHeaderRow } from '../../dom/table.js';
-import { textOf } from '../../dom/text.js';
+import { fold, textOf } from '../../dom/text.js';
 import { ancestors, childElements, closest, descendants } from '../../dom/tree.js';
 import type { Snapshot } from '../../model/snapshot.js';
-import { lastingClasses, namesFor, selectorsFor, tagOf } from '../../dom/selectors.js';
-import type { Sample } from './spec.js';
+import { namesFor, selectorsFor, tagOf } from '../../dom/selectors.js';
+import { excluding } from './strangers.js';
+import { fitsHeader } from './table-rows.js';
+
+const MOST_NARROWED = 4;
 
 /** A table's rows by its id, or by one of its headers. */
 function* tableSelectors(row: Element): Generator<string> {
@@ -16,7 +19,7 @@ function* tableSelectors(row: Element): Generator<string> {
   const headers = headersOf(row).filter(
     (header) => /^[\p{L}\d .-]{2,30}$/u.test(header) && !textOf(row).includes(header),
   );
-  for (const header of headers.slice(0, 3)) {
+  for (const header of headers.toSorted((a, b) => Number(b.length > 3) - Number(a.length > 3)).slice(0, 3)) {
     yield `table:has(th:contains("${header}")) > tbody > tr`;
     yield `table:has(> * > tr > :contains("${header}")):not(:has(table table)) > tbody > tr`;
   }
@@ -30,13 +33,37 @@ function isPassedOver(row: Element, headed: boolean): boolean {
   return isHeaders || isBanner(row);
 }
 
-/** Whether a table row has headers above it that are not its own cells. */
-export const isHeaded = (row: Element): boolean =>
-  headersOf(row).length > 1 && textOf(row) !== headersOf(row).join(' ');
+/** Whether rows stand under headers that are not their own cells, and under the same ones in each of their tables. */
+export function isHeaded(rows: Element[]): boolean {
+  const [first] = rows;
+  if (!first) return false;
+  const headers = headersOf(first);
+  if (headers.length < 2 || textOf(first) === headers.join(' ') || !fitsHeader(first)) return false;
+  const oneOfEach = new Map(rows.map((row) => [row.parent, row]));
+  return [...oneOfEach.values()].every((row) => fold(headersOf(row).join()) === fold(headers.join()));
+}
 
 /** The records that a locator of rows gives. `headed` says that fields go by column, so that banners are left out. */
 export function rowsAt(page: Snapshot, locator: string, headed: boolean): Element[] {
   return locateVisible(page, locator).filter((row) => !isPassedOver(row, headed));
+}
+
+/** How the last step of a locator may name the rows, the most lasting first. */
+function endingsFor(rows: Element[], headed: boolean): string[] {
+  const first = rows[0]!;
+  const shared = (read: (row: Element) => string[]): string[] =>
+    read(first).filter((name) => rows.every((row) => read(row).includes(name)));
+  const tag = tagOf(first);
+  const parts = shared((row) => childElements(row).flatMap((child) => [...namesFor(child), tagOf(child)]));
+  const holding = [...new Set(parts)].slice(0, 3).map((part) => `${tag}:has(> ${part})`);
+  const link = descendants(first).find(({ name }) => name === 'a');
+  const toLink = link && [link, ...ancestors(link).slice(0, ancestors(link).indexOf(first))].map(tagOf).reverse();
+  const cells = [...(toLink && !headed ? [toLink.join(' > ')] : []), `td:nth-child(${cellsOf(first).length})`];
+  const width = first.name === 'tr' ? cells.map((inner) => `tr:has(> ${inner})`) : [];
+  const named = shared(namesFor).filter((name) => !name.startsWith('#'));
+  // A bare `div` would take in whatever else a later page puts beside the rows.
+  const isBare = /^(div|p|span|b|strong|font)$/.test(tag) || (tag === 'tr' && !headed);
+  return isBare ? [...named, ...width, ...holding, tag] : [...named, tag, ...holding, ...width];
 }
 
 /** A locator for just these rows, which also matches nothing on pages that have no results. */
@@ -47,65 +74,37 @@ export function rowsLocator(
   without: Snapshot[] = [],
 ): string | undefined {
   const first = rows[0]!;
-  const shared = (read: (row: Element) => string[]): string[] =>
-    read(first).filter((name) => rows.slice(0, 50).every((row) => read(row).includes(name)));
-  const tag = tagOf(first);
-  const parts = shared((row) => childElements(row).flatMap((child) => [...namesFor(child), tagOf(child)]));
-  const holding = [...new Set(parts)].slice(0, 3).map((part) => `${tag}:has(> ${part})`);
-  const link = descendants(first).find(({ name }) => name === 'a');
-  const toLink = link && [link, ...ancestors(link).slice(0, ancestors(link).indexOf(first))].map(tagOf).reverse();
-  const cells = [...(toLink && !headed ? [toLink.join(' > ')] : []), `td:nth-child(${cellsOf(first).length})`];
-  const width = first.name === 'tr' ? cells.map((inner) => `tr:has(> ${inner})`) : [];
-  const own = [...shared(namesFor).filter((name) => !name.startsWith('#')), tag];
-  // A bare `div` would take in whatever else a later page puts beside the rows.
-  const isBare = /^(div|p|span)$/.test(tag) || (tag === 'tr' && !headed);
   const members = new Set(rows);
-  const strangers = childElements(first.parent!).filter((each) => each.name === first.name && !members.has(each));
-  const theirs = [...new Set(strangers.flatMap((stranger) => lastingClasses(stranger)))].filter(
-    (name) => !rows.some((row) => lastingClasses(row).includes(name)),
-  );
-  const but =
-    theirs.length > 0
-      ? `:not(${theirs
-          .slice(0, 3)
-          .map((name) => `.${name}`)
-          .join(', ')})`
-      : ':not(:first-child)';
-  const narrowed = strangers.length > 0 && !headed ? own.map((name) => name + but) : [];
-  const named = own.slice(0, -1);
-  const endings = isBare
-    ? [...named, ...narrowed.slice(0, -1), ...width, ...holding, tag, ...narrowed.slice(-1)]
-    : [...own, ...narrowed, ...holding, ...width];
-  const candidates = new Set([...(headed ? tableSelectors(first) : []), ...selectorsFor(first, page.root, endings)]);
-  const fitting = (locator: string): boolean => {
+  const ends = page.$([first, rows.at(-1)!]);
+  const candidates = new Set([
+    ...(headed ? tableSelectors(first) : []),
+    ...selectorsFor(first, page.root, endingsFor(rows, headed)),
+  ]);
+  const wider: { locator: string; strangers: Element[] }[] = [];
+  const isAbsentWithout = (locator: string): boolean =>
+    without.every((other) => rowsAt(other, locator, headed).length === 0);
+  const strangersOf = (locator: string): Element[] | undefined => {
+    // Testing two elements is far cheaper than searching the page.
+    if (ends.not(locator).length > 0) return undefined;
     const found = rowsAt(page, locator, headed);
-    return found.length === rows.length && found.every((row, at) => row === rows[at]);
+    const strangers = found.filter((row) => !members.has(row));
+    return found.length - strangers.length === rows.length ? strangers : undefined;
   };
-  let fallback: string | undefined;
+  let exact: string | undefined;
   for (const locator of candidates) {
-    if (!fitting(locator)) continue;
-    if (without.every((other) => rowsAt(other, locator, headed).length === 0)) return locator;
-    fallback ??= locator;
+    const strangers = strangersOf(locator);
+    if (!strangers) continue;
+    if (strangers.length > 0) wider.push({ locator, strangers });
+    else if (isAbsentWithout(locator)) return locator;
+    else exact ??= locator;
   }
-  return fallback;
-}
-
-/** A locator whose first match in each sample is that sample's target, and which matches nothing where there is none. */
-export function innerLocator(
-  samples: Sample<Element | Document>[],
-  targets: (Element | undefined)[],
-  preferred: string[] = [],
-): string | undefined {
-  const at = targets.findIndex(Boolean);
-  const target = targets[at]!;
-  const own = [...namesFor(target), tagOf(target)];
-  const bare = /^(h\d|time|address|article|main)$/.test(target.name) ? [target.name] : [];
-  const firstIn = ({ page, node }: Sample<Element | Document>, locator: string): Element | undefined =>
-    locateVisible(page, locator, node as Element)[0] ?? locate(page, locator, node)[0];
-  return [...new Set([...preferred, ...bare, ...selectorsFor(target, samples[at]!.node, own)])].find((locator) =>
-    samples.every((sample, index) => {
-      const found = firstIn(sample, locator);
-      return found === targets[index] || (!targets[index] && !textOf(found!));
-    }),
-  );
+  const narrowest = wider.toSorted((a, b) => a.strangers.length - b.strangers.length).slice(0, MOST_NARROWED);
+  const narrowed = narrowest.flatMap(({ locator, strangers }) => {
+    const clauses = excluding(strangers, rows);
+    return clauses && strangersOf(locator + clauses)?.length === 0 ? locator + clauses : [];
+  });
+  const fitting = [...narrowed, ...(exact ? [exact] : [])];
+  // A stray row shows in the output, which is better than no list at all.
+  const nearest = narrowest.find(({ strangers }) => strangers.length <= Math.max(1, rows.length / 10))?.locator;
+  return fitting.find(isAbsentWithout) ?? fitting[0] ?? nearest;
 }

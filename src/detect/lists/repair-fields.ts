@@ -2,17 +2,8 @@ import type { Document, Element } from 'domhandler';
 import { readFields } from '../../read/fields.js';
 import { fold } from '../../dom/text.js';
 import type { Field } from '../../template/template.js';
-import {
-  inFull,
-  inShort,
-  present,
-  regionOf,
-  textsIn,
-  toField,
-  type FieldMap,
-  type FieldSpec,
-  type Sample,
-} from './spec.js';
+import { regionOf } from './region.js';
+import { inFull, inShort, present, textsIn, toField, type FieldMap, type FieldSpec, type Sample } from './spec.js';
 
 const LEAST_FIT = 0.3;
 const MOST_LISTED = 8;

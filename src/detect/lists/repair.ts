@@ -8,7 +8,8 @@ import { findDetailFields } from './detail.js';
 import { describeRows } from './fields.js';
 import { isHeaded } from './locator.js';
 import { findEmptySign, shows } from './signs.js';
-import { regionOf, type FieldSpec, type Sample } from './spec.js';
+import { regionOf } from './region.js';
+import { type FieldSpec, type Sample } from './spec.js';
 import { findTotal, totalBy } from './total.js';
 import { findLists } from './lists.js';
 import { inline, matchFields } from './repair-fields.js';
@@ -78,7 +79,7 @@ export function suggestRepairs(page: Snapshot, results: Results): string[] {
   if (rows.length === 0) return lines;
   const samples = samplesOf(rows);
   const found = (): Record<string, FieldSpec> =>
-    describeRows(samples, isHeaded(rows[0]!), { region: regionOf(page) }).fields;
+    describeRows(samples, isHeaded(rows), { region: regionOf(page) }).fields;
   return [
     ...lines,
     ...fieldRepairs(results.fields, samples, found),

@@ -1,4 +1,4 @@
-import { isText, type Element } from 'domhandler';
+import { isTag, isText, type Element } from 'domhandler';
 import { prevElementSibling } from 'domutils';
 import { cellsUnder, headersOf } from '../../dom/columns.js';
 import { cellsOf } from '../../dom/table.js';
@@ -6,8 +6,10 @@ import { textOf } from '../../dom/text.js';
 import { ancestors, childElements, contains, walk } from '../../dom/tree.js';
 import { HIDDEN } from '../../model/snapshot.js';
 import { captionSlots } from './captions.js';
-import { companionsOf, hasOwnText } from './groups.js';
-import { innerLocator } from './locator.js';
+import { hasOwnText } from './bulk.js';
+import { companionsOf, startsLine } from './groups.js';
+import { headingSlots } from './headings.js';
+import { innerLocator } from './inner-locator.js';
 import { lastingClasses } from '../../dom/selectors.js';
 import { escapeRegex, grouped, present, shareOf, textsIn, type Sample, type Slot } from './spec.js';
 import { DATE_PATTERN } from './types.js';
@@ -15,9 +17,10 @@ import { DATE_PATTERN } from './types.js';
 const MOST_PARTS = 300;
 const MOST_SLOTS = 30;
 const UNREAD = /^(script|style|noscript|template|svg|select|button|textarea|mark)$/;
+const SORT_ARROWS = /\s*[▲▼△▽▴▾↑↓⇅↕]+$/;
 const EMPHASIS = /^(b|strong|em|i|u|font|sup|sub)$/;
 const VAGUE_CLASS =
-  /^(row|cell|col|column|item|field|value|content|body|inner|wrap(per)?|container|link|muted|.{1,2}|.*\d.*)$/i;
+  /^(row|cell|col|column|item|field|value|content|body|inner|wrap(per)?|container|link|list|muted|views-field|.*colou?r|(text|font).*|.*-(text|body|content|inner)|.{1,2}|.*\d.*)$/i;
 
 /** An element of a row, and the way to it. */
 interface Part {
@@ -88,6 +91,25 @@ function headerAbove(element: Element, row: Element, rows: Element[]): string | 
   return header && /^\D{1,40}$/.exec(textOf(header))?.[0];
 }
 
+/** What stands before the first caption in a box whose other lines have captions. */
+function uncaptionedLines(box: Element, row: Element): Slot[] {
+  const steps = [box, ...ancestors(box)];
+  const path = steps
+    .slice(0, steps.indexOf(row))
+    .reduce((below, step) => `*[${childElements(step.parent!).indexOf(step) + 1}]/${below}`, '');
+  const texts = box.children.filter(isText).filter(({ data }) => /[^ \t\r\n]/.test(data));
+  const firstCaptioned = texts.findIndex(({ data, prev }) => /[:：]/.test(data + (prev ? textOf(prev).slice(-1) : '')));
+  const [lead] = childElements(box);
+  // "SC99977:" is set like a caption, but differs from record to record.
+  const isIdentifier = lead !== undefined && EMPHASIS.test(lead.name) && /\d/.test(textOf(lead));
+  const id = isIdentifier ? [{ hint: '', spec: { select: `xpath=${path}*[1]`, regex: '^(.+?):?$' } }] : [];
+  const lines = texts.slice(0, Math.max(firstCaptioned, 0)).flatMap(({ prev }, at) => {
+    const isLine = prev !== null && isTag(prev) && prev.name === 'br';
+    return isLine ? { hint: '', spec: { select: `xpath=${path}text()[normalize-space()][${at + 1}]` } } : [];
+  });
+  return [...id, ...lines];
+}
+
 /** The pieces of text that stand in the same place in each row. */
 function alignedSlots(samples: Sample[], used: Set<Element>): Slot[] {
   const rows = samples.map(({ node }) => node);
@@ -105,7 +127,10 @@ function alignedSlots(samples: Sample[], used: Set<Element>): Slot[] {
     const saysSomething = (each: Element): boolean =>
       hasOwnText(each) || childElements(each).some((child) => child.name === 'mark');
     if (!isCell && !found.some((each) => saysSomething(each.element))) continue;
-    if (shareOf(found, (each) => used.has(each.element)) > 0.5) continue;
+    if (shareOf(found, (each) => used.has(each.element)) > 0.5) {
+      slots.push(...uncaptionedLines(element, rows[index]!));
+      continue;
+    }
     const isInWhole = wholes.some((whole) => path.startsWith(`${whole}/`));
     const isNamed = /^(a|time)$/.test(element.name) || lastingClasses(element).length > 0;
     if (isInWhole && (found.length < rows.length * 0.9 || (!isNamed && !wholes.includes('')))) continue;
@@ -168,10 +193,22 @@ function companionSlots(samples: Sample[]): Slot[] {
   }).flat();
 }
 
+/** The bare text after a row that only starts its record, as in a `<pre>`. */
+function restOfLine(samples: Sample[]): Slot[] {
+  const goesOn = ({ node }: Sample): boolean =>
+    startsLine(node) && node.next !== null && isText(node.next) && /[\p{L}\p{N}]/u.test(node.next.data);
+  if (shareOf(samples, goesOn) < 0.5) return [];
+  const select = 'xpath=following-sibling::node()[1][self::text()]';
+  // The text runs up to the next record, and so may end in that one's number.
+  const isNumbered = shareOf(textsIn(select, samples), (text) => /\s\d+\.$/.test(text ?? '')) > 0.5;
+  return [{ hint: 'details', spec: { select, ...(isNumbered && { regex: String.raw`^(.+?)(?: \d+\.)?$` }) } }];
+}
+
 function columnSlots(samples: Sample[]): Slot[] {
   const { node: row } = samples[0]!;
-  const headers = headersOf(row);
-  const [upper, lower] = [headers.filter((header) => cellsUnder(row, header)!.length > 1), [...new Set(headers)]];
+  const headers = headersOf(row).map((header) => header.replace(SORT_ARROWS, '') || header);
+  const upper = headers.filter((header) => (cellsUnder(row, header)?.length ?? 0) > 1);
+  const lower = [...new Set(headers)];
   // Under two rows of headers, a lower one may need the one above it to tell it from its namesakes.
   const names = [...lower, ...upper.flatMap((top) => lower.map((header) => `${top} ${header}`))];
   const namesOfCells = grouped(names, (name) => (cellsUnder(row, name)?.length === 1 ? cellsUnder(row, name)! : []));
@@ -188,9 +225,10 @@ function columnSlots(samples: Sample[]): Slot[] {
 export function slotsOf(samples: Sample[], headed: boolean): Slot[] {
   if (headed) {
     const widest = samples.toSorted((a, b) => cellsOf(b.node).length - cellsOf(a.node).length);
-    return [...columnSlots(widest), ...companionSlots(samples)];
+    return [...columnSlots(widest), ...companionSlots(samples), ...headingSlots(samples)];
   }
   const { slots, used } = captionSlots(samples);
   const all = [...alignedSlots(samples, used), ...slots, ...companionSlots(samples)];
-  return all.length > 0 || !textOf(samples[0]!.node) ? all : [{ hint: 'text', spec: {} }];
+  const own = all.length > 0 || !textOf(samples[0]!.node) ? all : [{ hint: 'text', spec: {} }];
+  return [...own, ...restOfLine(samples), ...headingSlots(samples)];
 }

@@ -17,6 +17,8 @@ export interface FieldMap {
   format?: string;
   many?: true;
   optional?: true;
+  /** With `many`: each match is an object with these. */
+  fields?: Record<string, FieldSpec>;
 }
 
 /** A field as a template writes it: a locator alone, or a map. */
@@ -42,13 +44,6 @@ export interface Column extends Slot {
 
 export const DEFAULT_REGION: Region = { locale: 'en-US', timezone: 'UTC' };
 
-/** How the page's language writes numbers and dates. */
-export function regionOf({ $ }: Snapshot): Region {
-  const language = /^[a-z]{2,3}(-[a-z]{2}(?![a-z]))?/i.exec($('html').attr('lang')?.replace('_', '-') ?? '')?.[0];
-  const [locale] = language && language !== 'en' ? Intl.NumberFormat.supportedLocalesOf(language) : [];
-  return locale ? { ...DEFAULT_REGION, locale } : DEFAULT_REGION;
-}
-
 function sourceOf({ select, column, label, input }: FieldMap): FieldSource {
   if (select !== undefined) return { kind: 'select', locator: select };
   if (column !== undefined) return { kind: 'column', header: column };
@@ -67,7 +62,17 @@ export function inShort(spec: FieldMap): FieldSpec {
 export function toField(spec: FieldSpec): Field {
   const map = inFull(spec);
   const { attr, regex, type, format, many = false, optional = false } = map;
-  return { source: sourceOf(map), attr, regex, type, format, many, optional, download: false };
+  const inner = map.fields && { fields: toFields(map.fields) };
+  return { source: sourceOf(map), attr, regex, type, format, many, optional, download: false, ...inner };
+}
+
+export function toFields(specs: Record<string, FieldSpec>): Record<string, Field> {
+  return Object.fromEntries(Object.entries(specs).map(([name, spec]) => [name, toField(spec)]));
+}
+
+/** The elements that a field reads. */
+export function sourcesOf(spec: FieldSpec, { page, node }: Sample<Element | Document>): Element[] {
+  return readFields({ value: toField(spec) }, { node }, { ...DEFAULT_REGION, page, settings: [] }).sources;
 }
 
 /** What a run would read with this field. Every guess is tested through it. */
@@ -87,6 +92,8 @@ export const present = <T>(values: (T | null | undefined)[]): T[] =>
 
 export const shareOf = <T>(items: T[], test: (item: T) => unknown): number =>
   items.filter(test).length / (items.length || 1);
+
+export const median = (numbers: number[]): number => numbers.toSorted((a, b) => a - b)[numbers.length >> 1] ?? 0;
 
 /** 1 if no two are alike. */
 export const variety = (values: unknown[]): number => new Set(values).size / (values.length || 1);

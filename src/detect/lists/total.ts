@@ -27,7 +27,7 @@ const NOT_RECORDS =
   /^\s*(pages?(?!\(s\) match| match| found)|seiten?|p[aá]ginas?|[页頁]|ページ|per\b|sec|ms\b|%|\p{L}+ (per|pro|par|por) |[条件]\/)/iu;
 const LEADS =
   /(?:\b(found|total|results?|records?|matches|count|treffer|ergebnisse)|(共有?|总数|合计|全))\s*[:：]?\s*$/i;
-const OUT_OF = /\b(out of|of|von|sur|de|di|van|z) $/i;
+const OUT_OF = /\b(out of|of|von|sur|de|di|van|z) (?:~ ?|about |approx\.? |approximately )?$/i;
 const PAGE_OF = /(page|seite|p[aá]gina|strona)\s*:?\s*\d*\s*\S{1,3}\s*$/i;
 
 /** A number, by the text around it. */
@@ -47,7 +47,7 @@ function byNoun({ text, before, after }: Figure, digits: string): Wording[] {
   const [, gap = '', noun = ''] = /^\+?(\s?)(\p{sc=Han}|\p{L}{3,})/u.exec(after) ?? [];
   const standsAlone = before === '' && after === gap + noun;
   const counts = COUNTED.test(noun) || SAYS_COUNT.test(text) || OUT_OF.test(before) || standsAlone;
-  if (!noun || !counts || /^(bis|und|and|through|sur|von)$/.test(noun)) return [];
+  if (!noun || !counts || /^(bis|und|and|through|sur|von|next|prev|previous)$/.test(noun)) return [];
   const word = noun.replace(/(?<=ch|sh|ss|x)es$|ies$|(?<=nis)se$|(?<!s)s$/, '');
   return [{ word, regex: `${digits}\\+?${gap && ' '}${escapeRegex(word)}` }];
 }
@@ -67,9 +67,9 @@ function byShare({ text, before }: Figure, digits: string, shown: number): Wordi
   const word = /\p{L}{4,}/u.exec(text)?.[0] ?? share[1]!;
   const start = before.slice(0, share.index);
   const span = /\d( ?(?:[-–~]|to|bis|à|a) ?)[\d,.]+ $/.exec(start)?.[1];
-  if (span) return [{ word, regex: `${escapeRegex(span.trimStart())}[\\d,.]+ ${share[0]}${digits}` }];
+  if (span) return [{ word, regex: `${escapeRegex(span.trimStart())}[\\d,.]+ ${escapeRegex(share[0])}${digits}` }];
   return shown > 2 && Number(/(\d+) (\p{L}+ )?$/u.exec(start)?.[1]) === shown
-    ? [{ word, regex: share[0] + digits }]
+    ? [{ word, regex: escapeRegex(share[0]) + digits }]
     : [];
 }
 

@@ -1,5 +1,6 @@
 import { parseDate, type Region } from '../../read/date.js';
 import { parseNumber } from '../../read/number.js';
+import type { PageRegion } from './region.js';
 import { escapeRegex, type FieldMap } from './spec.js';
 
 const LEAST_SAMPLES = 3;
@@ -45,18 +46,19 @@ export function dateFormatOf(values: string[], region: Region, order?: string): 
   return hasLongName ? worded : worded?.replace('MMMM', 'MMM');
 }
 
-function isQuantity(name: string, values: string[], { locale }: Region): boolean {
+function isQuantity(name: string, values: string[], { locale, showsDecimalPoint }: PageRegion): boolean {
   if (NAMES_A_CODE.test(name) && !name.includes('number_of')) return false;
   if (values.some((value) => typeof parseNumber(value, locale) !== 'number' || /^[0+]\d|^\(/.test(value))) return false;
   // 1.226 is a thousand in much of the world, and a page that does not name its language may be from there.
   const dotted = values.filter((value) => value.includes('.'));
-  if (locale === 'en-US' && dotted.length > 0 && dotted.every((value) => /^\D*[1-9]\d{0,2}\.\d{3}\D*$/.test(value)))
+  const isInDoubt = locale === 'en-US' && !showsDecimalPoint;
+  if (isInDoubt && dotted.length > 0 && dotted.every((value) => /^\D*[1-9]\d{0,2}\.\d{3}\D*$/.test(value)))
     return false;
   return NAMES_A_QUANTITY.test(name) || values.some((value) => /\d[.,]\d|\p{Sc}|%|^-\d/u.test(value));
 }
 
 /** The type that every sample agrees on; none where there is any doubt, since text can never fail to parse. */
-export function inferType(name: string, samples: string[], region: Region, dateOrder?: string): FieldMap {
+export function inferType(name: string, samples: string[], region: PageRegion, dateOrder?: string): FieldMap {
   const values = samples.filter((value) => !NO_VALUE.test(value));
   if (values.length < LEAST_SAMPLES) return {};
   if (

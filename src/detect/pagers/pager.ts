@@ -2,7 +2,7 @@ import { isText, type Element } from 'domhandler';
 import { absolute } from '../../dom/address.js';
 import { locate } from '../../dom/locate.js';
 import type { Snapshot } from '../../model/snapshot.js';
-import { faceOf, hasHandler, isNativeButton, leadsSomewhere, spokenNames } from '../buttons.js';
+import { faceOf, hasHandler, isNativeButton, leadsSomewhere, spokenNames, typeOf } from '../buttons.js';
 import { isClickable, isDisabled } from './disabled.js';
 import { numberOn, NumberRows, type NumberRow } from './number-rows.js';
 import { outlineOf, type Outline } from '../../dom/outline.js';
@@ -43,6 +43,9 @@ interface PagerContext {
 
 const ENOUGH = 4;
 const MOST_INSIDE = 12;
+const OWN_FORM = 3;
+const MOST_IN_PAGER_FORM = 40;
+const PAGE_FIELD = /pag|seite|offset|start|size|rows/i;
 
 function addressOf(element: Element, { snapshot }: PagerContext): string | null {
   return (leadsSomewhere(element) && absolute(snapshot, element, element.attribs.href ?? '')) || null;
@@ -88,12 +91,40 @@ function sendsOtherForm(element: Element, { outline, rows: [first] }: PagerConte
   return form !== undefined && !(first && outline.holds(form, first));
 }
 
+/**
+ * How much a button's own small form speaks for a pager. Hidden inputs of which one counts pages or rows make it a link
+ * by other means, above all if it leads to this same list. A box to answer in, and no such count, make it a question.
+ */
+function formScore(element: Element, page: PagerContext): number {
+  const { outline, snapshot } = page;
+  const form = sendsOtherForm(element, page) ? outline.formOf(element) : undefined;
+  if (!form || outline.size(form) > MOST_IN_PAGER_FORM) return 0;
+  const inputs = outline.inside(form).filter((part) => /^(input|select|textarea)$/.test(part.name));
+  const isCount = ({ attribs }: Element): boolean => PAGED_ADDRESS.test(`${attribs.name}=${attribs.value}`);
+  const asksSomething = inputs.some((input) => !isNativeButton(input) && typeOf(input) !== 'hidden');
+  const isQuestion = asksSomething && !inputs.some(({ attribs }) => PAGE_FIELD.test(attribs.name ?? ''));
+  if (!inputs.some(isCount)) return isQuestion ? -1 : 0;
+  return isSamePath(URL.parse(form.attribs.action ?? '', snapshot.base)?.href, snapshot) ? OWN_FORM : 1;
+}
+
+/** Whether an address is that of this same list, with other parameters. */
+function isSamePath(address: string | null | undefined, { base }: Snapshot): boolean {
+  return URL.parse(address ?? '')?.pathname === URL.parse(base)?.pathname;
+}
+
 function judgeNext(element: Element, sign: Sign, page: PagerContext): Candidate | undefined {
   const leadsHere = addressOf(element, page) === page.snapshot.url && !hasHandler(element);
+  const [first] = page.rows;
+  const precedesRows = first !== undefined && page.outline.order(element) < page.outline.order(first);
+  if (sign.isCursor && (precedesRows || !isSamePath(addressOf(element, page), page.snapshot))) return undefined;
   const ends = leadsHere || isDisabled(element);
-  const row = page.numberRows.around(element);
+  const ofForm = formScore(element, page);
+  // A button that only happens to stand by the page numbers is not one of them.
+  const isForeign = ofForm !== 0 && ofForm < OWN_FORM;
+  const row = isForeign ? undefined : page.numberRows.around(element);
   const isPlausible = hasCompanion(element, page.outline) || (page.rows.length > 0 && sign.strength >= 3);
   let support = row ? 3 : Number(isPlausible && !sendsOtherForm(element, page));
+  support += ofForm + (sign.isCursor ? 1 : 0);
   if (row?.current !== undefined) {
     // Next may mean the next block of ten, so the numbers decide unless it is known to agree with them.
     const numbered = linksOf(row).filter((link) => numberOn(link) !== undefined);

@@ -12,11 +12,15 @@ export interface Sign {
   strength: number;
   /** A double arrow may as well lead to the last page or the next block. */
   ambiguous?: boolean;
+  /** A More link whose address says where the list goes on, by a date or a token. */
+  isCursor?: boolean;
 }
 
 const LONGEST_FACE = 60;
 
 const bare = (text: string): string => text.replace(/[^\p{L}\p{M}\p{N}]+/gu, ' ').trim();
+
+const hasCursor = ({ attribs }: Element): boolean => words.CURSOR_ADDRESS.test(attribs.href?.slice(0, 2000) ?? '');
 
 export function signOf(element: Element, outline: Outline): Sign | undefined {
   const face = plain(faceOf(element)).replace(/^(?:chevron_right|navigate_next|keyboard_arrow_right)$/, '›');
@@ -38,7 +42,12 @@ export function signOf(element: Element, outline: Outline): Sign | undefined {
   }
   if (/^\d+$/.test(text) || words.BACK_ARROW.test(face)) return undefined;
   if (hasWords(face)) {
-    if (words.MAYBE_MORE.test(text) && !words.NOT_ROWS.test(text)) {
+    // "More ↑" over a list leads back to its earlier rows.
+    if (words.UP_ARROW.test(face)) return undefined;
+    if (isRel && !words.BACK.test(text) && words.NEXT.test(text.split(' ')[0]!)) return { kind: 'next', strength: 4 };
+    const isBareMore = words.MAYBE_MORE.test(text) && !words.NOT_ROWS.test(text);
+    if (isBareMore && hasCursor(element)) return { kind: 'next', strength: 2, isCursor: true };
+    if (isBareMore) {
       return isRel || isNamed
         ? { kind: 'next', strength: 3 }
         : { kind: 'more', strength: words.MORE_MARKUP.test(code) ? 4 : 1 };

@@ -56,6 +56,7 @@ export const SINGLE_ARROW = /^(?:-{0,2}>|[›→⟩〉＞▶►▸❯➔➜⇒�
 export const DOUBLE_ARROW = /^(?:> ?>+|[»≫⟫》]+|››|＞＞|▶▶|►►)$/;
 export const ELLIPSIS = /^\[?(?:\.{2,4}|…+|···|•••)\]?$/;
 export const BACK_ARROW = /^[|]?[<‹«←⟨〈《＜◀◄❮]/;
+export const UP_ARROW = /[↑▲⇑⬆]/;
 export const END_ARROW = /[>›»▶►] ?[|❘]|[⇥⏭]/;
 
 /** In class names and ids. */
@@ -70,5 +71,9 @@ export const OTHER_WIDGET =
 /** An address that counts pages or rows. */
 export const PAGED_ADDRESS =
   /(?:(?:pag|seite|strona|offset|start|skip)[a-z_]{0,9}|(?<![a-z])(?:p|pg|pn|st|from))[=/_$-]?\d|(?:cursor|after|token)=|(?:index|list)[_-]\d/i;
+
+/** An address that says where a list goes on: at a date, or after some record. */
+export const CURSOR_ADDRESS =
+  /[?&;](?:[\w-]+=\d{4}-?\d\d-?\d\d|(?:before|until|since|older\w*|max_?id|last_?id|marker|continue|next|from)=[^&;])/i;
 
 export const CALENDAR_ADDRESS = /calendar[^#]{0,200}(?:month|week|day|year)=/i;

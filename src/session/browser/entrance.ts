@@ -104,9 +104,18 @@ export class Entrance {
     throw signIns.refusal;
   }
 
+  /** A sign-in form often comes with status 403. */
+  #showsFormDespite(error: unknown): boolean {
+    return error instanceof RetryableError && error.status === 403 && asksForPassword(this.#driver.page.dom);
+  }
+
   /** Gives nothing if the site answers the password with 403. */
   async #submitPassword({ fields, submit }: Login, url: string): Promise<Page | undefined> {
-    throwIfNotFound(await this.#open(url));
+    const page = await this.#open(url).catch((error: unknown) => {
+      if (!this.#showsFormDespite(error)) throw error;
+      return this.#driver.page;
+    });
+    if (!asksForPassword(page.dom)) throwIfNotFound(page);
     const filler = new FormFiller(this.#driver, formFor(fields, { submit }));
     await filler.fill(fields).catch((cause: unknown) => {
       if (!(cause instanceof TemplateMismatchError)) throw cause;

@@ -1,0 +1,86 @@
+import { expect, test } from '../support/harness.js';
+import { PERMITS } from './portals.js';
+
+const ENV = { SITE_USER: 'annika', SITE_PASSWORD: 'correct-horse-7' };
+const SOME = PERMITS.slice(0, 12);
+const table = (rows) =>
+  `<table><tr><th>Permit</th><th>Owner</th><th>Fee</th></tr>${rows.map(({ id, owner, fee }) => `<tr><td>${id}</td><td>${owner}</td><td>${fee}</td></tr>`).join('')}</table>`;
+const signInForm = (action) =>
+  `<form method="post" action="${action}"><label>Server <input name="s"></label><label>User <input name="u"></label>
+  <label>Password <input type="password" name="p"></label><button>Sign in</button></form>`;
+
+async function draft(desk, { url }, args = [], env = {}) {
+  const ended = await desk.cli(['init', url, '--out', 'site.yaml', '--rate', 'unlimited', '--force', ...args], { env });
+  return { ...ended, template: desk.read('site.yaml') };
+}
+
+test('signs in through a form that comes with status 403, and sends a wrong password once', async ({ desk }) => {
+  const site = await desk.site(({ path, headers, body }) => {
+    if (/robots|favicon/.test(path)) return undefined;
+    const sent = new URLSearchParams(String(body));
+    if (path === '/in' && sent.get('u') === ENV.SITE_USER && sent.get('p') === ENV.SITE_PASSWORD)
+      return { status: 303, headers: { location: '/', 'set-cookie': 'in=1' } };
+    return headers.cookie ? `<a href="/logout">Leave</a>${table(SOME)}` : { status: 403, body: signInForm('/in') };
+  });
+  const refused = await draft(desk, site, [], { ...ENV, SITE_PASSWORD: 'wrong-horse-8' });
+  expect([refused.code, site.asked('/in').length]).toEqual([4, 1]);
+
+  const { code, stdout, stderr, template } = await draft(desk, site, [], ENV);
+  expect(code, stderr).toBe(0);
+  expect(stdout).toContain('P-1000');
+  expect(template).toContain('User: "${env.SITE_USER}"');
+  expect(template).toContain('a[href*="logout"]');
+  expect(template + stderr).not.toContain(ENV.SITE_PASSWORD);
+  expect(site.asked('/logout')).toEqual([]);
+});
+
+test('gives the password to no other site than the one named', async ({ desk }) => {
+  const other = await desk.site(() => '<p>Thank you</p>');
+  const site = await desk.site(() => signInForm(`${other.url}/in`));
+  const { code, stderr } = await draft(desk, site, [], ENV);
+  expect([code, other.requests]).toEqual([5, []]);
+  expect(stderr).toContain('which is not the site that was named');
+});
+
+test("reads the site's export, under --robots ignore", async ({ desk }) => {
+  const site = await desk.site(({ path, query }) => {
+    if (path === '/robots.txt') return { body: 'User-agent: *\nDisallow: /' };
+    if (path === '/all.csv') {
+      const lines = PERMITS.map(({ id, owner, fee, town }) => [id, owner, fee, town].join());
+      return { headers: { 'content-type': 'text/csv' }, body: `Permit no,Owner,Fee,Town\n${lines.join('\n')}\n` };
+    }
+    const at = Number(new URLSearchParams(query).get('page') ?? 1);
+    const next = at < 2 ? '<a href="/?page=2">Next</a>' : '';
+    return `<p class="count">60 results</p><a href="/all.csv">Export to CSV</a>${table(PERMITS.slice(at * 30 - 30, at * 30))}${next}`;
+  });
+  const { code, stdout, stderr, template } = await draft(desk, site, ['--robots', 'ignore']);
+  expect(code, stderr).toBe(0);
+  for (const part of ['robots: ignore', `export: 'text="Export to CSV"'`, 'key: permit_no'])
+    expect(template).toContain(part);
+  expect(stdout).toContain('Bath');
+});
+
+test('narrows a list that is cut short by its filter links', async ({ desk }) => {
+  const site = await desk.site(({ path, query }) => {
+    if (path !== '/') return undefined;
+    const county = new URLSearchParams(query).get('county');
+    const hits = PERMITS.filter((permit) => !county || permit.county === county);
+    const links = ['Avon', 'Devon', 'Kent'].map((name) => `<li><a href="/?county=${name}">${name}</a></li>`);
+    return `<aside><h3>County</h3><ul>${links.join('')}</ul></aside><p class="count">${hits.length} results</p>${table(hits.slice(0, 25))}`;
+  });
+  const { code, stderr, template } = await draft(desk, site);
+  expect(code, stderr).toBe(0);
+  const run = await desk.run(template);
+  expect([run.code, run.records.length], template).toEqual([0, PERMITS.length]);
+});
+
+test('says why a trial query ended, and does not wait for it twice', async ({ desk }) => {
+  const site = await desk.site(({ path }) =>
+    path === '/list'
+      ? new Promise(() => undefined)
+      : '<form action="/list"><select name="t"><option>All</option></select><button>Search</button></form>',
+  );
+  const { code, stderr } = await draft(desk, site, ['--timeout', '3s']);
+  expect([code, site.asked('/list').length]).toEqual([5, 1]);
+  expect(stderr).toContain('within 3 s; a slow site needs --timeout');
+});
