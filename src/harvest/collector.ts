@@ -7,7 +7,7 @@ import { fieldContext } from '../read/context.js';
 import { isFromSite, readFields } from '../read/fields.js';
 import type { IdentifiedRow } from '../read/identity.js';
 import type { PlacedRow } from '../read/new-rows.js';
-import { addressesNameRecords, comparableFields, rankFields, rowData } from '../read/row-data.js';
+import { addressesNameRecords, comparableFields, extractFields, rankFields, rowData } from '../read/row-data.js';
 import { finishRecord, isKept } from './finish-record.js';
 import { ListClicks } from './list-clicks.js';
 import { readTestingAddresses } from './record-task.js';
@@ -78,13 +78,11 @@ export class RecordCollector {
 
   /** Takes the new rows of a page, and gives the key of each. */
   async take(placed: PlacedRow[], page: Page): Promise<string[]> {
-    const { context, outbox, habits } = this.#scope;
+    const { context, outbox, habits, template } = this.#scope;
     const rows = placed.map((each) => this.#pending(each, page));
-    for (const name of rankFields(
-      placed.map(({ row }) => row),
-      this.#reading.offset,
-    ))
-      habits.rankFields.add(name);
+    const shown = placed.map(({ row }) => row);
+    for (const name of rankFields(shown, this.#reading.offset)) habits.unsteadyFields.add(name);
+    for (const name of extractFields(shown, template, this.#settings)) habits.unsteadyFields.add(name);
     this.#reading.offset += rows.length;
     const unknown = rows.filter(({ id, isLasting }) => isLasting && !this.#keys.has(id)).map(({ id }) => id);
     const held = this.#needsRequests && unknown.length > 0 ? await context.held(unknown) : new Map<string, string>();
@@ -229,7 +227,7 @@ export class RecordCollector {
   /** The pages of a link crawl may well show one record in different ways. */
   #comparable(row: IdentifiedRow): string[] {
     const { template, habits } = this.#scope;
-    return this.#task ? comparableFields(row, template, this.#settings, habits.rankFields) : [];
+    return this.#task ? comparableFields(row, template.results!, habits.unsteadyFields) : [];
   }
 
   #note(id: string, key: string, fields: Fields): void {

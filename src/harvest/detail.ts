@@ -67,6 +67,7 @@ export function harvestDetail(scope: TaskScope, request: DetailRequest): Promise
     const { page, missing, isBare } = current;
     throwIfSessionStale(scope, current);
     const notFound = notFoundReason(page);
+    if (notFound) retries.raise([{ check: 'is-found', message: notFound, ifRepeated: 'accept' }]);
     if (notFound) throw new NonRetryableError(notFound);
     checkOwnRequests(scope, page, missing.length === 0);
     notePage(scope, level + 1, page);

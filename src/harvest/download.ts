@@ -1,18 +1,18 @@
 import { NonRetryableError } from '../model/errors.js';
 import type { Reply } from '../model/http.js';
 import { isTheFile, learnFromFile } from '../read/checks/file.js';
+import { newFileProfile } from '../read/checks/habits.js';
 import { Retries } from './retry.js';
 import type { TaskScope } from './scope.js';
 
 /** Asks for a field's file until the checks believe it, or throws. A file that a click brings has no `url`. */
 export function harvestFile(
   scope: TaskScope,
-  field: string,
-  url: string | undefined,
+  { field, url, rowId }: { field: string; url?: string; rowId?: string },
   fetch: () => Promise<Reply | undefined>,
 ): Promise<Reply> {
   const { files } = scope.habits;
-  const profile = files.get(field) ?? { binaries: 0, texts: 0, endedPdfs: 0 };
+  const profile = files.get(field) ?? newFileProfile();
   files.set(field, profile);
   const retries = new Retries(scope);
   return retries.run(async () => {
@@ -22,7 +22,7 @@ export function harvestFile(
     if (reply.status >= 300) throw new NonRetryableError(`${reply.url} answered ${reply.status}`);
     const seen = { reply, askedUrl: url ?? reply.url, profile };
     retries.raise([isTheFile(seen) ?? []].flat());
-    if (!scope.isTrial) learnFromFile(seen);
+    if (!scope.isTrial) scope.outbox.lateFlaws.push(...learnFromFile(seen, rowId));
     return reply;
   });
 }

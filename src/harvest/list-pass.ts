@@ -3,7 +3,14 @@ import type { QueryTask } from '../model/task.js';
 import { doubtsOf, type Doubt } from '../read/checks/check.js';
 import { objectionToEnd } from '../read/checks/objection.js';
 import { pastTheEnd, type DeadTurn } from '../read/checks/past-the-end.js';
-import { mayCountTooLow, reachesCap, totalOf, type Ending, type QueryReading } from '../read/checks/query.js';
+import {
+  mayCountTooLow,
+  mayLackPager,
+  reachesCap,
+  totalOf,
+  type Ending,
+  type QueryReading,
+} from '../read/checks/query.js';
 import { RESULT_CHECKS, learnFromResults } from '../read/checks/results-page.js';
 import { endsShort, exactCount, type SeenResults } from '../read/checks/seen.js';
 import { SUBMIT_WAS_SENT, showsSameAnswer } from '../read/checks/submit-took-effect.js';
@@ -21,6 +28,8 @@ import { doubtsAboutValues } from './value-effect.js';
 
 /** No site that means well has more pages for one query. */
 const MOST_PAGES = 100_000;
+/** A list in random order whose Next stays live would never show a page twice. */
+const MOST_PAGES_OF_REPEATS = 5;
 
 /** What the readings of one query share. */
 export interface QueryWork {
@@ -40,6 +49,7 @@ export class ListPass {
   readonly #newRows = new NewRows();
   readonly #gridCount = new GridCount();
   readonly #distinct = new Set<string>();
+  #pagesOfRepeats = 0;
   readonly #reading: QueryReading = {
     pages: [],
     keys: [],
@@ -76,10 +86,12 @@ export class ListPass {
 
   async #readFrom(first: ResultPage): Promise<Ending> {
     const { list, collector, retries } = this.#work;
-    for (let current: ResultPage | undefined = first; current; current = await list.next()) {
+    for (let current: ResultPage | undefined = first; current; current = await this.#next()) {
       const rows = this.#newRows.of(current.rows, list.hasGrown);
       const seen = this.#see(current, rows);
       const deadTurn = pastTheEnd(seen);
+      // Some sites show the sign only in place of the page after the last.
+      if (deadTurn && current.outcome.kind === 'capped') return this.#endAtCappedSign();
       if (deadTurn) return this.#endAt(deadTurn, current);
       retries.raise(await this.#doubts(seen));
       learnFromResults(seen);
@@ -91,9 +103,21 @@ export class ListPass {
     return this.#tryUnnamedPager();
   }
 
+  /** The pager may only have failed to show, so where nothing else marks the end, the last page gets a second look. */
+  async #next(): Promise<ResultPage | undefined> {
+    const { scope, list } = this.#work;
+    const next = await list.next();
+    if (next || scope.template.pages.kind === 'none' || !mayLackPager(this.#reading, scope.habits)) return next;
+    if (await list.reload()) return list.next();
+    this.#reading.needsSecondLook = true;
+    return undefined;
+  }
+
   #see(current: ResultPage, rows: PlacedRow[]): SeenResults {
-    const { scope, query, list } = this.#work;
+    const { scope, task, query, list } = this.#work;
     const { habits } = scope;
+    // A part or an audit may well begin like another query.
+    const isOwnSearch = task.parent === undefined && !task.isAudit;
     const earlier = this.#reading.pages;
     const form = query.form ? readFormState(current.page.dom, query.form, query.settings, habits.openingValues) : [];
     return {
@@ -103,6 +127,7 @@ export class ListPass {
       earlier,
       habits,
       submission: earlier.length === 0 ? list.submission : undefined,
+      search: earlier.length === 0 && isOwnSearch ? JSON.stringify([task.start, task.settings]) : undefined,
     };
   }
 
@@ -135,14 +160,17 @@ export class ListPass {
     const { page, signature, total, outcome } = current;
     if (list.lastTurn) scope.habits.hasPager = true;
     this.#gridCount.add(current, list.hasGrown);
+    const known = this.#distinct.size;
     for (const key of await collector.take(rows, page)) {
       reading.keys.push(key);
       this.#distinct.add(key);
     }
+    this.#pagesOfRepeats = this.#distinct.size > known ? 0 : this.#pagesOfRepeats + 1;
     const keptFields = form.flatMap(({ field, state }) => (state === 'kept' ? field : []));
     reading.pages.push({ url: page.dom.url, signature, newRows: rows.length, total, keptFields });
     const isKeyless = scope.template.results!.key.length === 0;
     reading.hasRepeats = this.#distinct.size < reading.keys.length || (isKeyless && this.#newRows.hasKeylessRepeats);
+    if (rows.length > 0 && reading.hasClosingTags !== false) reading.hasClosingTags = page.hasClosingTags;
     reading.showsCappedSign ||= outcome.kind === 'capped';
     const cap = task.cap ?? scope.template.results!.cap ?? Infinity;
     reading.isCapped ||= reading.showsCappedSign || reachesCap(reading.keys.length, totalOf(reading), cap);
@@ -165,8 +193,15 @@ export class ListPass {
         keys.length >= (task.cap ?? template.results!.cap ?? Infinity) || template.pages.kind === 'none';
       return { kind: hasAllThatIsGiven ? 'no pager' : 'stopped' };
     }
+    if (this.#pagesOfRepeats >= MOST_PAGES_OF_REPEATS) return { kind: 'no new rows' };
     if (pages.length >= MOST_PAGES) throw new NonRetryableError(`the pager has not ended after ${MOST_PAGES} pages`);
     return undefined;
+  }
+
+  #endAtCappedSign(): Ending {
+    this.#reading.showsCappedSign = true;
+    this.#reading.isCapped = true;
+    return { kind: 'no pager' };
   }
 
   async #endAt(led: DeadTurn, to: ResultPage): Promise<Ending> {

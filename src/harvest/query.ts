@@ -17,7 +17,7 @@ function queryOf({ template, secrets }: TaskScope, task: QueryTask): ListQuery {
   // Where filter links are the whole form, following none of them leaves the list that the page opens with.
   const hasOnlyLinks = form?.fields.length && form.fields.every(({ name }) => widgetOf(form, name).kind === 'links');
   const hasNothingToSend = hasOnlyLinks && settings.length === 0 && !form.submit;
-  return { start, settings, form: hasNothingToSend ? undefined : form };
+  return { start, settings, form: hasNothingToSend ? undefined : form, isAudit: task.isAudit };
 }
 
 /** A round total that the rows have outnumbered is only where the site stops counting. */
@@ -45,6 +45,7 @@ function findingOf(
     seen: collector.sightings(keys),
     distinct: keys.size,
     showsCappedSign: last.showsCappedSign || undefined,
+    hasClosingTags: last.hasClosingTags,
     signature: last.pages[0]?.signature,
     unusedPager: isCutOff ? detectTurn(list.current)?.describe() : undefined,
   };

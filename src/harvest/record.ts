@@ -173,7 +173,8 @@ export class RecordBuilder {
       const { url, field, optional } = wanted;
       if (filled.has(field)) continue;
       const fetch = (): Promise<Reply | undefined> => (url ? scope.session.download(url, referer) : click(index));
-      const reply = await this.#orFlaw(field, optional, () => harvestFile(scope, field, url, fetch));
+      const rowId = optional ? undefined : this.#start.rowId;
+      const reply = await this.#orFlaw(field, optional, () => harvestFile(scope, { field, url, rowId }, fetch));
       if (reply) this.#record.files.push({ wanted, reply });
     }
   }

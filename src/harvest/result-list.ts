@@ -1,6 +1,6 @@
 import { addressOf } from '../dom/address.js';
 import { RetryableError, StaleSessionError, isBug, replyError } from '../model/errors.js';
-import type { Page } from '../model/page.js';
+import { isNewDocument, type Page } from '../model/page.js';
 import type { Setting } from '../model/task.js';
 import { NOTICE_WORDS } from '../read/checks/notice-words.js';
 import type { Submission } from '../read/checks/seen.js';
@@ -23,6 +23,7 @@ export interface ListQuery {
   start: string;
   form: Form | undefined;
   settings: Setting[];
+  isAudit?: boolean;
 }
 
 /** The results of one search in a session: the page that is showing, and the way to the next. It judges nothing. */
@@ -40,6 +41,8 @@ export class ResultList {
   #view: Page | undefined;
   readonly #scope: TaskScope;
   readonly #query: ListQuery;
+  /** The address of `lastTurn`, if it has one. */
+  #link: string | undefined;
 
   constructor(scope: TaskScope, query: ListQuery) {
     this.#scope = scope;
@@ -117,6 +120,7 @@ export class ResultList {
     const arrive = async (going: Promise<Page>): Promise<ResultPage> => {
       const arrived = await this.#arrive(await going, [from]);
       this.lastTurn = turn;
+      this.#link = link;
       this.hasGrown = Boolean(turn?.grows) && !template.results!.response;
       return arrived;
     };
@@ -124,6 +128,18 @@ export class ResultList {
       if (!(error instanceof RetryableError) || !mayRepeat(error)) throw error;
       return new Retries(this.#scope, { isWorthRetry: mayRepeat }).runAfter(error, () => arrive(session.reopen(link!)));
     });
+  }
+
+  /** Asks again for the page that is showing, if a link led to it. Gives whether the same rows came. */
+  async reload(): Promise<boolean> {
+    const { page, signature } = this.current;
+    if (this.#link === undefined || !isNewDocument(page)) return false;
+    const { settings } = this.#query;
+    const reloaded = await this.#scope.session.reopen(this.#link);
+    const again = await awaitResults(this.#scope, reloaded, { settings, before: [], isFirstPage: false });
+    if (again.signature !== signature) return false;
+    this.current = again;
+    return true;
   }
 
   /** After a click: makes this same page show again. If it is gone, or `anew` is set, that takes a search and its turns. */
@@ -155,6 +171,7 @@ export class ResultList {
     this.lastTurn = undefined;
     this.#hasTurned = false;
     this.#view = undefined;
+    this.#link = undefined;
   }
 
   async #whatIsShowing(): Promise<ResultPage | undefined> {
@@ -207,7 +224,7 @@ export class ResultList {
       before: before.map(({ signature }) => signature),
       isFirstPage: this.number === 0,
     });
-    const drawn = await withExport(this.#scope, shown, this.#query.settings);
+    const drawn = await withExport(this.#scope, shown, this.#query.settings, this.#query.isAudit);
     this.current = await this.#swept(drawn);
     this.number++;
     return this.current;

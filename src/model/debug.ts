@@ -1,4 +1,4 @@
-export const isDebugging = (): boolean => Boolean(process.env.DEEPCRAWL_DEBUG);
+const isDebugging = (): boolean => Boolean(process.env.DEEPCRAWL_DEBUG);
 
 /** Logs one line to stderr under `DEEPCRAWL_DEBUG`. The caller takes secrets out of it. */
 export function debug(source: string, message: () => string): void {

@@ -55,6 +55,8 @@ export interface QueryFinding {
   showsCappedSign?: boolean;
   /** Equal for two queries whose first pages show the same rows. */
   signature?: string;
+  /** Whether its pages with rows end in closing tags. Unset where that cannot be told. */
+  hasClosingTags?: boolean;
   /** On a query that ended short: how the template could name the pager that its last page has. */
   unusedPager?: string;
 }

@@ -17,6 +17,7 @@ export class Cap {
   #suspected = 0;
   #refusalsSinceLongest = 0;
   #highestTotal = 0;
+  #hasMetCap = false;
   #stable = Infinity;
 
   constructor(results: Results | undefined) {
@@ -41,9 +42,13 @@ export class Cap {
     return isAllShown && !showsCappedSign && this.countsPast(distinct);
   }
 
-  /** Whether a whole answer could have been cut without a trace. A total that equals the rows may have been counted after the cut. */
+  /**
+   * Whether a whole answer could have been cut without a trace. A total that equals the rows may have been counted after
+   * the cut, and a site may have lowered its cap since the template was written.
+   */
   mayHideCut(finding: Pick<QueryFinding, 'rows' | 'total'>): boolean {
-    if (this.isDeclared || finding.rows === 0) return false;
+    const hasSeenDeclaredCap = this.isDeclared && this.#hasMetCap;
+    if (hasSeenDeclaredCap || finding.rows === 0) return false;
     return finding.total?.precision !== 'exact' || !this.countsPast(finding.total.count);
   }
 
@@ -68,6 +73,7 @@ export class Cap {
   learn(finding: QueryFinding): void {
     const { end, rows } = finding;
     this.#highestTotal = Math.max(this.#highestTotal, exactTotal(finding) ?? 0);
+    this.#hasMetCap ||= end === 'capped' && (finding.showsCappedSign === true || rows === this.#declared);
     if (end === 'whole') {
       if (rows <= this.#longestWhole) return;
       this.#longestWhole = rows;
@@ -99,6 +105,11 @@ export class Cap {
   /** The most rows that any query has given in full. */
   get longestWhole(): number {
     return this.#longestWhole;
+  }
+
+  /** The most rows that a cut query has given. A total no higher may have been counted after the cut. */
+  get longestCut(): number {
+    return this.#longestCut;
   }
 
   /** How many rows a query should stay within. */

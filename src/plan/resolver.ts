@@ -140,14 +140,14 @@ export class Resolver implements QueryResolver {
 
   /** A site that is briefly down often says that nothing matches. */
   *#askEmptyPartsAgain({ finding }: Answer, tally: Tally, lack: Shortfall): Plan<Shortfall | undefined> {
-    const { held } = tally;
+    const { held, unclaimed } = tally;
     const parts = tally.emptyParts.splice(0);
     yield times(
       parts.length,
       (at) => this.search(parts[at]!, tally),
       () => !tally.enough,
     );
-    return tally.held > held ? shortfall(finding, tally) : lack;
+    return tally.held > held || tally.unclaimed < unclaimed ? shortfall(finding, tally) : lack;
   }
 
   /** Rows, total and cap that are all equal are a cut, unless the site is ever seen to count higher. */

@@ -23,7 +23,10 @@ export class NewRows {
       if (!hasGrown && !row.showsKey && before > 0) this.hasKeylessRepeats = true;
       return hasGrown && count <= before ? [] : { row, at };
     });
+    const isKnown = ({ row }: PlacedRow): boolean => (row.showsKey || Boolean(row.linkUrl)) && this.#counts.has(row.id);
+    // A list that only adds its earlier rows again would do so for ever.
+    const hasWrappedRound = hasGrown && placed.length > 1 && placed.every(isKnown);
     for (const [id, count] of onPage) this.#counts.set(id, Math.max(count, this.#counts.get(id) ?? 0));
-    return placed;
+    return hasWrappedRound ? [] : placed;
   }
 }

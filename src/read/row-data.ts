@@ -1,7 +1,7 @@
 import { addressOf } from '../dom/address.js';
 import type { RowData, Setting } from '../model/task.js';
 import type { Snapshot } from '../model/snapshot.js';
-import type { Template } from '../template/template.js';
+import type { Results, Template } from '../template/template.js';
 import { detailLink } from './detail-link.js';
 import { detailAddress } from './detail.js';
 import { isFromSite } from './fields.js';
@@ -15,6 +15,12 @@ const LEAST_ROWS = 3;
 const LARGEST_STEP = 3;
 /** Under a search for words, a longer value may be an extract around them. */
 const LONGEST_STEADY_TEXT = 60;
+const SCORE_OR_ELLIPSIS = /^[\d.,]+\s?%$|^\d+\.\d{3,}$|\.\.\.|…/;
+
+function textIn({ fields }: IdentifiedRow, name: string): string {
+  const value = fields[name] ?? null;
+  return typeof value === 'string' ? value : JSON.stringify(value);
+}
 
 /** A row without its page: all that is needed to read the rest of its record. */
 export function rowData(row: IdentifiedRow, dom: Snapshot, { details }: Template): RowData {
@@ -44,6 +50,23 @@ function countsRows(addresses: string[]): boolean {
   });
 }
 
+/** Whether a field tells these rows apart, and each row's address holds its value. */
+function namesAddresses(name: string, linked: { row: RowData; address: string }[], { key, fields }: Results): boolean {
+  // A value that is taken from the link says nothing about the link.
+  if (fields[name]!.attr !== undefined) return false;
+  const texts = linked
+    .map(({ row }) => row.fields[name] ?? '')
+    .map((value) => (typeof value === 'object' ? '' : String(value)));
+  const areDistinct = texts.length > 1 && new Set(texts).size === texts.length;
+  // A bare number may be the row's place in the list.
+  const isLikeKey = areDistinct && texts.every((text) => /\p{L}/u.test(text));
+  const isInAddress = (text: string, at: number): boolean => {
+    const { address } = linked[at]!;
+    return text.length >= 3 && address.slice(URL.parse(address)?.origin.length).includes(encodeURIComponent(text));
+  };
+  return (key.includes(name) || isLikeKey) && texts.every(isInAddress);
+}
+
 /**
  * Whether the addresses of a page's rows name their records, and so will mean the same once the list has moved on. One
  * that holds a session's token, or only a place in the list, will not.
@@ -57,20 +80,8 @@ export function addressesNameRecords(rows: RowData[], template: Template): boole
   if (!first) return false;
   const sharesCode = first.match(LONG_CODE)?.some((code) => !second || second.includes(code));
   if (sharesCode) return false;
-
-  const holdsKey = ({ row, address }: (typeof linked)[number]): boolean =>
-    template.results!.key.some((name) => {
-      const value = row.fields[name];
-      const text = typeof value === 'string' || typeof value === 'number' ? String(value) : '';
-      // A key that is taken from the link says nothing about the link.
-      const isShown = template.results!.fields[name]?.attr === undefined;
-      return (
-        isShown &&
-        text.length >= 3 &&
-        address.slice(URL.parse(address)?.origin.length).includes(encodeURIComponent(text))
-      );
-    });
-  return linked.every(holdsKey) || (addresses.length >= LEAST_ROWS && !countsRows(addresses));
+  const isNamed = Object.keys(template.results!.fields).some((name) => namesAddresses(name, linked, template.results!));
+  return isNamed || (addresses.length >= LEAST_ROWS && !countsRows(addresses));
 }
 
 /** The fields whose values on this page are the rows' places in the list. `offset` is how many rows came before. */
@@ -83,29 +94,26 @@ export function rankFields(rows: IdentifiedRow[], offset: number): string[] {
   return Object.keys(rows[0]?.fields ?? {}).filter((name) => isRank(name, offset) || isRank(name, 0));
 }
 
+/** Under a search for words, the fields that hold a score or an extract in some of these rows, and so follow the words. */
+export function extractFields(rows: IdentifiedRow[], { form }: Template, settings: Setting[]): string[] {
+  const boxes = [
+    ...(form?.fields ?? []).flatMap(({ name, domain }) =>
+      domain.kind === 'list' || domain.kind === 'column' ? name : [],
+    ),
+    ...(form?.split ?? []).flatMap((each) => (each.kind === 'prefix' || each.kind === 'keywords' ? each.control : [])),
+  ];
+  if (!settings.some(([name, input]) => input && boxes.includes(name))) return [];
+  const mayFollowWords = (text: string): boolean => text.length > LONGEST_STEADY_TEXT || SCORE_OR_ELLIPSIS.test(text);
+  return Object.keys(rows[0]?.fields ?? {}).filter((name) => rows.some((row) => mayFollowWords(textIn(row, name))));
+}
+
 /**
  * The fields by which two rows with one key can be told to be different records. It leaves out what a site may draw
- * differently for each query: addresses, ranks, and under a search for words its scores and extracts.
+ * differently for each query: addresses, and the `unsteady` fields.
  */
-export function comparableFields(
-  row: IdentifiedRow,
-  template: Template,
-  settings: Setting[],
-  ranks: Set<string>,
-): string[] {
-  const { fields, key } = template.results!;
-  const { fields: formFields = [], split = [] } = template.form ?? {};
-  const boxes = [
-    ...formFields.flatMap(({ name, domain }) => (domain.kind === 'list' || domain.kind === 'column' ? name : [])),
-    ...split.flatMap((each) => (each.kind === 'prefix' || each.kind === 'keywords' ? each.control : [])),
-  ];
-  const words = settings.flatMap(([name, input]) => (boxes.includes(name) ? input : [])).filter(Boolean);
-  const mayFollowWords = (text: string): boolean =>
-    text.length > LONGEST_STEADY_TEXT || /^[\d.,]+\s?%$|^\d+\.\d{3,}$|\.\.\.|…/.test(text);
+export function comparableFields(row: IdentifiedRow, { fields, key }: Results, unsteady: Set<string>): string[] {
   return Object.keys(fields).filter((name) => {
-    const value = row.fields[name];
-    if (key.includes(name) || ranks.has(name) || !isFromSite(fields[name]!)) return false;
-    const text = typeof value === 'string' ? value : JSON.stringify(value);
-    return !/https?:\/\/|href=/.test(text) && !(words.length > 0 && mayFollowWords(text));
+    if (key.includes(name) || unsteady.has(name) || !isFromSite(fields[name]!)) return false;
+    return !/https?:\/\/|href=/.test(textIn(row, name));
   });
 }

@@ -13,15 +13,19 @@ export interface WholeAnswer {
   total: Total | null;
   /** How many records it gave. */
   held: number;
+  /** Its markup broke off, and no total shows that its rows were all there. */
+  mayBeCutOff: boolean;
 }
 
 /** The whole answers of a run, for the audits to go back to. */
 export class AnswerLog {
   readonly answers: WholeAnswer[] = [];
   pages = 0;
+  rows = 0;
   /** How many had rows, and how many of those an exact total. */
   withRows = 0;
   withTotal = 0;
+  hasSeenClosingTags = false;
   /** One of the longest, with its rows. Of those, one that a split can narrow is preferred. */
   longest: Answer | undefined;
   readonly #canNarrow: (scope: Scope) => boolean;
@@ -32,13 +36,17 @@ export class AnswerLog {
 
   add(answer: Answer, held: number): void {
     const { id, scope, finding } = answer;
-    const { rows, total, pages } = finding;
+    const { rows, total, pages, hasClosingTags } = finding;
+    const mayBeCutOff = hasClosingTags === false && total?.precision !== 'exact';
+    this.hasSeenClosingTags ||= hasClosingTags === true;
     this.pages += pages;
+    this.rows += rows;
     if (rows > 0) this.withRows += 1;
     if (rows > 0 && total?.precision === 'exact') this.withTotal += 1;
     const most = this.longest?.finding.rows ?? 0;
     if (rows > most || (rows === most && this.#canNarrow(scope))) this.longest = answer;
-    if (!scope.tentative && this.answers.length < MOST_KEPT) this.answers.push({ id, scope, rows, total, held });
+    if (!scope.tentative && this.answers.length < MOST_KEPT)
+      this.answers.push({ id, scope, rows, total, held, mayBeCutOff });
   }
 
   /** Takes out the answers that pass `test`, since they are about to be asked again. */

@@ -7,9 +7,10 @@ import type { Plan } from '../job.js';
 import type { Scope } from '../scope.js';
 import { RangeSplitter } from '../splits/range.js';
 import type { Losses } from '../tally.js';
+import type { WholeAnswer } from './answer-log.js';
 import { askAgain, type AuditContext } from './context.js';
 import { auditHiddenCap } from './hidden-cap.js';
-import { IgnoredFields } from './ignored-fields.js';
+import { IgnoredFields, echoedFields } from './ignored-fields.js';
 import { auditRangeEnds } from './range-ends.js';
 import { WholeTotalAudit, type Agreement, type QueryGroup } from './whole-total.js';
 
@@ -35,6 +36,7 @@ export class Auditor {
   readonly #ignoredFields: IgnoredFields;
   /** The fields whose values the page supplies. Leaving them unset asks for all. */
   readonly #listedFields: string[];
+  readonly #echoesOptions: boolean;
   readonly #groups = new Map<string, QueryGroup>();
   readonly #agreements = new Map<QueryGroup, NonNullable<Agreement>>();
   #hasUntrackedGroups = false;
@@ -51,6 +53,7 @@ export class Auditor {
     this.#listedFields = (context.template.form?.fields ?? []).flatMap(({ name, domain }) =>
       domain.kind === 'options' ? name : [],
     );
+    this.#echoesOptions = echoedFields(context.template).some((name) => this.#listedFields.includes(name));
   }
 
   observe({ scope, finding, held, losses }: Covered): void {
@@ -60,6 +63,8 @@ export class Auditor {
     if (this.#groups.size < MOST_GROUPS) this.#groups.set(name, group);
     this.#hasUntrackedGroups ||= !this.#groups.has(name);
     group.held += held;
+    const count = exactTotal(finding) ?? 0;
+    if (this.#echoesOptions && count > (group.largest?.count ?? 0)) group.largest = { scope, count };
     group.hasLosses ||= losses.gaps.length > 0 || losses.explained === Infinity;
     group.isOneWholeQuery = this.#listedFields.length === 0 && finding?.end === 'whole';
     const isCounted = exactTotal(finding) !== undefined && exactTotal(finding)! <= held;
@@ -74,6 +79,7 @@ export class Auditor {
       const reason = '`total` has matched nothing on any page. Mend it, or mark it `optional: true` [total-is-stated]';
       losses.addGap({ query: 'every query', reason });
     }
+    yield* this.#askCutOffAgain();
     yield* auditHiddenCap(this.#context);
 
     const range = resolver.splitters.find((splitter) => splitter instanceof RangeSplitter);
@@ -118,6 +124,14 @@ export class Auditor {
     return Math.max(BUDGET.least, Math.floor(this.#context.log.pages * BUDGET.share));
   }
 
+  /** A run's first page has no others to be compared with, so it was believed even if its markup broke off. */
+  *#askCutOffAgain(): Plan {
+    const { log } = this.#context;
+    const isCutOff = ({ mayBeCutOff }: WholeAnswer): boolean => mayBeCutOff;
+    if (log.hasSeenClosingTags && log.answers.filter(isCutOff).length <= BUDGET.least)
+      yield* askAgain(log.take(isCutOff), this.#context);
+  }
+
   /** Where no total has vouched for them, some empty answers are asked again, and all if one of those has rows. */
   *#sampleEmptyAnswers(): Plan {
     const { log, dispatcher, resolver, losses } = this.#context;
@@ -159,6 +173,7 @@ export class Auditor {
       excepted: [],
       isOneWholeQuery: false,
       hasLosses: false,
+      mayBeSelection: this.#context.template.form?.fields.some(({ widget }) => widget.kind === 'links') ?? false,
     };
   }
 

@@ -11,19 +11,21 @@ import { askAgain, type AuditContext } from './context.js';
 const LEAST_CAP = 10;
 /** Up to this length a cap may be any number. Narrowing a longer answer costs more, and is done only at a likely one. */
 const MOST_ODD_CAP = 200;
+const LARGE_RUN = 1000;
 
-const isLikelyCap = (rows: number): boolean => rows >= 20 && (rows % 10 === 0 || rows % 25 === 0);
+export const isLikelyCap = (rows: number): boolean => rows >= 20 && (rows % 10 === 0 || rows % 25 === 0);
 const isPossibleCap = (rows: number): boolean =>
   rows <= MOST_ODD_CAP || [rows - 1, rows, rows + 1].some(isRound) || Number.isInteger(Math.log2(rows));
 
 /** Narrows the longest answer once, if nothing vouches for it. Parts that hold more show that it was cut. */
 function* narrowLongest(context: AuditContext, equals: WholeAnswer[]): Plan {
-  const { log, resolver, losses, addHeld } = context;
+  const { log, cap, resolver, losses, addHeld } = context;
   const longest = log.longest!;
   const { scope, finding } = longest;
   const splitter = resolver.splitterOf(scope);
-  const isWorthTest =
-    exactTotal(finding) === undefined ? isPossibleCap(finding.rows) : equals.length > 1 || isLikelyCap(finding.rows);
+  // A total that equals the rows is weak evidence, and in a large run a cap would have cut more answers than one.
+  const isUnproven = !cap.isDeclared && (exactTotal(finding) === undefined || log.rows < LARGE_RUN);
+  const isWorthTest = isUnproven ? isPossibleCap(finding.rows) : equals.length > 1 || isLikelyCap(finding.rows);
   // Probing proves nothing.
   if (!splitter || splitter instanceof KeywordSplitter || !isWorthTest) return;
   log.take(({ id }) => id === longest.id);
@@ -46,6 +48,7 @@ export function* auditHiddenCap(context: AuditContext): Plan {
     yield* askAgain(log.take(isEqual), context);
     return;
   }
+  if (cap.isDeclared) return;
 
   const untested = equals.filter(({ scope, total }) => !resolver.splitterOf(scope) && total?.precision !== 'exact');
   const areSeveral = untested.length >= (isRound(rows) ? 2 : 3) && isLikelyCap(rows);

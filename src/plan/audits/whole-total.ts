@@ -2,6 +2,7 @@ import { figure } from '../../model/figures.js';
 import type { QueryFinding } from '../../model/finding.js';
 import { describeSettings, type Setting } from '../../model/task.js';
 import { exactTotal } from '../cap.js';
+import { isLikelyCap } from './hidden-cap.js';
 import { times, type Plan } from '../job.js';
 import { merged, type Scope } from '../scope.js';
 import type { RangeSplitter } from '../splits/range.js';
@@ -24,6 +25,10 @@ export interface QueryGroup {
   /** Its one query was whole, so its own total has said all that an audit could. */
   isOneWholeQuery: boolean;
   hasLosses: boolean;
+  /** The query with the highest exact total, where records say which option gave them. */
+  largest?: { scope: Scope; count: number };
+  /** A locator lists the values, and the user may have meant it to match only some. */
+  mayBeSelection: boolean;
 }
 
 /** `outside` counts the site's records that the template's own range or `except` leaves out. */
@@ -62,14 +67,18 @@ export class WholeTotalAudit {
 
     const inRange = group.isOneWholeQuery ? undefined : yield* this.#ask(bounds?.whole ?? []);
     const least = leastOf(inRange);
+    const count = exactTotal(inRange);
+    if (count !== undefined && count < group.held) return yield* this.#explainSurplus(count);
     const excepted = least !== undefined && least > group.held ? yield* this.#countExcepted(least) : 0;
     if (excepted === undefined) return undefined;
-    if (least !== undefined && least > group.held + excepted) yield* this.#askChangedAgain();
+    const fallsShort = (): boolean => least !== undefined && least > group.held + excepted;
+    if (fallsShort() && group.mayBeSelection) return this.#noteSelection(least!);
+    if (fallsShort()) yield* this.#askChangedAgain();
     if (group.hasLosses) return undefined;
-    if (least !== undefined && least > group.held + excepted)
+    if (fallsShort())
       return this.#reportGap(
         bounds?.whole ?? [],
-        least,
+        least!,
         excepted,
         'The rest have a blank or unlisted value in a field that is gone through',
       );
@@ -80,6 +89,8 @@ export class WholeTotalAudit {
     const beyond = yield* this.#countBeyond([bounds.below, bounds.above], all);
     if (beyond === undefined) return agreement;
     const outside = excepted + beyond;
+    if (all > group.held + outside) yield* this.#askChangedAgain();
+    if (group.hasLosses) return undefined;
     if (all <= group.held + outside) return { outside: all - group.held };
     return this.#reportGap(
       bounds.blank,
@@ -135,6 +146,32 @@ export class WholeTotalAudit {
       this.#context,
     );
     this.#group.hasLosses = this.#context.losses.gaps.length + dispatcher.gaps.length > gaps;
+  }
+
+  /** The parts hold more than the whole counts. Options may overlap, or the site has stopped counting, or one part was not filtered. */
+  *#explainSurplus(count: number): Plan<undefined> {
+    const { cap, log, losses, resolver } = this.#context;
+    const { largest } = this.#group;
+    if (cap.limit === count) return undefined;
+    if (isLikelyCap(count) && !cap.countsPast(count)) {
+      cap.confirm(count);
+      yield* askAgain(
+        log.take(({ rows }) => rows === count),
+        this.#context,
+      );
+    } else if (largest?.count === count) {
+      const reason = `has all the site's ${figure(count)}, so its option was ignored and \`input\` fields are untrue. If it means "all", list it under \`except\` [values-differ]`;
+      losses.addGap({ query: resolver.describe(largest.scope), reason });
+    }
+    return undefined;
+  }
+
+  #noteSelection(total: number): undefined {
+    const { dispatcher } = this.#context;
+    dispatcher.warnings.add(
+      `The links that \`each\` matches hold ${figure(this.#group.held)} of the site's ${figure(total)} records.`,
+    );
+    return undefined;
   }
 
   #reportGap(range: Setting[], total: number, outside: number, cause: string): undefined {

@@ -143,7 +143,7 @@ export class Sweep implements Supply {
       Math.max(room, finding.rows) *
       (segment.scouting ? SCOUTED : ([SLIGHTLY_OVER, OVER][segment.overflows] ?? FAR_OVER));
     const { total } = finding;
-    if (!total || total.count <= finding.distinct) return guess;
+    if (!total || total.count <= Math.max(finding.distinct, this.#context.cap.longestCut)) return guess;
     return total.precision === 'exact' ? total.count : Math.max(guess, total.count);
   }
 

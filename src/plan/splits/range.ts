@@ -20,6 +20,7 @@ const MOST_STRAY_ANSWERS = 3;
 /** Each shard gets at least this many stripes, so that a crowded end of the range is shared too. */
 const STRIPES = 4;
 const WINDOWS_KEPT = 8;
+const MOST_GROWTH = 1.05;
 
 /** A window of the range that was read to its end. */
 export interface ReadWindow {
@@ -123,7 +124,9 @@ export class RangeSplitter implements Splitter, RangeState {
 
     let sweep = new Sweep(whole, span, this, this.#context);
     yield new Parallel(sweep);
-    const unchecked = this.order.direction === undefined && exactTotal(finding) === undefined;
+    const total = exactTotal(finding);
+    const unchecked =
+      total === undefined ? this.order.direction === undefined : this.#mayStopCounting(total, tally.held);
     const suspect = unchecked || sweep.doubt !== undefined || shortfall(finding, tally) !== undefined;
     if (sweep.skipped && suspect && !this.ignored && !tally.enough) {
       // The site may sort its rows only after it has cut them, so what the order vouched for is asked outright.
@@ -140,6 +143,12 @@ export class RangeSplitter implements Splitter, RangeState {
     this.areEndsProven ||= exactTotal(finding) === tally.held && tally.held > (finding?.distinct ?? 0);
     // A shortfall of the whole says more than one of a window within it.
     return shortfall(finding, tally) && !sweep.abandoned ? undefined : sweep.doubt;
+  }
+
+  /** A total that the parts pass by more than a register grows, or that is only the cap, has checked nothing. */
+  #mayStopCounting(total: number, held: number): boolean {
+    const { cap } = this.#context;
+    return held > total * MOST_GROWTH || total <= Math.max(cap.longestCut, cap.limit ?? 0);
   }
 
   #keepWindow(scope: Scope, span: Span, rows: Sighting[]): void {

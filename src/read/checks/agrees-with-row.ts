@@ -1,12 +1,11 @@
 import { textOf } from '../../dom/text.js';
+import type { LateFlaw } from '../../model/finding.js';
 import type { Value } from '../../model/record.js';
 import { isBlank, isFromSite } from '../fields.js';
-import type { Doubt } from './check.js';
+import { describeDoubt, type Doubt } from './check.js';
 import type { SeenDetail } from './seen.js';
 
 const check = 'agrees-with-row';
-/** Once this many pages have all shown their row's key, one that does not is some other record's. */
-const SURE_OF_KEY = 4;
 /** A shorter key is found on any page. */
 const SHORTEST_KEY = 3;
 
@@ -14,7 +13,7 @@ const squeezed = (value: Value | undefined): string =>
   (typeof value === 'string' ? value : JSON.stringify(value)).toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '');
 
 /** For each field that the row and its page both show, whether they agree. A row may cut a long text short. */
-export function compareWithRow({ current, known, template }: SeenDetail): [field: string, agrees: boolean][] {
+function compareWithRow({ current, known, template }: SeenDetail): [field: string, agrees: boolean][] {
   const { fields } = template.details[current.level]!;
   return Object.entries(current.fields).flatMap(([name, value]): [string, boolean][] => {
     if (isBlank(value) || isBlank(known[name]) || !isFromSite(fields[name]!)) return [];
@@ -26,13 +25,16 @@ export function compareWithRow({ current, known, template }: SeenDetail): [field
 }
 
 /** Whether the page's text holds the row's key. Undefined if that would tell nothing. */
-export function showsKey({ current, known, template, habits }: SeenDetail): boolean | undefined {
+function showsKey({ current, known, template, habits }: SeenDetail): boolean | undefined {
   const parts = template.results!.key.flatMap((name) => (isBlank(known[name]) ? [] : squeezed(known[name])));
   const telling = parts.filter(({ length }) => length >= SHORTEST_KEY);
-  if (telling.length === 0 || habits.details[current.level]!.showedKey < 0) return undefined;
+  if (telling.length === 0 || habits.details[current.level]!.showsKey.isRuledOut) return undefined;
   const text = squeezed(textOf(current.page.dom.root, true));
   return telling.every((part) => text.includes(part));
 }
+
+const lacksKey = (url: string, key: string[]): string =>
+  `${url} does not show its row's ${key.join(' and ')}, as the other records' pages do`;
 
 /** A detail page must be that of its row. */
 export function agreesWithRow(seen: SeenDetail): Doubt | undefined {
@@ -51,7 +53,20 @@ export function agreesWithRow(seen: SeenDetail): Doubt | undefined {
     const isOtherRecord = key.includes(field) && !isContained && profile.agrees.has(field);
     return { check, message, ifRepeated: isOtherRecord ? 'gap' : 'accept' };
   }
-  if (profile.showedKey <= 0 || showsKey(seen) !== false) return undefined;
-  const message = `${url} does not show its row's ${key.join(' and ')}, as the other records' pages do`;
-  return { check, message, ifRepeated: profile.showedKey >= SURE_OF_KEY ? 'gap' : 'accept' };
+  if (!profile.showsKey.hasBeenSeen || showsKey(seen) !== false) return undefined;
+  return { check, message: lacksKey(url, key), ifRepeated: profile.showsKey.isUsual ? 'gap' : 'accept' };
+}
+
+/** Takes in a believed page. Gives a flaw for an earlier one that lacked its key, once that is known to be odd. */
+export function learnAgreement(seen: SeenDetail, rowId: string | undefined): LateFlaw[] {
+  const { current, template, habits } = seen;
+  const profile = habits.details[current.level]!;
+  for (const [name, agrees] of compareWithRow(seen))
+    profile.agrees.set(name, agrees && profile.agrees.get(name) !== false);
+  const hasKey = showsKey(seen);
+  if (hasKey) return profile.showsKey.noteHaving();
+  const { url } = current.page.dom;
+  const flaw = `detail page: ${describeDoubt({ check, message: lacksKey(url, template.results!.key) })}`;
+  if (hasKey === false) profile.showsKey.noteLacking(rowId ?? url, { rowId, flaw });
+  return [];
 }

@@ -2,11 +2,14 @@ import type { Element } from 'domhandler';
 import { fold } from '../../dom/text.js';
 import { lineage, walk } from '../../dom/tree.js';
 import type { DetailPage } from '../detail.js';
+import { Trait } from './trait.js';
 
 /** The layout is learned from this many pages. */
 const SAMPLED_PAGES = 20;
 /** A mark belongs to the layout if this share of the sampled pages has it. */
 const USUAL = 0.8;
+/** Once this many pages have shown their row's key, one that does not is some other record's. */
+const SURE_OF_KEY = 4;
 const LONGEST_CAPTION = 40;
 /** The surroundings of a value reach out until they hold this many marks, and never take in the site's whole frame. */
 const NEARBY_MARKS = { least: 6, most: 60 };
@@ -21,8 +24,9 @@ export interface DetailProfile {
   marks: Map<string, number>;
   /** For each field that the row shows too, whether the two have always agreed. */
   agrees: Map<string, boolean>;
-  /** How many showed their row's key somewhere; -Infinity once one has not. */
-  showedKey: number;
+  /** Their text holds their row's key. */
+  showsKey: Trait;
+  closingTags: Trait;
   /** A page has shown the `signedIn` sign. */
   showsSignedIn?: boolean;
   /** How many pages had none of the fields before any had one. */
@@ -37,7 +41,8 @@ export function newDetailProfile(): DetailProfile {
     filled: new Map(),
     marks: new Map(),
     agrees: new Map(),
-    showedKey: 0,
+    showsKey: new Trait(SURE_OF_KEY),
+    closingTags: new Trait(1),
     barePages: 0,
     unconfirmed: [],
   };

@@ -1,5 +1,6 @@
 import type { Template } from '../../template/template.js';
 import { newDetailProfile, type DetailProfile } from './detail-profile.js';
+import { Trait } from './trait.js';
 
 /** The form fields that pages of results have been seen to keep, and those that they come back without. */
 export interface FormHabits {
@@ -11,8 +12,7 @@ export interface FormHabits {
 export interface FileProfile {
   binaries: number;
   texts: number;
-  /** PDFs that end in their end mark. */
-  endedPdfs: number;
+  pdfEndMark: Trait;
 }
 
 /** What the believed pages of one site have shown to be normal there. The checks compare each new page with it. */
@@ -25,12 +25,17 @@ export interface SiteHabits {
   printsWithout: Map<string, string>;
   firstPages: FormHabits;
   laterPages: FormHabits;
+  /** The first pages of the latest searches, and how often two searches have rightly given the same. */
+  recentAnswers: { search: string; answer: string }[];
+  twinAnswers: number;
   /** A search has changed the rows without any request. */
   filtersInPage: boolean;
   /** Replies that read like an error, and are how the site says that nothing matches. */
   emptyReplies: Set<string>;
-  /** For results and for each level of detail, whether the markup ends in closing tags. */
-  closesMarkup: Map<string, boolean>;
+  /** Of pages of results. */
+  closingTags: Trait;
+  /** The flaws about missing columns that asking again has not mended. */
+  missingColumns: Set<string>;
 
   /** The template's `pages` has matched a control. */
   hasPager: boolean;
@@ -38,13 +43,15 @@ export interface SiteHabits {
   longestPage: number;
   /** The lengths of pages that were followed by more rows. */
   fullPages: Set<number>;
+  /** The lengths of first pages that looked full, and had no pager when asked for again. */
+  onlyPages: Set<number>;
   /** By its length, how often a last page with a live Next has proved to be the last. */
   confirmedEnds: Map<number, number>;
   /** The lowest total above 0 that a page has stated, and the most rows that a query has had with none. */
   lowestTotal: number;
   mostRowsWithoutTotal: number;
-  /** Fields that only number the rows of a list. */
-  rankFields: Set<string>;
+  /** Fields that depend on the query as well as the record: ranks, scores and extracts. */
+  unsteadyFields: Set<string>;
 
   /** The kinds of request, among those that pages make, that have worked; have failed once; and never work. */
   requests: Record<'working' | 'suspect' | 'needless', Set<string>>;
@@ -59,6 +66,8 @@ export interface SiteHabits {
   clicksNeedingSearch: number;
 }
 
+export const newFileProfile = (): FileProfile => ({ binaries: 0, texts: 0, pdfEndMark: new Trait(1) });
+
 export function newHabits({ details }: Template): SiteHabits {
   return {
     hasFilledForm: false,
@@ -66,16 +75,20 @@ export function newHabits({ details }: Template): SiteHabits {
     printsWithout: new Map(),
     firstPages: { kept: new Set(), reset: new Set() },
     laterPages: { kept: new Set(), reset: new Set() },
+    recentAnswers: [],
+    twinAnswers: 0,
     filtersInPage: false,
     emptyReplies: new Set(),
-    closesMarkup: new Map(),
+    closingTags: new Trait(1),
+    missingColumns: new Set(),
     hasPager: false,
     longestPage: 0,
     fullPages: new Set(),
+    onlyPages: new Set(),
     confirmedEnds: new Map(),
     lowestTotal: Infinity,
     mostRowsWithoutTotal: 0,
-    rankFields: new Set(),
+    unsteadyFields: new Set(),
     requests: { working: new Set(), suspect: new Set(), needless: new Set() },
     details: details.map(() => newDetailProfile()),
     files: new Map(),

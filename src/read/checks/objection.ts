@@ -1,3 +1,4 @@
+import { textOf } from '../../dom/text.js';
 import type { Turn } from '../pager.js';
 import type { ResultPage } from '../results.js';
 import type { DeadTurn } from './past-the-end.js';
@@ -19,6 +20,7 @@ export function objectionToEnd({ led, to, number, by, isStillLive, lastPageWasSh
   if (by?.isAmbiguous && !by.grows && led === 'no new rows')
     return '`pages` matches controls that lead to different pages, and the one clicked led back. Name only the one that leads on';
   if (lastPageWasShort) return undefined;
+  if (by && /^\d+$/.test(textOf(by.element))) return `the pager offers a page ${number}, which brings no new rows`;
   if (errorReply) return `on the way to page ${number}, ${errorReply.url} answered ${errorReply.body}`;
   const isFruitless = by?.grows === true && isStillLive && exchanges.length > 0;
   return isFruitless

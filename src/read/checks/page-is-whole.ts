@@ -1,15 +1,24 @@
+import type { LateFlaw } from '../../model/finding.js';
 import type { Page } from '../../model/page.js';
-import type { Doubt } from './check.js';
-import type { SiteHabits } from './habits.js';
+import { describeDoubt, type Doubt } from './check.js';
+import type { Trait } from './trait.js';
 
-/** Markup that never closes was cut short, unless all pages of its kind are written so. `kind` names that kind. */
-export function pageIsWhole(page: Page, kind: string, habits: SiteHabits): Doubt | undefined {
-  const usuallyCloses = habits.closesMarkup.get(kind);
-  if (page.hasClosingTags !== false || usuallyCloses === false) return undefined;
-  const message = `${page.dom.url} breaks off before its closing tags`;
-  return { check: 'page-is-whole', message, ifRepeated: usuallyCloses ? 'gap' : 'accept' };
+const breaksOff = ({ dom }: Page): Omit<Doubt, 'ifRepeated'> => ({
+  check: 'page-is-whole',
+  message: `${dom.url} breaks off before its closing tags`,
+});
+
+/** Markup that never closes was cut short, unless all pages of its kind are written so. */
+export function pageIsWhole(page: Page, closingTags: Trait): Doubt | undefined {
+  if (page.hasClosingTags !== false) return undefined;
+  if (closingTags.isUsual) return { ...breaksOff(page), ifRepeated: 'gap' };
+  return closingTags.hasBeenLacked ? undefined : { ...breaksOff(page), ifRepeated: 'accept' };
 }
 
-export function learnClosingTags(page: Page, kind: string, habits: SiteHabits): void {
-  if (page.hasClosingTags !== undefined) habits.closesMarkup.set(kind, page.hasClosingTags);
+/** `name` tells the page from others of its kind. */
+export function learnClosingTags(page: Page, closingTags: Trait, name: string, rowId?: string): LateFlaw[] {
+  if (page.hasClosingTags) return closingTags.noteHaving();
+  if (page.hasClosingTags === false)
+    closingTags.noteLacking(name, { rowId, flaw: `detail page: ${describeDoubt(breaksOff(page))}` });
+  return [];
 }

@@ -49,7 +49,7 @@ function isAnotherList({ current, form, earlier, habits }: SeenResults): boolean
 /** Whether a turn of the page has led past the end of the list, so that the page holds none of the query's rows. */
 export function pastTheEnd(seen: SeenResults): DeadTurn | undefined {
   const { current, newRows, earlier } = seen;
-  if (earlier.length === 0 || current.outcome.kind === 'capped') return undefined;
+  if (earlier.length === 0) return undefined;
   if (current.rows.length === 0) return current.outcome.kind === 'empty' ? 'empty page' : 'unknown page';
   if (newRows === 0 || earlier.some(({ signature }) => signature === current.signature)) return 'no new rows';
   return isAnotherList(seen) ? 'another list' : undefined;

@@ -28,6 +28,9 @@ export interface QueryReading {
   hasRepeats: boolean;
   isCapped: boolean;
   showsCappedSign?: boolean;
+  hasClosingTags?: boolean;
+  /** It ended on a full page with no pager, which could not be asked for again by itself. */
+  needsSecondLook?: boolean;
   ending: Ending;
 }
 
@@ -57,6 +60,8 @@ interface Facts extends SeenQuery {
 }
 
 type Rule = (facts: Facts) => Verdict | undefined;
+
+const isLikelyPageSize = (rows: number): boolean => rows >= 10 && rows % 5 === 0;
 
 const WHOLE: Verdict = { kind: 'whole' };
 const ASK_AGAIN: Verdict = { kind: 'ask again' };
@@ -105,8 +110,11 @@ const totalIsStated: Rule = ({ last, previous, total, results, habits }) => {
   return isExpected ? { kind: 'gap', check: 'total-is-stated', message } : undefined;
 };
 
-const emptyAsBefore: Rule = ({ last, previous, hadRows }) =>
-  last.keys.length === 0 && hadRows && !previous ? ASK_AGAIN : undefined;
+/** "Nothing found" must come twice in a row where the last run, or the last reading, had rows. */
+const emptyIsConfirmed: Rule = ({ last, previous, hadRows, readings }) => {
+  const hadRowsBefore = previous ? previous.keys.length > 0 : hadRows;
+  return last.keys.length === 0 && hadRowsBefore && readings.length <= MOST_READINGS ? ASK_AGAIN : undefined;
+};
 
 /** A total that is round may be where the site stops counting, so then the end needs a witness too. */
 const totalIsMet: Rule = ({ last, total, least, distinct, results }) => {
@@ -140,6 +148,7 @@ const orderIsStable: Rule = ({ last, previous, least, distinct, isConfirmed, isW
 /** Where a live Next brought no more rows, a last page that is not full is the witness. Else a second reading is. */
 const endHasWitness: Rule = ({ last, previous, readings, habits, isConfirmed }) => {
   const { ending, pages } = last;
+  if (ending.kind === 'no pager' && last.needsSecondLook && !previous?.needsSecondLook) return ASK_AGAIN;
   if (ending.kind === 'no pager' || ending.kind === 'total met' || ending.kind === 'stopped') return undefined;
   const objection = 'objection' in ending ? ending.objection : undefined;
   const length = pages.at(-1)!.newRows;
@@ -154,7 +163,7 @@ const RULES: Rule[] = [
   isCapped,
   pagerIsNamed,
   totalIsStated,
-  emptyAsBefore,
+  emptyIsConfirmed,
   totalIsMet,
   rowsReachTotal,
   orderIsStable,
@@ -190,6 +199,7 @@ export function learnFromQuery({ readings, habits }: SeenQuery): void {
   const length = last.pages.at(-1)?.newRows ?? 0;
   const hadLiveNext = last.ending.kind !== 'no pager' && last.ending.kind !== 'total met';
   if (hadLiveNext) habits.confirmedEnds.set(length, (habits.confirmedEnds.get(length) ?? 0) + 1);
+  if (last.needsSecondLook && last.pages.length === 1) habits.onlyPages.add(length);
   if (!totalOf(last)) habits.mostRowsWithoutTotal = Math.max(habits.mostRowsWithoutTotal, last.keys.length);
 }
 
@@ -197,6 +207,14 @@ export function learnFromQuery({ readings, habits }: SeenQuery): void {
 export function reachesCap(rows: number, total: Total | null, cap: number): boolean {
   if (rows >= cap) return true;
   return total?.precision === 'over' ? total.count >= cap : (exactCount(total) ?? 0) > cap;
+}
+
+/** Whether a list that shows no pager ends on a page that is full, or may be, with no total to say that it ends there. */
+export function mayLackPager(reading: QueryReading, habits: SiteHabits): boolean {
+  const rows = reading.pages.at(-1)!.newRows;
+  if (reading.isCapped || exactCount(totalOf(reading)) !== undefined) return false;
+  if (habits.fullPages.size > 0) return habits.fullPages.has(rows);
+  return rows === habits.longestPage && isLikelyPageSize(rows) && !habits.onlyPages.has(rows);
 }
 
 /** Once the rows meet the total, whether a live Next is still worth a click. It is unless the site is known to leave it on. */

@@ -39,6 +39,8 @@ export interface SeenResults {
   form: ShownSetting[];
   /** Set on a query's first page. */
   submission?: Submission;
+  /** Set on the first page of a query that is no part of another: its settings, as text. */
+  search?: string;
   /** The pages of this reading that came before it. */
   earlier: TakenPage[];
   habits: SiteHabits;

@@ -6,8 +6,14 @@ import type { SeenResults } from './seen.js';
 
 export const SUBMIT_WAS_SENT = 'submit-was-sent';
 
+const RECENT_ANSWERS = 8;
+/** After this many, a site is taken to give different searches the same rows. */
+const MOST_TWIN_ANSWERS = 3;
+
+const answerOf = ({ signature, total }: ResultPage): string => `${signature} ${total?.count}`;
+
 export function showsSameAnswer(before: ResultPage | undefined, after: ResultPage): boolean {
-  return before?.signature === after.signature && before.total?.count === after.total?.count;
+  return before !== undefined && answerOf(before) === answerOf(after);
 }
 
 /** A submit that changed the fields, sent no request and changed no row was not sent. */
@@ -40,4 +46,25 @@ export function answerIsNew({ current, submission, habits }: SeenResults): Doubt
   return isSuspect
     ? { check, message: 'the page shows the rows that it showed before the search', ifRepeated: 'accept' }
     : undefined;
+}
+
+function repeatsRecentAnswer({ current, search, habits }: SeenResults): boolean {
+  if (search === undefined || current.rows.length === 0) return false;
+  const twins = habits.recentAnswers.filter(({ answer }) => answer === answerOf(current));
+  return twins.length > 0 && twins.every((twin) => twin.search !== search);
+}
+
+/** A site that keeps the search in the cookie, or behind a cache, may answer with the rows of the search before. */
+export function answerIsOwn(seen: SeenResults): Doubt | undefined {
+  if (seen.habits.twinAnswers >= MOST_TWIN_ANSWERS || !repeatsRecentAnswer(seen)) return undefined;
+  const isVouchedFor = seen.form.length > 0 && seen.form.every(({ state }) => state === 'kept');
+  const message = 'the page shows the rows of an earlier search';
+  return isVouchedFor ? undefined : { check: 'answer-is-new', message, ifRepeated: 'accept' };
+}
+
+export function learnAnswer(seen: SeenResults): void {
+  const { current, search, habits } = seen;
+  if (search === undefined || current.rows.length === 0) return;
+  if (repeatsRecentAnswer(seen)) habits.twinAnswers++;
+  habits.recentAnswers = [{ search, answer: answerOf(current) }, ...habits.recentAnswers].slice(0, RECENT_ANSWERS);
 }
