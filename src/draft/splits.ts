@@ -102,8 +102,8 @@ export async function cover(
   const isFree = ({ name }: Named): boolean => !sets(coverage.moves, name);
   const statesCap = prober.probes.some(({ cap, outcome }) => cap !== undefined || outcome === 'capped');
   const endsRound = !statesCap && rowsToEnd > 0 && (rowsToEnd % 20 === 0 || rowsToEnd % 25 === 0);
-  const endsShort = !statesCap && rowsToEnd > 0 && (hit.size ?? 0) > rowsToEnd;
-  const isLikelyCap = statesCap || endsShort || (endsRound && rowsToEnd % 50 === 0);
+  const endsOnPartPage = !statesCap && rowsToEnd > 0 && (hit.size ?? 0) > rowsToEnd;
+  const isLikelyCap = statesCap || endsOnPartPage || (endsRound && rowsToEnd % 50 === 0);
   const isLarge = (hit.size ?? (rowsToEnd || Infinity)) >= LARGE;
 
   const ranges = form.ranges
@@ -124,6 +124,7 @@ export async function cover(
     coverage.reserves.push(await splitByText(prober, opening, box, reader));
   // A wrong cap costs a few queries if there is a split, and makes a false gap if there is none.
   const canNarrow = hasRange || coverage.reserves.length > 0;
-  if (canNarrow ? endsRound || endsShort : endsRound && isLikelyCap && !hit.isCounted) coverage.hiddenCap = rowsToEnd;
+  if (canNarrow ? endsRound || endsOnPartPage : endsRound && isLikelyCap && !hit.isCounted)
+    coverage.hiddenCap = rowsToEnd;
   return coverage;
 }

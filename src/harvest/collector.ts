@@ -1,11 +1,11 @@
 import { hash } from 'node:crypto';
 import type { Sighting } from '../model/finding.js';
 import type { Page } from '../model/page.js';
-import type { Fields, HarvestedRecord } from '../model/record.js';
+import { recordKey, type Fields, type HarvestedRecord } from '../model/record.js';
 import type { QueryTask, RecordTask, RowData, Setting } from '../model/task.js';
 import { fieldContext } from '../read/context.js';
 import { isFromSite, readFields } from '../read/fields.js';
-import type { IdentifiedRow } from '../read/identity.js';
+import { numberedId, type IdentifiedRow } from '../read/identity.js';
 import type { PlacedRow } from '../read/new-rows.js';
 import { addressesNameRecords, comparableFields, extractFields, rankFields, rowData } from '../read/row-data.js';
 import { finishRecord, isKept } from './finish-record.js';
@@ -39,6 +39,8 @@ export class RecordCollector {
   /** The key of each row that has been dealt with. Until its details are read, a row that shows no key goes by its id. */
   readonly #keys = new Map<string, string>();
   /** What the planner needs of each record. */
+  /** The numbered keys of records that equal an earlier one. */
+  readonly #twins = new Set<string>();
   readonly #sighted = new Map<string, Fields>();
   #reading = {
     offset: 0,
@@ -65,6 +67,11 @@ export class RecordCollector {
   /** These records, in the order first seen. Only splits need them. */
   sightings(keys: Set<string>): Sighting[] {
     return [...this.#sighted].flatMap(([key, fields]) => (keys.has(key) ? { key, fields } : []));
+  }
+
+  /** The keys of twins that may only be one row that moved between pages: those that the last reading lacks, or all. */
+  falseTwins(isUnstable: boolean): string[] {
+    return [...this.#twins].filter((key) => isUnstable || !this.#reading.keys.has(key));
   }
 
   beginReading(): void {
@@ -144,12 +151,15 @@ export class RecordCollector {
     const id = secrets.redact(row.id);
     outbox.warnings.push(...row.warnings);
     if (row.showsKey) return { row, at, data, id, isLasting: true };
-    const { copies } = this.#reading;
-    const copy = copies.get(id) ?? 0;
-    copies.set(id, copy + 1);
     const hasAddress = row.linkUrl !== undefined || row.files.some(({ url }) => url);
     const buildsAddress = template.details[0] !== undefined && 'url' in template.details[0];
-    return { row, at, data, id: `${id} ${copy}`, isLasting: hasAddress || buildsAddress };
+    const isLasting = hasAddress || buildsAddress;
+    // Rows that lead to one page have one key, so the second is a repeat and no twin.
+    const isOneRecord = isLasting && template.results!.key.length > 0;
+    const { copies } = this.#reading;
+    const copy = isOneRecord ? 0 : (copies.get(id) ?? 0);
+    copies.set(id, copy + 1);
+    return { row, at, data, id: numberedId(id, copy), isLasting };
   }
 
   /** Whether the run has yet to hear of a row: it is new, or it differs from an earlier row of this reading that has its key. */
@@ -213,6 +223,8 @@ export class RecordCollector {
     const assembled = await (isTest ? readTestingAddresses(scope, start) : new RecordBuilder(scope, start).build());
     if (!assembled.hasFailed) habits.recordsInSession++;
     const record = finishRecord(scope, assembled, this.#reading.keys);
+    const isTwin = scope.template.results!.key.length === 0 && record.key !== recordKey(record.fields, []);
+    if (isTwin) this.#twins.add(record.key);
     this.#note(id, record.key, record.fields);
     return { ...record, rowId, comparable: this.#comparable(row) };
   }

@@ -1,3 +1,4 @@
+import { exactCount } from '../model/finding.js';
 import { NonRetryableError, StaleSessionError } from '../model/errors.js';
 import type { QueryTask } from '../model/task.js';
 import { doubtsOf, type Doubt } from '../read/checks/check.js';
@@ -12,7 +13,7 @@ import {
   type QueryReading,
 } from '../read/checks/query.js';
 import { RESULT_CHECKS, learnFromResults } from '../read/checks/results-page.js';
-import { endsShort, exactCount, type SeenResults } from '../read/checks/seen.js';
+import { endsOnPartPage, type SeenResults } from '../read/checks/seen.js';
 import { SUBMIT_WAS_SENT, showsSameAnswer } from '../read/checks/submit-took-effect.js';
 import { contrastingSettings, readFormState } from '../read/form-state.js';
 import { GridCount } from '../read/grid-count.js';
@@ -45,7 +46,7 @@ export interface QueryWork {
 /** One pass through a query's pages. Each is asked for, read and judged before its rows are taken. */
 export class ListPass {
   readonly #work: QueryWork;
-  readonly #isRepeat: boolean;
+  readonly #isRereading: boolean;
   readonly #newRows = new NewRows();
   readonly #gridCount = new GridCount();
   readonly #distinct = new Set<string>();
@@ -55,18 +56,18 @@ export class ListPass {
     keys: [],
     hasRepeats: false,
     isCapped: false,
-    ending: { kind: 'no pager' },
+    ending: { kind: 'no more pages' },
   };
 
-  constructor(work: QueryWork, isRepeat: boolean) {
+  constructor(work: QueryWork, isRereading: boolean) {
     this.#work = work;
-    this.#isRepeat = isRepeat;
+    this.#isRereading = isRereading;
   }
 
   async read(): Promise<QueryReading> {
     const { scope, list, collector, retries } = this.#work;
     collector.beginReading();
-    const first = await list.open(retries.isFresh || this.#isRepeat);
+    const first = await list.open(retries.isFresh || this.#isRereading);
     if (first.outcome.kind === 'unknown') throw await unknownPageError(scope, first.page);
     if (first.outcome.kind === 'single hit') return this.#readSingleHit(first, first.outcome.level);
     this.#reading.ending = await this.#readFrom(first);
@@ -161,7 +162,9 @@ export class ListPass {
     if (list.lastTurn) scope.habits.hasPager = true;
     this.#gridCount.add(current, list.hasGrown);
     const known = this.#distinct.size;
-    for (const key of await collector.take(rows, page)) {
+    const keys = await collector.take(rows, page);
+    if (keys.some((key) => this.#distinct.has(key))) reading.hasRepeatsAcrossPages = true;
+    for (const key of keys) {
       reading.keys.push(key);
       this.#distinct.add(key);
     }
@@ -180,7 +183,7 @@ export class ListPass {
     const { scope, task, list } = this.#work;
     const { habits, template } = scope;
     const { pages, keys, isCapped } = this.#reading;
-    if (current.rows.length === 0) return { kind: 'no pager' };
+    if (current.rows.length === 0) return { kind: 'no more pages' };
     const count = exactCount(totalOf(this.#reading));
     const isTotalMet = count === this.#distinct.size;
     if (task.isAudit) return { kind: isTotalMet ? 'total met' : 'stopped' };
@@ -191,7 +194,7 @@ export class ListPass {
     if (isCapped && task.whenCapped === 'stop') {
       const hasAllThatIsGiven =
         keys.length >= (task.cap ?? template.results!.cap ?? Infinity) || template.pages.kind === 'none';
-      return { kind: hasAllThatIsGiven ? 'no pager' : 'stopped' };
+      return { kind: hasAllThatIsGiven ? 'no more pages' : 'stopped' };
     }
     if (this.#pagesOfRepeats >= MOST_PAGES_OF_REPEATS) return { kind: 'no new rows' };
     if (pages.length >= MOST_PAGES) throw new NonRetryableError(`the pager has not ended after ${MOST_PAGES} pages`);
@@ -201,19 +204,20 @@ export class ListPass {
   #endAtCappedSign(): Ending {
     this.#reading.showsCappedSign = true;
     this.#reading.isCapped = true;
-    return { kind: 'no pager' };
+    return { kind: 'no more pages' };
   }
 
   async #endAt(led: DeadTurn, to: ResultPage): Promise<Ending> {
     const { scope, list } = this.#work;
     const { pages } = this.#reading;
     // An app that has all its rows in one response turns its pages without asking for another.
-    if (scope.template.results!.response !== undefined && to.page.exchanges.length === 0) return { kind: 'no pager' };
+    if (scope.template.results!.response !== undefined && to.page.exchanges.length === 0)
+      return { kind: 'no more pages' };
     const number = pages.length + 1;
     const isStillLive = list.findTurn() !== undefined;
-    const lastPageWasShort = endsShort(pages, scope.habits);
+    const lastPageWasShort = endsOnPartPage(pages, scope.habits);
     const objection = objectionToEnd({ led, to, number, by: list.lastTurn, isStillLive, lastPageWasShort });
-    if (objection || led !== 'empty page' || !isStillLive || !this.#isRepeat) return { kind: led, objection };
+    if (objection || led !== 'empty page' || !isStillLive || !this.#isRereading) return { kind: led, objection };
 
     const beyond = await list.next();
     const hasRowsBeyond = beyond !== undefined && this.#hasRowsOfQuery(beyond);
@@ -226,9 +230,9 @@ export class ListPass {
     const pick = (results: ResultPage): ReturnType<typeof unnamedTurn> =>
       unnamedTurn(scope.template.pages, results, scope.habits.hasPager);
     const turn = pick(list.current);
-    if (!turn || this.#reading.isCapped) return { kind: 'no pager' };
+    if (!turn || this.#reading.isCapped) return { kind: 'no more pages' };
     const pages = turn.describe();
-    return this.#hasRowsOfQuery(await list.turnBy(pick)) ? { kind: 'unnamed pager', pages } : { kind: 'no pager' };
+    return this.#hasRowsOfQuery(await list.turnBy(pick)) ? { kind: 'unnamed pager', pages } : { kind: 'no more pages' };
   }
 
   #hasRowsOfQuery(results: ResultPage): boolean {

@@ -21,15 +21,17 @@ export class Outbox {
     for (const exchange of exchanges) this.#captureReply(exchange, fetchedAt);
   }
 
-  async send({ records = [], deferred = [] }: Partial<Pick<Batch, 'records' | 'deferred'>> = {}): Promise<void> {
+  async send({ records = [], deferred = [], withdrawn = [] }: Partial<Batch> = {}): Promise<void> {
     const captures = this.#captures.splice(0);
     const notes = {
       warnings: [...new Set(this.warnings.splice(0))],
       skipped: this.skipped.splice(0),
       lateFlaws: this.lateFlaws.splice(0),
     };
-    const isEmpty = [records, deferred, captures, ...Object.values(notes)].every(({ length }) => length === 0);
-    if (!isEmpty) await this.#context.deliver({ records, deferred, captures, ...notes });
+    const isEmpty = [records, deferred, withdrawn, captures, ...Object.values(notes)].every(
+      ({ length }) => length === 0,
+    );
+    if (!isEmpty) await this.#context.deliver({ records, deferred, withdrawn, captures, ...notes });
   }
 
   #captureReply({ request, status, headers, body }: Exchange, at: string): void {

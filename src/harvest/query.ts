@@ -33,8 +33,8 @@ function findingOf(
   end: QueryFinding['end'],
 ): QueryFinding {
   const last = readings.at(-1)!;
-  const keys = keysOf(readings);
-  const isCutOff = end === 'short' && last.ending.kind === 'no pager' && !scope.template.results!.export;
+  const keys = keysOf(readings, scope.template.results!);
+  const isCutOff = end === 'short' && last.ending.kind === 'no more pages' && !scope.template.results!.export;
   return {
     kind: 'query',
     end,
@@ -45,6 +45,7 @@ function findingOf(
     seen: collector.sightings(keys),
     distinct: keys.size,
     showsCappedSign: last.showsCappedSign || undefined,
+    hasRepeatsAcrossPages: last.hasRepeatsAcrossPages,
     hasClosingTags: last.hasClosingTags,
     signature: last.pages[0]?.signature,
     unusedPager: isCutOff ? detectTurn(list.current)?.describe() : undefined,
@@ -72,6 +73,8 @@ export async function harvestQuery(taskScope: TaskScope, task: QueryTask): Promi
     const verdict = judgeQuery(seen);
     if (verdict.kind === 'gap') throw new NonRetryableError(describeDoubt(verdict));
     if (verdict.kind === 'whole') learnFromQuery(seen);
-    if (verdict.kind !== 'ask again') return findingOf(work, readings, verdict.kind);
+    if (verdict.kind === 'ask again') continue;
+    await scope.outbox.send({ withdrawn: collector.falseTwins(verdict.kind === 'unstable') });
+    return findingOf(work, readings, verdict.kind);
   }
 }

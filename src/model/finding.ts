@@ -55,6 +55,8 @@ export interface QueryFinding {
   showsCappedSign?: boolean;
   /** Equal for two queries whose first pages show the same rows. */
   signature?: string;
+  /** A key came on two different pages. */
+  hasRepeatsAcrossPages?: boolean;
   /** Whether its pages with rows end in closing tags. Unset where that cannot be told. */
   hasClosingTags?: boolean;
   /** On a query that ended short: how the template could name the pager that its last page has. */
@@ -153,8 +155,13 @@ export interface Batch {
   records: HarvestedRecord[];
   /** Rows whose details and files are left to tasks of their own. */
   deferred?: RecordTask[];
+  /** The keys of records that this task has delivered, and that have turned out not to exist. */
+  withdrawn?: string[];
   lateFlaws?: LateFlaw[];
   warnings?: string[];
   skipped?: Skip[];
   captures?: Capture[];
 }
+
+export const exactCount = (total: Total | null | undefined): number | undefined =>
+  total?.precision === 'exact' ? total.count : undefined;

@@ -1,8 +1,8 @@
-import { isRound, type QueryFinding } from '../model/finding.js';
+import { exactCount, isRound, type QueryFinding } from '../model/finding.js';
 import type { Results } from '../template/template.js';
 
 export function exactTotal(finding: QueryFinding | undefined): number | undefined {
-  return finding?.total?.precision === 'exact' ? finding.total.count : undefined;
+  return exactCount(finding?.total);
 }
 
 /** What the template says and the findings show about how many rows one query can give. */

@@ -15,6 +15,9 @@ import type { Shortfall } from './shortfall.js';
 import type { Answer, QueryResolver, Splitter } from './splits/splitter.js';
 import { Losses, Tally } from './tally.js';
 
+const LISTED_TWICE =
+  'A row came on two pages at each reading, and is taken to be listed twice. It may have pushed another out: a split would tell.';
+
 /** Takes one query to its end: asks it, splits it if it is capped, and checks that the parts add up. */
 export class Resolver implements QueryResolver {
   readonly splitters: Splitter[] = [];
@@ -58,6 +61,7 @@ export class Resolver implements QueryResolver {
     yield pending;
     const { task, finding } = pending;
     if (!task || finding?.kind !== 'query') {
+      // The failure is already a gap of unknown size, so no shortfall is reported on top of it.
       tally.losses.explained = Infinity;
       return undefined;
     }
@@ -171,11 +175,22 @@ export class Resolver implements QueryResolver {
   /** An answer that only looks cut is split too, if it can be: its parts will tell. */
   #weigh(answer: Answer): Answer {
     const cap = this.#cap;
-    const finding: QueryFinding = cap.clears(answer.finding) ? { ...answer.finding, end: 'whole' } : answer.finding;
+    const finding: QueryFinding = { ...answer.finding, end: this.#endOf(answer) };
     if (cap.suspects(finding) && this.splitterOf(answer.scope)) return this.suspect({ ...answer, finding });
     cap.learn(finding);
     if (finding.end === 'whole' && !cap.vouches(finding)) this.#dispatcher.unverified += 1;
     return { ...answer, finding };
+  }
+
+  #endOf({ scope, finding }: Answer): QueryFinding['end'] {
+    const { end, distinct, hasRepeatsAcrossPages } = finding;
+    if (this.#cap.clears(finding)) return 'whole';
+    const needsRepeats = end === 'whole' && hasRepeatsAcrossPages && distinct < (exactTotal(finding) ?? 0);
+    if (!needsRepeats) return end;
+    // A database can page through rows that tie in the same wrong way each time. Narrower queries have fewer pages.
+    if (this.splitterOf(scope)) return 'unstable';
+    this.#dispatcher.warnings.add(LISTED_TWICE);
+    return end;
   }
 
   settings(scope: Scope): Setting[] {

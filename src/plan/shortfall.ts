@@ -15,12 +15,13 @@ export interface Shortfall {
 export function unsplit(finding: QueryFinding): Shortfall | undefined {
   const { end, total, distinct, showsCappedSign, unusedPager } = finding;
   const exact = exactTotal(finding);
-  if (exact === distinct && distinct > 0 && !showsCappedSign) return undefined;
+  const isAllShown = exact === distinct && distinct > 0 && !showsCappedSign;
+  if (isAllShown && end !== 'unstable') return undefined;
   const missing = exact !== undefined && exact > distinct ? exact - distinct : undefined;
   const stated = total && { exact: '', over: 'over ', about: 'about ' }[total.precision] + figure(total.count);
   const shown = figure(distinct);
   if (end === 'unstable') {
-    const held = stated ? `${shown} of ${stated} were seen` : 'some may be lost';
+    const held = stated && !isAllShown ? `${shown} of ${stated} were seen` : 'some may be lost';
     return { reason: `rows change places between pages and ${held}; add a split, or sort by a unique column`, missing };
   }
   if (unusedPager)

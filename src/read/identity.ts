@@ -51,3 +51,7 @@ export function siteId(row: IdentifiedRow, { results }: Template): string {
   const shown = names.filter((name) => isFromSite(fields[name]!)).map((name) => row.fields[name]);
   return JSON.stringify(row.showsKey ? shown : [shown, row.linkUrl]);
 }
+
+/** Rows that show no key and are alike are told apart by a number, from 0. */
+export const numberedId = (id: string, copy: number): string => `${id} ${copy}`;
+export const withoutNumber = (id: string): string => id.replace(/ \d+$/, '');

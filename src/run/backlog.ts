@@ -1,5 +1,6 @@
 import type { Finding } from '../model/finding.js';
 import type { RecordTask, Task } from '../model/task.js';
+import { withoutNumber } from '../read/identity.js';
 import { NOT_SHOWN_AGAIN } from '../store/gathered.js';
 import { Ledger } from '../store/ledger.js';
 import { lastRun } from '../store/runs.js';
@@ -67,7 +68,7 @@ export class Backlog {
     const { deferred, gathered } = this.#state;
     if (finding.kind === 'failed') {
       const { rowId, row, parent } = task;
-      const key = rowId.replace(/ \d+$/, '');
+      const key = withoutNumber(rowId);
       gathered.put({ key, rowId, fields: row.fields, flaws: [finding.reason] }, { task: parent, rank: '', inputs: [] });
     }
     if (finding.kind !== 'record' || finding.hasFailed)
@@ -98,7 +99,7 @@ export class Backlog {
     return task;
   }
 
-  /** A record that changed between two queries is the same in both when they are asked again. A shared key is not. */
+  /** Asks conflicting queries again. If the record was merely edited they now agree, and if two records share a key they still differ. */
   #beginClosingPass(): void {
     const { db, conflicts, gathered, ledger } = this.#state;
     const ids = new Set(

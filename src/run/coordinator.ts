@@ -25,7 +25,7 @@ export interface Stop {
   reason?: string;
 }
 
-/** Hands tasks from the planner or frontier to a runner, and commits what comes back. It alone writes to the store. */
+/** Hands tasks from the planner or frontier to a runner, and commits what comes back. */
 export class Coordinator {
   readonly #runState: RunState;
   readonly #backlog: Backlog;
@@ -139,6 +139,7 @@ export class Coordinator {
     db.transaction(() => {
       this.#store(task, batch.records);
       this.#backlog.defer(batch.deferred ?? []);
+      for (const key of batch.withdrawn ?? []) gathered.withdraw(key, task.id);
       for (const { rowId, flaw } of batch.lateFlaws ?? []) gathered.addFlaw(rowId, flaw);
       ledger.note(batch);
     })();

@@ -101,11 +101,11 @@ function judgeRecords(
   { db, run, gathered }: RunTables,
   { template }: Prepared,
   options: RunOptions,
-  isCut: boolean,
+  hasHitLimit: boolean,
 ): { blank: string[]; unmet: string[] } {
   const history = new History(db, run);
   const fields = Object.entries(fieldsOf(template));
-  const baseline = options.accept || isCut ? undefined : history.baseline(inWindow(template, run.today));
+  const baseline = options.accept || hasHitLimit ? undefined : history.baseline(inWindow(template, run.today));
   const counts = {
     records: gathered.count,
     filled: gathered.filled(fields.map(([name]) => name)),
@@ -113,7 +113,7 @@ function judgeRecords(
     blanked: baseline ? history.blanked(fields.flatMap(([name, { optional }]) => (optional ? [] : name))) : new Map(),
   };
   const blank = [...blankFields(template, counts), ...blankNestedFields(template, () => gathered.sorted())];
-  if (isCut) return { blank, unmet: [] };
+  if (hasHitLimit) return { blank, unmet: [] };
   return {
     blank,
     unmet: [...unmetExpectations(template, counts), ...(blank.length > 0 ? [] : lossesSinceLastRun(template, counts))],
@@ -123,12 +123,14 @@ function judgeRecords(
 /** Where the records go: the outputs on exit 0, files beside them on exit 3, 4 and 5, and stdout always. */
 function destinations(
   { status }: Summary,
-  isCut: boolean,
+  hasHitLimit: boolean,
   { targets }: Prepared,
   { out, shard }: RunOptions,
 ): string[] {
   // A part of the records must not replace the whole.
-  const wanted = out ? targets : isCut ? [STDOUT] : shard ? [] : targets;
+  let wanted = targets;
+  if (!out && shard) wanted = [];
+  if (!out && hasHitLimit) wanted = [STDOUT];
   if (EXIT_CODES[status] === 0) return wanted;
   const keepsPartial = status !== 'failed' && status !== 'interrupted';
   return [
@@ -147,20 +149,20 @@ export async function finish(
   const { db, run, ledger, gathered } = tables;
   const { template } = prepared;
   const { stop, account } = outcome;
-  const isCut = stop?.status === 'limited';
+  const hasHitLimit = stop?.status === 'limited';
   const isOpen = leavesUnfinished(stop);
   // A limit that was not reached has made no difference, so the run is judged and kept like any other.
-  if (options.limit && !isCut && !isOpen) moveRun(db, run, run.scope.replace(` ${LIMITED}`, ''));
+  if (options.limit && !hasHitLimit && !isOpen) moveRun(db, run, run.scope.replace(` ${LIMITED}`, ''));
   const history = new History(db, run);
   const window = inWindow(template, run.today);
 
   // A shard holds only part of the records, so they are judged when the shards are merged.
-  const isJudged = (!stop || isCut) && !options.shard;
-  const judged = isJudged ? judgeRecords(tables, prepared, options, isCut) : { blank: [], unmet: [] };
+  const isJudged = (!stop || hasHitLimit) && !options.shard;
+  const judged = isJudged ? judgeRecords(tables, prepared, options, hasHitLimit) : { blank: [], unmet: [] };
   const unmet = [...judged.blank, ...judged.unmet];
   const gaps = gapsOf(tables, outcome, judged.blank.length > 0);
   const status = statusOf(template, stop, { ...account, gaps }, unmet);
-  const isGood = EXIT_CODES[status] === 0 && !isCut;
+  const isGood = EXIT_CODES[status] === 0 && !hasHitLimit;
   const blank = blankSummary(prepared, run.startedAt);
   const summary: Summary = {
     ...blank,
@@ -178,7 +180,7 @@ export async function finish(
     gaps,
     warnings: [...account.warnings, ...ledger.warnings(), ...(judged.blank.length > 0 ? missingColumns(tables) : [])],
     skipped: ledger.skipped(),
-    changes: isOpen || isCut ? blank.changes : history.compare(status === 'complete' ? window : undefined),
+    changes: isOpen || hasHitLimit ? blank.changes : history.compare(status === 'complete' ? window : undefined),
     shortCuts: outcome.shortCuts,
   };
 
@@ -190,7 +192,7 @@ export async function finish(
     captures: () => ledger.captures(),
     warn: (message) => summary.warnings.includes(message) || summary.warnings.push(message),
   };
-  const targets = destinations(summary, isCut, prepared, options);
+  const targets = destinations(summary, hasHitLimit, prepared, options);
   await writeTargets(table, targets, options.stdout);
   if (EXIT_CODES[status] === 0) for (const path of targets.filter(isFile)) await rm(partialOf(path), { force: true });
   summary.outputs = targets.map(shown);

@@ -118,6 +118,12 @@ export class Gathered {
     return undefined;
   }
 
+  /** Removes a record, unless it came from another task. */
+  withdraw(key: string, task: string): void {
+    const old = this.#find.get(this.#run, key);
+    if (old?.task === task) this.count -= this.#statements.remove.run(old.id).changes;
+  }
+
   /** Adds a flaw to the record with this row id or key. */
   addFlaw(rowId: string, flaw: string): void {
     for (const column of ['key', 'row_id']) {

@@ -3,7 +3,7 @@ import { newHabits } from '../../src/read/checks/habits.js';
 import { judgeQuery, mayLackPager, reachesCap } from '../../src/read/checks/query.js';
 
 /** Each page is a string, with one character for each row. `total` may differ from page to page. */
-function reading(pages, { total = null, precision = 'exact', ending = 'no pager', objection, ...more } = {}) {
+function reading(pages, { total = null, precision = 'exact', ending = 'no more pages', objection, ...more } = {}) {
   const keys = pages.flatMap((page) => page.split(''));
   const totalOn = (at) => (total === null ? null : { count: [total].flat()[at] ?? total, precision });
   return {
@@ -46,6 +46,12 @@ for (const [name, readings, verdict, more] of [
     'whole',
   ],
   ['rows that keep moving', [reading(['abc', 'c'], { total: 4 }), reading(['bca', 'a'], { total: 4 })], 'unstable'],
+  [
+    'with no key, readings that only together make up the total',
+    [reading(['abc', 'c'], { total: 4 }), reading(['abd'], { total: 4 })],
+    'ask again',
+    { results: { key: [] } },
+  ],
   ['a live Next after a short page', [reading(['abc', 'd'], { ending: 'empty page' })], 'whole'],
   ['a live Next after a full page', [reading(['abc'], { ending: 'empty page' })], 'ask again'],
   ['a live Next after a full page, twice', twice(reading(['abc'], { ending: 'empty page' })), 'whole'],

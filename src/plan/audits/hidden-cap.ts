@@ -13,7 +13,11 @@ const LEAST_CAP = 10;
 const MOST_ODD_CAP = 200;
 const LARGE_RUN = 1000;
 
-export const isLikelyCap = (rows: number): boolean => rows >= 20 && (rows % 10 === 0 || rows % 25 === 0);
+export function isLikelyCap(rows: number): boolean {
+  if (rows > MOST_ODD_CAP) return isRound(rows);
+  return rows >= 20 && (rows % 10 === 0 || rows % 25 === 0);
+}
+
 const isPossibleCap = (rows: number): boolean =>
   rows <= MOST_ODD_CAP || [rows - 1, rows, rows + 1].some(isRound) || Number.isInteger(Math.log2(rows));
 

@@ -1,6 +1,6 @@
+import { exactCount } from '../../model/finding.js';
 import type { Doubt } from './check.js';
 import type { SeenResults } from './seen.js';
-import { exactCount } from './seen.js';
 
 const check = 'form-holds-query';
 

@@ -1,4 +1,5 @@
-import { endsShort, exactCount, type SeenResults } from './seen.js';
+import { exactCount } from '../../model/finding.js';
+import { endsOnPartPage, type SeenResults } from './seen.js';
 
 /** What a Next that was still live on the last page has led to. */
 export type DeadTurn = 'no new rows' | 'empty page' | 'unknown page' | 'another list';
@@ -40,7 +41,7 @@ function isAnotherList({ current, form, earlier, habits }: SeenResults): boolean
     ({ field }) => previous.keptFields.includes(field) && !habits.laterPages.reset.has(field),
   );
   const isLongerThanFirst = current.rows.length > first.newRows;
-  if (hasLostForm && (endsShort(earlier, habits) || isLongerThanFirst)) return true;
+  if (hasLostForm && (endsOnPartPage(earlier, habits) || isLongerThanFirst)) return true;
   const request = current.page.exchanges.find(({ kind }) => kind === 'page')?.request;
   const drops = request?.method === 'GET' ? dropsQuery(previous.url, request.url, earlier.length === 1) : 'no';
   return drops === 'yes' || (drops === 'maybe' && isLongerThanFirst);

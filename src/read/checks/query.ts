@@ -1,8 +1,8 @@
-import { isRound, type QueryFinding, type Total } from '../../model/finding.js';
+import { exactCount, isRound, type QueryFinding, type Total } from '../../model/finding.js';
 import type { Results } from '../../template/template.js';
 import type { SiteHabits } from './habits.js';
 import type { DeadTurn } from './past-the-end.js';
-import { endsShort, exactCount, type TakenPage } from './seen.js';
+import { endsOnPartPage, type TakenPage } from './seen.js';
 
 /** A list whose order shifts is read at most this often before it is split or given up. */
 const MOST_READINGS = 4;
@@ -13,7 +13,7 @@ const TRUSTED_ENDS = 3;
 
 /** Why one reading of a query stopped. */
 export type Ending =
-  | { kind: 'no pager' | 'total met' | 'stopped' }
+  | { kind: 'no more pages' | 'total met' | 'stopped' }
   /** `objection` is a reason to think that the list goes on all the same. */
   | { kind: DeadTurn; objection?: string }
   /** A pager that the template does not name leads to more rows. `pages` is how it could name it. */
@@ -26,6 +26,8 @@ export interface QueryReading {
   keys: string[];
   /** A row came again on a later page, or a key twice on one. */
   hasRepeats: boolean;
+  /** A key came on two different pages. */
+  hasRepeatsAcrossPages?: boolean;
   isCapped: boolean;
   showsCappedSign?: boolean;
   hasClosingTags?: boolean;
@@ -71,9 +73,11 @@ export const totalOf = ({ pages }: QueryReading): Total | null => pages.findLast
 const countsOf = ({ pages }: QueryReading): number[] => pages.flatMap(({ total }) => exactCount(total) ?? []);
 
 /** The keys that count towards the total. Readings make up for each other only if they are of one and the same list. */
-export function keysOf(readings: QueryReading[]): Set<string> {
+export function keysOf(readings: QueryReading[], { key: keyFields }: Results): Set<string> {
   const last = readings.at(-1)!;
   const own = new Set(last.keys);
+  // With no key, a row that came twice in one reading would count as two records.
+  if (keyFields.length === 0) return own;
   const isSteady = new Set(readings.flatMap(countsOf)).size <= 1;
   const alike = readings.filter(
     (reading) => reading === last || (isSteady && reading.keys.some((key) => own.has(key))),
@@ -140,20 +144,21 @@ const rowsReachTotal: Rule = ({ last, previous, total, least, results, isConfirm
 
 /** A row that comes twice may have pushed another out. A site that lists it twice in the same way each time has not. */
 const orderIsStable: Rule = ({ last, previous, least, distinct, isConfirmed, isWorthRepeating }) => {
-  const hasLostRows = previous?.hasRepeats === true && least === 0 && distinct !== last.keys.length;
-  if ((!last.hasRepeats && !hasLostRows) || isConfirmed) return undefined;
+  const hasNoTotal = least === 0;
+  const mayHaveLostRows = hasNoTotal && previous?.hasRepeats === true && distinct !== last.keys.length;
+  if ((!last.hasRepeats && !mayHaveLostRows) || isConfirmed) return undefined;
   return !previous || isWorthRepeating ? ASK_AGAIN : { kind: 'unstable' };
 };
 
 /** Where a live Next brought no more rows, a last page that is not full is the witness. Else a second reading is. */
 const endHasWitness: Rule = ({ last, previous, readings, habits, isConfirmed }) => {
   const { ending, pages } = last;
-  if (ending.kind === 'no pager' && last.needsSecondLook && !previous?.needsSecondLook) return ASK_AGAIN;
-  if (ending.kind === 'no pager' || ending.kind === 'total met' || ending.kind === 'stopped') return undefined;
+  if (ending.kind === 'no more pages' && last.needsSecondLook && !previous?.needsSecondLook) return ASK_AGAIN;
+  if (ending.kind === 'no more pages' || ending.kind === 'total met' || ending.kind === 'stopped') return undefined;
   const objection = 'objection' in ending ? ending.objection : undefined;
   const length = pages.at(-1)!.newRows;
   const isUsualEnd = !habits.fullPages.has(length) && (habits.confirmedEnds.get(length) ?? 0) >= TRUSTED_ENDS;
-  if (!objection && (endsShort(pages, habits) || isUsualEnd)) return undefined;
+  if (!objection && (endsOnPartPage(pages, habits) || isUsualEnd)) return undefined;
   if (!previous || !isConfirmed) return readings.length < MOST_READINGS ? ASK_AGAIN : { kind: 'unstable' };
   return objection ? { kind: 'gap', check: 'end-has-witness', message: objection } : undefined;
 };
@@ -182,7 +187,7 @@ export function judgeQuery(seen: SeenQuery): Verdict {
     previous,
     total: totalOf(last),
     least: leastRows(last),
-    distinct: keysOf(readings).size,
+    distinct: keysOf(readings, seen.results).size,
     isConfirmed: previous?.keys.join('\n') === last.keys.join('\n'),
     isWorthRepeating: readings.length < MOST_READINGS && last.keys.some((key) => !known.has(key)),
   };
@@ -197,7 +202,7 @@ export function judgeQuery(seen: SeenQuery): Verdict {
 export function learnFromQuery({ readings, habits }: SeenQuery): void {
   const last = readings.at(-1)!;
   const length = last.pages.at(-1)?.newRows ?? 0;
-  const hadLiveNext = last.ending.kind !== 'no pager' && last.ending.kind !== 'total met';
+  const hadLiveNext = last.ending.kind !== 'no more pages' && last.ending.kind !== 'total met';
   if (hadLiveNext) habits.confirmedEnds.set(length, (habits.confirmedEnds.get(length) ?? 0) + 1);
   if (last.needsSecondLook && last.pages.length === 1) habits.onlyPages.add(length);
   if (!totalOf(last)) habits.mostRowsWithoutTotal = Math.max(habits.mostRowsWithoutTotal, last.keys.length);
@@ -219,5 +224,5 @@ export function mayLackPager(reading: QueryReading, habits: SiteHabits): boolean
 
 /** Once the rows meet the total, whether a live Next is still worth a click. It is unless the site is known to leave it on. */
 export function mayCountTooLow(pages: TakenPage[], count: number, habits: SiteHabits): boolean {
-  return isRound(count) || (!endsShort(pages, habits) && habits.confirmedEnds.size === 0);
+  return isRound(count) || (!endsOnPartPage(pages, habits) && habits.confirmedEnds.size === 0);
 }

@@ -1,8 +1,9 @@
+import { exactCount } from '../../model/finding.js';
 import type { Check } from './check.js';
 import { formHoldsQuery } from './form-holds-query.js';
 import { hasColumns, missingColumns } from './has-columns.js';
 import { learnClosingTags, pageIsWhole } from './page-is-whole.js';
-import { exactCount, type SeenResults } from './seen.js';
+import type { SeenResults } from './seen.js';
 import { steadyTotal } from './steady-total.js';
 import { answerIsNew, answerIsOwn, learnAnswer, showsSameAnswer, submitWasSent } from './submit-took-effect.js';
 

@@ -55,11 +55,8 @@ export interface SeenDetail {
   habits: SiteHabits;
 }
 
-export const exactCount = (total: Total | null | undefined): number | undefined =>
-  total?.precision === 'exact' ? total.count : undefined;
-
 /** Whether the last of these pages has fewer rows than a page can hold, which is a witness that the list ends there. */
-export function endsShort(pages: TakenPage[], habits: SiteHabits): boolean {
+export function endsOnPartPage(pages: TakenPage[], habits: SiteHabits): boolean {
   const rows = pages.at(-1)?.newRows ?? 0;
   return rows < habits.longestPage && !habits.fullPages.has(rows);
 }
