@@ -8,6 +8,8 @@ const NOTICE =
 /** An item has at most this many parts of one shape, such as a name and a count. */
 const MOST_PARTS = 3;
 
+const knownItems = new WeakMap<Element, Element[]>();
+
 const classesOf = ({ attribs }: Element): string[] => attribs.class?.split(/\s+/).filter(Boolean) ?? [];
 
 function groupBy<T>(elements: Element[], keyOf: (element: Element) => T): Element[][] {
@@ -52,12 +54,17 @@ function repeatedIn(elements: Element[]): Element[] {
   return withoutTitles(best ?? []);
 }
 
-/** The things to choose from in a list that has opened: those that ARIA names, or else what repeats. */
-export function itemsIn(box: Element): Element[] {
+function findItems(box: Element): Element[] {
   const shown = descendants(box).filter((element) => !isOutOfSight(element) && textInSight(element) !== '');
   const named = shown.filter(({ attribs }) => OPTION_ROLE.test(attribs.role ?? ''));
   const items = named.length > 0 ? named : repeatedIn(shown);
   return items.length === 1 && NOTICE.test(textInSight(items[0]!)) ? [] : items;
+}
+
+/** The things to choose from in a list that has opened: those that ARIA names, or else what repeats. */
+export function itemsIn(box: Element): Element[] {
+  if (!knownItems.has(box)) knownItems.set(box, findItems(box));
+  return knownItems.get(box)!;
 }
 
 export function isDisabledItem(item: Element): boolean {

@@ -53,6 +53,12 @@ export class FieldPopup {
     return expanded !== 'false' && this.items.length > (expanded === 'true' ? 0 : 1);
   }
 
+  /** Whether the field has reacted to being opened, even if it has nothing to offer. */
+  get hasOpened(): boolean {
+    const isExpanded = this.control?.element.attribs['aria-expanded'] === 'true';
+    return isExpanded || this.#field.driver.popups.some(({ id }) => !this.#earlier.has(id));
+  }
+
   /** The calendar that is open. Both ends of a range may share one, so it need not be new. */
   get calendar(): CalendarView | undefined {
     const { driver } = this.#field;

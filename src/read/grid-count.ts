@@ -28,11 +28,15 @@ export class GridCount {
       this.#onThisPage = new Set();
     }
     const body = indexed.filter(([, parts]) => !parts.some(isHeaderRow));
-    // A row that is still to be fetched is drawn blank.
-    for (const [index, parts] of body) if (parts.some((part) => textOf(part) !== '')) this.#onThisPage.add(index);
+    const stated = Number(grid.attribs['aria-rowcount']) || 0;
+    // A row that is still to be fetched is drawn blank, and so is many a footer.
+    const read = body.filter(([index, parts]) => index === stated || parts.some((part) => textOf(part) !== ''));
+    for (const [index] of read) this.#onThisPage.add(index);
     // Rows above the body, such as one of filters, need be no headers by their markup.
-    if (this.#stated === 0) this.#headers = Math.max(1, indexed.length - body.length, this.#rowsAbove(body));
-    this.#stated = Number(grid.attribs['aria-rowcount']) || 0;
+    if (this.#headers === 0) this.#headers = Math.max(1, indexed.length - body.length, this.#rowsAbove(body));
+    // Some grids also count the closed row of details under each row.
+    const skipsRows = body.every(([index]) => !indexedRows(grid).has(index + 1));
+    this.#stated = skipsRows ? 0 : stated;
   }
 
   #rowsAbove(body: [index: number, parts: unknown[]][]): number {

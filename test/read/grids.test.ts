@@ -130,5 +130,6 @@ test('a grid is held to its count of rows, over pages and scrolls', () => {
   expect(missingAfter(true, pageOf(7, 2, 3, 4), pageOf(7, 3, 4, 5))).toBe(2);
   expect(missingAfter(false, pageOf(5, 2, 3), pageOf(5, 2, 3))).toBe(0);
   expect(missingAfter(false, pageOf(3, 2, 3), pageOf(2, 2))).toBe(0);
+  expect(missingAfter(false, pageOf(7, 2, 4, 6))).toBe(0);
   expect(missingAfter(false, pageOf(-1, 2, 3))).toBe(0);
 });

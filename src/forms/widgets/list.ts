@@ -1,7 +1,7 @@
 import type { Element } from 'domhandler';
 import { realOptions, type Control, type Option } from '../../detect/forms/controls.js';
 import { shownBy } from '../../detect/forms/faces.js';
-import { fold, isOutOfSight } from '../../dom/text.js';
+import { fold, isOutOfSight, textInSight } from '../../dom/text.js';
 import { descendants, lineage } from '../../dom/tree.js';
 import { NonRetryableError } from '../../model/errors.js';
 import { isChosenItem, takesSeveral } from '../list-items.js';
@@ -39,7 +39,7 @@ async function findItem(
   const { driver, name } = field;
   const filterBox = (): Element | undefined =>
     popup.control || popup.items[0] ? filterBoxOf(field, popup) : undefined;
-  const isDrawn = list.drawn.some((item) => fold(driver.page.dom.$(item).text()) === fold(value));
+  const isDrawn = list.drawn.some((item) => fold(textInSight(item)) === fold(value));
   if (isDrawn || !filterBox()) return list.find(value);
   for (const text of [value, '']) {
     const box = filterBox();

@@ -59,7 +59,8 @@ export class PickerWidget implements WidgetDriver {
     if (popup.items.length > 0) return listOptions(field, popup, control);
     // A drop-down may rightly be empty, as the child of a parent with no children is.
     const mustBeTyped = control.kind === 'text' && !('readonly' in control.element.attribs);
-    if (offersList(control) && !mustBeTyped) return [];
+    const isEmptyList = offersList(control) && !mustBeTyped && popup.hasOpened;
+    if (isEmptyList || isDisabled(control)) return [];
     const reason = `a click on it opens no list. If it suggests only what is typed, list the values or give a \`file\``;
     throw new TemplateMismatchError(`${field.name} has no options to go through: ${reason}`, field.name);
   }
