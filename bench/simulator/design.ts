@@ -68,10 +68,10 @@ function narrowest({ search, permits }: Pick<Design, 'search' | 'permits'>): num
 
 const CAPS = [20, 25, 30, 37, 50, 64, 99, 100, 200, 250, 500, 1000];
 
-/** A site of `size` records, or of a few hundred at most. */
+/** A site of `size` records, or a small one. */
 export function designOf(chance: Chance, size?: number): Design {
   const details = chance.pick(['none', 'none', 'none', 'page', 'page', 'session-bound page', 'file']);
-  const most = { none: 240, page: 50, 'session-bound page': 50, file: 20 }[details];
+  const most = { none: 160, page: 30, 'session-bound page': 30, file: 12 }[details];
   const districts = DISTRICTS.slice(0, chance.between(2, DISTRICTS.length));
   const permits = permitsOf(size ?? chance.between(1, most), districts, chance);
   const search = chance.pick([

@@ -60,6 +60,15 @@ export class Cap {
     return isLongest && (isRound(rows) || rows === this.#suspected);
   }
 
+  /** The total of a capped query, unless it may be only where the site stops counting: round, or no more than the cap. */
+  trustedTotal(finding: QueryFinding): number | undefined {
+    const total = exactTotal(finding);
+    const cap = Math.max(this.limit ?? 0, this.#longestCut);
+    const isCapKnown = cap > 0 || finding.pagedToEnd;
+    if (total === undefined || isRound(total) || !isCapKnown) return undefined;
+    return total > Math.max(cap, finding.rows) ? total : undefined;
+  }
+
   /** Takes in an answer that is split on suspicion. */
   suspect(rows: number): void {
     this.#suspected = rows;

@@ -1,7 +1,6 @@
 import type { QueryFinding } from '../model/finding.js';
 import { describeTask } from '../model/task.js';
 import type { Setting } from '../model/task.js';
-import { isRound } from '../model/finding.js';
 import { exactTotal } from './cap.js';
 import { figure } from '../model/figures.js';
 import type { AnswerLog } from './audits/answer-log.js';
@@ -81,7 +80,7 @@ export class Resolver implements QueryResolver {
     }
     const tally = this.#open(parent);
     tally.show(finding.seen);
-    tally.target = trustedTotal(finding);
+    tally.target = this.#cap.trustedTotal(finding);
     let lack = yield* this.#split(answer, tally);
     if (tally.overshot) {
       tally.target = undefined;
@@ -207,11 +206,4 @@ export class Resolver implements QueryResolver {
     this.unsettled.delete(tally);
     tally.parent?.losses.absorb(tally.losses);
   }
-}
-
-/** A total that is round, or no more than the rows of a capped query, may be only where the site stops counting. */
-function trustedTotal(finding: QueryFinding): number | undefined {
-  const total = exactTotal(finding);
-  if (total === undefined || isRound(total)) return undefined;
-  return total > finding.distinct ? total : undefined;
 }
