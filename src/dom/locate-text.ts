@@ -57,7 +57,8 @@ export function byText(scope: Element | Document, wanted: string): Element[] {
   const found = new Set<Element>();
   let last = -1;
   for (const match of text.matchAll(pattern)) {
-    const [from, to] = [match.index, match.index + match[0].length];
+    const from = match.index;
+    const to = match.index + match[0].length;
     while (last + 1 < spans.length && spans[last + 1]!.from <= from) last++;
     let span = spans[last];
     while (span && span.to < to) span = span.parent;

@@ -55,7 +55,9 @@ export function parseRobots(bytes: Uint8Array, agent = 'deepcrawl'): Robots {
   const sitemaps: string[] = [];
   // Crawl-delay ends no group of rules, yet it is meant only for the agents named just before it.
   const delays = new Map<string, number>();
-  let [inRules, lastKey, heading] = [true, '', [] as string[]];
+  let inRules = true;
+  let lastKey = '';
+  let heading = [] as string[];
   for (const raw of text.split(/\r\n?|\n/)) {
     const line = raw.replace(/#.*/s, '').replace(/^[ \t]+|(?<![ \t])[ \t]+$/g, '');
     const [, name = '', value = ''] =

@@ -4,7 +4,9 @@ import type { Value } from '../model/record.js';
 import { chunked, flat, type Format, type Table } from './table.js';
 
 /** Excel's own limits. */
-const [ROWS_A_SHEET, LONGEST_TEXT, MOST_DIGITS] = [1_048_576, 32_767, 15];
+const ROWS_A_SHEET = 1_048_576;
+const LONGEST_TEXT = 32_767;
+const MOST_DIGITS = 15;
 const OFFICE = 'http://schemas.openxmlformats.org';
 const SHEETS = `xmlns="${OFFICE}/spreadsheetml/2006/main"`;
 const TYPE = 'application/vnd.openxmlformats-officedocument.spreadsheetml';

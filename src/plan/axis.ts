@@ -32,7 +32,9 @@ function numberAxis(scale: Scale & { unit: 'number' }): Axis {
   // Counting in units of the last decimal keeps 0.1 + 0.2 out of the form.
   const decimals = Math.max(...[scale.min, scale.max, scale.step].map(decimalsOf));
   const units = (number: number): number => Number((number * 10 ** decimals).toPrecision(15));
-  const [min, max, step] = [units(scale.min), units(scale.max), units(scale.step)];
+  const min = units(scale.min);
+  const max = units(scale.max);
+  const step = units(scale.step);
   const write = (count: number): string => (count / 10 ** decimals).toFixed(decimals);
   return {
     size: Math.floor((max - min) / step) + 1,

@@ -26,7 +26,8 @@ export function readTotal(field: Field, root: Item, context: ReadContext): Total
       };
     }
     const at = from + part.indexOf(numbers[0]!);
-    const [before, after] = [text.slice(0, at), text.slice(at + numbers[0]!.length)];
+    const before = text.slice(0, at);
+    const after = text.slice(at + numbers[0]!.length);
     if (AT_LEAST.test(before) || /^\s*(or more|[件条]?以上)/i.test(after))
       return { count: count - 1, precision: 'over' };
     if (OVER.test(before) || /^\s*[+余多]/.test(after)) return { count, precision: 'over' };

@@ -32,7 +32,8 @@ const NOT_GATHERED = 'NOT EXISTS (SELECT 1 FROM gathered WHERE run = :run AND ke
 
 /** A field that an edit of the template has added or dropped is no change in the record. */
 function differs(earlier: string, later: string): number {
-  const [old, now] = [JSON.parse(earlier) as Fields, JSON.parse(later) as Fields];
+  const old = JSON.parse(earlier) as Fields;
+  const now = JSON.parse(later) as Fields;
   return Number(
     Object.keys(now).some((name) => name in old && JSON.stringify(old[name]) !== JSON.stringify(now[name])),
   );

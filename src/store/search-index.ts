@@ -28,7 +28,8 @@ export interface Hit {
 const RANK_POWER = 0.05;
 const DUPLICATE_FACTOR = 0.8;
 const SNIPPET_WORDS = 32;
-const [MARK, UNMARK] = ['\u0002', '\u0003'];
+const MARK = '\u0002';
+const UNMARK = '\u0003';
 
 /** Spellings are offered for words of an alphabet only. */
 export const SPELLABLE = /^[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}]{3,30}$/u;

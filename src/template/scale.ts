@@ -50,7 +50,8 @@ interface Ends {
 
 export function readScale({ min, max, step, format, calendar }: Ends, context: z.RefinementCtx): Scale {
   if (min === undefined || max === undefined) return refuse(context, 'needs both `min` and `max`');
-  const [least, most] = [readNumber(min), readNumber(max)];
+  const least = readNumber(min);
+  const most = readNumber(max);
   if (least !== undefined) {
     const stride = readNumber(step ?? '1') ?? 0;
     if (most === undefined) return refuse(context, `must be a number, as \`min\` is, not "${max}"`, 'max');

@@ -159,7 +159,8 @@ export class Secrets {
 
   /** For a body or a file in an unknown encoding. Bytes that are no secret stay as they are. */
   redactBytes(bytes: Buffer): Buffer {
-    const [asUtf8, asBytes] = [bytes.toString(), bytes.toString('latin1')];
+    const asUtf8 = bytes.toString();
+    const asBytes = bytes.toString('latin1');
     if (!asUtf8.includes('\uFFFD')) return Buffer.from(this.redact(asUtf8));
     return Buffer.from(this.redact(asBytes), 'latin1');
   }

@@ -82,7 +82,8 @@ class Outcomes {
 
   /** How good the page's fetched links were, starting from `prior`. A page that many link to says little about each. */
   yieldOf(page: VisitedPage, prior: number): number {
-    let [sum, weight] = [prior, 1];
+    let sum = prior;
+    let weight = 1;
     for (const link of page.links) {
       const target = this.#pages.get(link.url);
       if (!target) continue;

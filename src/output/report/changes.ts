@@ -7,7 +7,8 @@ import { clipped, html, type Content } from './html.js';
 import { moment, more, section, shownValue, table, textOf } from './parts.js';
 import type { Subject } from './subject.js';
 
-const [MOST_LISTED, MOST_COLUMNS] = [25, 4];
+const MOST_LISTED = 25;
+const MOST_COLUMNS = 4;
 /** How much of a long text is shown before the place where it changed. */
 const LEAD_IN = 40;
 const WHERE = 'deepcrawl export --changes writes those of the last good run.';
@@ -31,7 +32,8 @@ function differences({ fields, earlier }: { fields: Fields; earlier: Fields }, k
     (name) => name in earlier && JSON.stringify(earlier[name]) !== JSON.stringify(fields[name]),
   );
   return names.map((name, at) => {
-    const [was, now] = [textOf(earlier[name]!), textOf(fields[name]!)];
+    const was = textOf(earlier[name]!);
+    const now = textOf(fields[name]!);
     let same = 0;
     while (same < was.length && was[same] === now[same]) same++;
     const shown = (record: Fields): Content =>

@@ -74,7 +74,8 @@ export function chart({ title, note, height, across: below = [], up = [], marks 
     return html`<line x2="100%" y1="${y}" y2="${y}" /><text x="-8" y="${y + 4}" text-anchor="end">${label}</text>`;
   });
   const labels = below.map(([share, label], at) => {
-    const [x, anchor] = [across(share), share < 0.04 ? 'start' : share > 0.94 ? 'end' : 'middle'];
+    const x = across(share);
+    const anchor = share < 0.04 ? 'start' : share > 0.94 ? 'end' : 'middle';
     const kind = below.length > 3 && at % 2 === 1 ? 'minor' : '';
     return html`<line x1="${x}" x2="${x}" y1="${up.length > 0 ? height : 0}" y2="${height + 5}" /><text
         class="${kind}"

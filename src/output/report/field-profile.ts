@@ -4,7 +4,9 @@ import { clipped } from './html.js';
 import { textOf } from './parts.js';
 
 export const MOST_COUNTED = 1000;
-const [MOST_SHOWN, LONGEST, DIGEST_LENGTH] = [5, 200, 28];
+const MOST_SHOWN = 5;
+const LONGEST = 200;
+const DIGEST_LENGTH = 28;
 
 /** A long text is counted by its beginning and a digest, so that it need not be kept. */
 function tokenOf(value: Value): string {

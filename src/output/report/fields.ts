@@ -46,7 +46,8 @@ export function fieldsSection({ db, run, template, gathered }: Subject): Content
   if (gathered.count === 0) return undefined;
   const rows = db.prepare<[number], string>('SELECT fields FROM gathered WHERE +run = ?').pluck();
   const profiles = profileFields(() => parsed(rows.iterate(run.id)));
-  const [declared, key] = [fieldsOf(template), keyOf(template)];
+  const declared = fieldsOf(template);
+  const key = keyOf(template);
   const cards = [...profiles].map(([name, each]) =>
     card(name, declared[name], each, gathered.count, key.includes(name)),
   );

@@ -7,7 +7,8 @@ import { clipped, html, link, type Content, type Markup } from './html.js';
 import { more, section } from './parts.js';
 import type { Subject } from './subject.js';
 
-const [MOST_GAPS, MOST_UNFOLDED] = [50, 5];
+const MOST_GAPS = 50;
+const MOST_UNFOLDED = 5;
 const MOST_EVIDENCE_BYTES = 3_000_000;
 
 /** Reads a failure's files for as long as the page has room for them. */

@@ -5,7 +5,8 @@ import { html, link, type Content } from './html.js';
 import { listing, more, section } from './parts.js';
 import type { Subject } from './subject.js';
 
-const [MOST_HOLDERS, DEEPEST] = [5, 12];
+const MOST_HOLDERS = 5;
+const DEEPEST = 12;
 
 /** One word for a POSIX shell, whatever it holds. */
 const shellQuoted = (text: string): string => `'${text.replaceAll("'", `'\\''`)}'`;

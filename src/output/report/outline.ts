@@ -4,7 +4,8 @@ import { html, type Content, type Markup } from './html.js';
 import { OUTCOMES, statedTotal, type QueryNode } from './queries.js';
 import type { Namer } from './query-names.js';
 
-const [MOST_LINES, MOST_SIBLINGS] = [600, 100];
+const MOST_LINES = 600;
+const MOST_SIBLINGS = 100;
 /** An outline that is no longer than this starts unfolded. */
 export const SHORT = 16;
 

@@ -61,7 +61,8 @@ function passedBy(rows: Sighting[], splits: Split[]): QueryNode['passed'] {
   for (const split of rows.length >= FEWEST_SORTED ? splits : []) {
     if (split.kind !== 'range' || split.field === undefined) continue;
     const places = rows.map(({ fields }) => placeOf(fields[split.field!], split.scale));
-    const [first, last] = [places[0]!, places.at(-1)!];
+    const first = places[0]!;
+    const last = places.at(-1)!;
     const isSorted = places.every((place, at) => (place - (places[at - 1] ?? place)) * (last - first) >= 0);
     if (isSorted && first !== last) passed.set(split, [first, last]);
   }

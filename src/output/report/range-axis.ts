@@ -2,7 +2,8 @@ import type { Value } from '../../model/record.js';
 import type { Scale, Split } from '../../template/template.js';
 import { roundValues } from './chart.js';
 
-const [HOUR_MS, DAY_MS] = [3_600_000, 86_400_000];
+const HOUR_MS = 3_600_000;
+const DAY_MS = 86_400_000;
 const MOST_STEPS = 8;
 
 export type RangeSplit = Split & { kind: 'range' };

@@ -18,10 +18,13 @@ interface Stretch {
 /** Turns a place on the range into a share of the chart's width. */
 type ChartScale = (place: number) => number;
 
-const [MOST_LINES, CELLS] = [130, 300];
+const MOST_LINES = 130;
+const CELLS = 300;
 /** As a share of the width. */
 const NARROW = 0.03;
-const [HEIGHT, WIDEST_PITCH, LABEL_HEIGHT] = [260, 14, 18];
+const HEIGHT = 260;
+const WIDEST_PITCH = 14;
+const LABEL_HEIGHT = 18;
 
 const othersOf = ({ settings }: QueryNode, { from, to }: RangeSplit): string[] =>
   settings.flatMap(([name, input]) => (name === from || name === to ? [] : input));

@@ -26,7 +26,8 @@ export interface Subject {
 }
 
 export function subjectOf(db: Database, template: Template, run: RunRow, readDate: DateReader): Subject {
-  const [ledger, gathered] = [new Ledger(db, run.id), new Gathered(db, run.id)];
+  const ledger = new Ledger(db, run.id);
+  const gathered = new Gathered(db, run.id);
   // A run that was stopped and then resumed keeps its old summary until it ends again.
   const isCurrent = run.state !== 'open' || run.summary?.requests === run.traffic.requests;
   const summary = (isCurrent && run.summary) || undefined;

@@ -4,7 +4,8 @@ import { html, type Content } from './html.js';
 import { section } from './parts.js';
 import type { Subject } from './subject.js';
 
-const [MOST_SLICES, HEIGHT] = [60, 120];
+const MOST_SLICES = 60;
+const HEIGHT = 120;
 /** In a shorter slice, one request more or less would look like a change of pace. */
 const REQUESTS_FOR_A_SLICE = 8;
 
@@ -12,7 +13,8 @@ const REQUESTS_FOR_A_SLICE = 8;
 function countAt(ticks: Tick[], at: number, what: 'records' | 'requests'): number {
   const index = ticks.findIndex((tick) => tick.at >= at);
   if (index <= 0) return ticks.at(index)![what];
-  const [before, after] = [ticks[index - 1]!, ticks[index]!];
+  const before = ticks[index - 1]!;
+  const after = ticks[index]!;
   return before[what] + ((after[what] - before[what]) * (at - before.at)) / (after.at - before.at);
 }
 
@@ -38,7 +40,8 @@ export function timelineSection({ run, ledger, gathered, seconds, summary }: Sub
     { length: slices },
     (_, index) => ((at((index + 1) / slices, 'requests') - at(index / slices, 'requests')) * slices * 1000) / spanMs,
   );
-  const [held, pace] = [scaleUp(records), scaleUp(rates, 0.001)];
+  const held = scaleUp(records);
+  const pace = scaleUp(rates, 0.001);
   const growth = area(records.map((count, index) => [index / 200, count / held.top]));
   const steps = area(
     rates.flatMap((rate, index) =>

@@ -4,9 +4,11 @@ import { html, type Content, type Markup } from './html.js';
 import { graver, tipOf, type QueryLabel, type QueryNode } from './queries.js';
 import type { Namer } from './query-names.js';
 
-const [ROW, MOST_LEVELS] = [30, 8];
+const ROW = 30;
+const MOST_LEVELS = 8;
 /** As shares of the width: the narrowest box worth drawing, and the room that a letter needs. */
-const [NARROWEST, LETTER] = [0.004, 0.0075];
+const NARROWEST = 0.004;
+const LETTER = 0.0075;
 
 /** Neighbours too narrow to draw one by one. */
 interface Sliver {
@@ -28,7 +30,8 @@ export function treeChart(roots: QueryNode[], queries: QueryNode[], name: Namer)
   const marks: Content[] = [];
   let levels = 1;
   function lay(parts: QueryNode[], left: number, right: number, level: number): void {
-    const [y, scale] = [level * ROW, (right - left) / sum(parts)];
+    const y = level * ROW;
+    const scale = (right - left) / sum(parts);
     const flush = ({ from, to, outcome, size }: Sliver): number =>
       marks.push(box(outcome, from, Math.max(to, from + 0.001), y, ROW - 2, counted(size, 'query', 'queries')));
     let from = left;

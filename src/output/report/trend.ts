@@ -6,7 +6,10 @@ import { moment, section, table } from './parts.js';
 import type { Subject } from './subject.js';
 import { toneOf, type RunCondition } from './verdict.js';
 
-const [MOST_RUNS, MOST_LISTED, FEWEST_COLUMNS, HEIGHT] = [90, 8, 14, 110];
+const MOST_RUNS = 90;
+const MOST_LISTED = 8;
+const FEWEST_COLUMNS = 14;
+const HEIGHT = 110;
 
 interface Past {
   at: number;

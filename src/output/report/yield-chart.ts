@@ -3,7 +3,9 @@ import { box, chart, roundValues, scaleUp, type Mark } from './chart.js';
 import type { Markup } from './html.js';
 import { graver, tipOf, type QueryNode } from './queries.js';
 
-const [MOST_COLUMNS, FEWEST_COLUMNS, HEIGHT] = [150, 12, 150];
+const MOST_COLUMNS = 150;
+const FEWEST_COLUMNS = 12;
+const HEIGHT = 150;
 
 /** What each query brought, in the order asked. For keyword probes it shows the new records running dry. */
 export function yieldChart(queries: QueryNode[]): Markup {

@@ -40,7 +40,8 @@ export class Candidates {
   /** Puts a word whose counts have changed in its group. */
   file(word: Word): void {
     if (word.asked || word.text.length < this.#leastLength) return;
-    const [level, spread] = [Math.floor(Math.log2(word.records)), Math.floor(Math.log2(word.batches))];
+    const level = Math.floor(Math.log2(word.records));
+    const spread = Math.floor(Math.log2(word.batches));
     const name = `${level} ${spread} ${word.field}`;
     const group = this.#groups.get(name) ?? { spread, words: new Set(), tries: 0, gain: 0 };
     if (group === word.group) return;

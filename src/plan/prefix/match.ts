@@ -18,7 +18,8 @@ const bare = (text: string): string =>
 export function matchOf(value: string | undefined, prefix: string): PrefixMatch | undefined {
   if (value === undefined) return undefined;
   const text = lower(value);
-  const [haystack, needle] = [bare(text), bare(lower(prefix))];
+  const haystack = bare(text);
+  const needle = bare(lower(prefix));
   let inside: PrefixMatch | undefined;
   for (let at = haystack.indexOf(needle); at >= 0; at = haystack.indexOf(needle, at + 1)) {
     const rest = text.slice(at + needle.length);

@@ -3,7 +3,8 @@ import type { Span } from '../scope.js';
 
 /** How many of these sorted positions lie below `position`. */
 export function rank(positions: number[], position: number): number {
-  let [lo, hi] = [0, positions.length];
+  let lo = 0;
+  let hi = positions.length;
   while (lo < hi) {
     const middle = (lo + hi) >>> 1;
     if ((positions[middle] ?? Infinity) < position) lo = middle + 1;
@@ -54,7 +55,8 @@ export class CappedWindow {
   /** Takes in a finished part, of which `rows` may lie in this span. */
   deduct(part: Span, rows: number): void {
     if (!meets(part, this.span)) return;
-    const [sampled, expected] = [this.sampled(part), this.rate * rows];
+    const sampled = this.sampled(part);
+    const expected = this.rate * rows;
     this.widthLeft -= widthOf(overlap(part, this.span));
     this.rowsRead += rows;
     this.#sampleRead += sampled;

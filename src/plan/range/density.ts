@@ -62,7 +62,9 @@ export class Density {
 
   guess(span: Span, room: number): Guess | undefined {
     if (!this.#read) return undefined;
-    let [trust, rows, error] = [0, 0, 0];
+    let trust = 0;
+    let rows = 0;
+    let error = 0;
     for (const [way, guess] of this.#guesses(span, room).entries()) {
       if (guess === undefined) continue;
       const own = this.#errors[way] ?? FIRST_ERROR;

@@ -24,7 +24,8 @@ export const SCOUTED = 3;
 
 /** The widest start of `free` that passes the test, and one step at least. */
 function widest({ lo, hi }: Span, passes: (span: Span) => boolean): Span {
-  let [good, bad] = [lo, hi];
+  let good = lo;
+  let bad = hi;
   while (bad - good > 1) {
     const middle = Math.floor((good + bad) / 2);
     if (passes({ lo, hi: middle })) good = middle;

@@ -12,7 +12,8 @@ function runs(positions: number[], direction: Direction): boolean {
 
 /** The logarithm of how many distinct orders these sorted positions have. */
 function evidenceOf(positions: number[]): number {
-  let [evidence, ties] = [0, 0];
+  let evidence = 0;
+  let ties = 0;
   for (const [at, position] of positions.entries()) {
     ties = position === positions[at - 1] ? ties + 1 : 1;
     evidence += Math.log((at + 1) / ties);
@@ -45,7 +46,8 @@ export class SortOrder {
 /** Whether values drift along the list, as dates do with serial numbers. Such rows are no fair sample. */
 export function drifts(positions: number[]): boolean {
   const half = Math.floor(positions.length / 2);
-  let [rises, falls] = [0, 0];
+  let rises = 0;
+  let falls = 0;
   for (let at = 0; at < half; at += 1) {
     const change = (positions[at + half] ?? 0) - (positions[at] ?? 0);
     if (change > 0) rises += 1;

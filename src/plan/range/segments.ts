@@ -106,7 +106,8 @@ export class Segments {
     // After an overflow the window must shrink whatever the forecast says, and in the end by half.
     const capped = (segment.ceiling ?? Infinity) - segment.lo + 1;
     const most = Math.max(1, Math.min(width, segment.overflows > 2 ? Math.floor(capped / 2) : capped - 1));
-    const [forecaster, free] = [this.#forecaster(segment), { lo: segment.lo, hi: segment.lo + most - 1 }];
+    const forecaster = this.#forecaster(segment);
+    const free = { lo: segment.lo, hi: segment.lo + most - 1 };
     const mayScout = this.#samplesWell && segment.overflows === 0 && segment.density.tried;
     const scouted = mayScout ? forecaster.scouting(free) : undefined;
     segment.scouting = scouted !== undefined;

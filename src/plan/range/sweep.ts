@@ -15,7 +15,9 @@ import { CappedWindow } from './capped-window.js';
 import { Density } from './density.js';
 
 /** Without a total: the caps' worth of rows assumed after no, one and more overflows in a row. */
-const [SLIGHTLY_OVER, OVER, FAR_OVER] = [1.25, 2, 4];
+const SLIGHTLY_OVER = 1.25;
+const OVER = 2;
+const FAR_OVER = 4;
 
 /** Reads a span from end to end, in windows sized to come in just under the cap. */
 export class Sweep implements Supply {

@@ -57,7 +57,8 @@ export class PrefixSplitter implements Splitter {
 
   *divide(whole: ParentQuery): Plan<string | undefined> {
     const { scope, tally, finding } = whole;
-    const [prefix, isTop] = [this.#prefixOf(scope), this.#isTop(scope)];
+    const prefix = this.#prefixOf(scope);
+    const isTop = this.#isTop(scope);
     const rows = finding?.seen ?? [];
     const matches = rows.map((row) => matchOf(this.#valueOf(row), prefix));
     if (prefix) tally.claim(rows.filter((_, at) => matches[at]?.rest === ''));
