@@ -65,9 +65,12 @@ function describeAnswer({ outcome, rows, size, hasMore, news, problem }: Probe):
   if (outcome === 'rows')
     return `${size ?? rows.length}${size === undefined && hasMore ? ' or more' : ''} ${size === 1 ? 'record' : 'records'}`;
   const said = news[0] ? `: ${news[0].slice(0, 100)}` : '';
-  return { empty: 'nothing found', rejected: `refused${said}`, capped: `too wide${said}`, unknown: `no list${said}` }[
-    outcome
-  ];
+  return {
+    empty: 'nothing found',
+    rejected: `refused${said}`,
+    capped: `too wide${said}`,
+    unknown: said ? `no list${said}` : 'no new list',
+  }[outcome];
 }
 
 const describeQuery = ({ settings }: Probe): string =>

@@ -39,6 +39,8 @@ interface Source extends RowFields {
   /** The way to a record's own page. */
   way: Entry;
   kind: 'page' | 'json' | 'export';
+  /** What it calls the page's fields, where that is known. */
+  aliases?: Record<string, string>;
   /** No pages need be turned. */
   isWhole?: boolean;
 }
@@ -94,11 +96,13 @@ function exportSource(file: ExportRecords, details: Details, total: unknown): So
 }
 
 /** A split names a field of the page's rows, which data may call something else. */
-function forFields(coverage: Coverage, fields: RowFields['fields']): Coverage {
+function forFields(coverage: Coverage, { fields, aliases = {} }: Source): Coverage {
   const copy = structuredClone(coverage);
   for (const { value } of splitsOf(copy)) {
     const split = value as { field?: string };
-    if (split.field && !(split.field in fields)) delete split.field;
+    if (!split.field || split.field in fields) continue;
+    if (aliases[split.field]) split.field = aliases[split.field];
+    else delete split.field;
   }
   return copy;
 }
@@ -117,7 +121,7 @@ export async function explore(prober: Prober, opening: Opening): Promise<Explora
     queries: typedIn(hit.settings).map((text) => text.toLowerCase()),
   };
   const describe = (): PageRecords => pageRecords(prober.list!, pagesSeen(), prober.blanks, reader);
-  const coverage = form && (await cover(prober, form, { moves, hit }, { ...describe(), ...reader }, paging.rowsToEnd));
+  const coverage = form && (await cover(prober, form, { moves, hit }, { ...describe(), ...reader }, paging));
 
   const onPage = describe();
   const details = onPage.detailLink ? await visitDetails(prober, hit, onPage.detailLink) : { pages: [] };
@@ -151,7 +155,7 @@ export async function explore(prober: Prober, opening: Opening): Promise<Explora
     const found = detailFields(details, onPage, Object.keys(fields), reader);
     const jumps = kind === 'page' ? jumpEntries(prober, found, onPage, manyQueries) : [];
     const resize = isWhole ? undefined : paging.resize;
-    const own = coverage && formSection(form, kind === 'page' ? coverage : forFields(coverage, fields), resize);
+    const own = coverage && formSection(form, kind === 'page' ? coverage : forFields(coverage, source), resize);
     const whole = kind === 'json' ? [{ key: 'pages', value: 'none', note: 'one response holds every record' }] : [];
     return [
       !coverage && resize ? [{ key: 'before', entries: [resize] }] : [],

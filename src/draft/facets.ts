@@ -1,4 +1,5 @@
 import { findFacets, type Facet } from '../detect/forms/facets.js';
+import { rowsAt } from '../detect/lists/locator.js';
 import type { Entry } from './plan.js';
 import type { Probe, Prober } from './prober.js';
 
@@ -16,8 +17,8 @@ function finest(facets: Facet[]): Facet | undefined {
  * The filter links of the start page, as fields. They are lines to switch on, unless the list `isCut` and the form has
  * no other way to narrow it: then one of them gets a query for each link.
  */
-export function facetEntries({ start }: Prober, hit: Probe, isCut: boolean): Entry[] {
-  const facets = findFacets(start, []);
+export function facetEntries({ start, list }: Prober, hit: Probe, isCut: boolean): Entry[] {
+  const facets = findFacets(start, list ? rowsAt(start, list.rows, list.headed) : []);
   const chosen = isCut && hit.settings.length === 0 ? finest(facets) : undefined;
   return facets.map((facet) => {
     const { label, locator, options } = facet;

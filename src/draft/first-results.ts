@@ -2,8 +2,9 @@ import { isHeaded } from '../detect/lists/locator.js';
 import { isAroundContent } from '../detect/lists/place.js';
 import { rankRows } from '../detect/lists/rank.js';
 import { findEmptySign, findRejectedSign } from '../detect/lists/signs.js';
+import { findPager } from '../detect/pagers/pager.js';
 import { fold } from '../dom/text.js';
-import { findResults } from './answer.js';
+import { findResults, listOn } from './answer.js';
 import { fixed, joined, sets, withMove, type Move } from './plan.js';
 import { textsOf, typedIn, type Opening, type Probe, type Prober } from './prober.js';
 import { clearings, rangesToTry } from './range-moves.js';
@@ -98,6 +99,15 @@ async function adoptOpeningList(prober: Prober, form: SearchForm, moves: Move[],
     prober.adopt(blank.dom, own.elements);
 }
 
+/** Whether nonsense has left the page's own table of several pages as it was. So will any other text. */
+function ignoresWords({ probes }: Prober, blank: Probe): boolean {
+  const nonsense = probes.find(({ settings }) => typedIn(settings).includes(NONSENSE));
+  const rows = listOn(blank.dom) ?? [];
+  if (nonsense?.outcome !== 'unknown' || blank.outcome !== 'unknown' || !isHeaded(rows)) return false;
+  const isSame = textsOf({ rows }).join() === textsOf({ rows: listOn(nonsense.dom) ?? [] }).join();
+  return isSame && findPager(blank.dom, rows) !== undefined;
+}
+
 /** Finds the least that the form must be given to show results, starting from `base` and led by its complaints. */
 async function climb(prober: Prober, form: SearchForm, base: Move[]): Promise<Opening | undefined> {
   let moves = base;
@@ -105,6 +115,7 @@ async function climb(prober: Prober, form: SearchForm, base: Move[]): Promise<Op
   if (blank.outcome === 'unknown') await adoptOpeningList(prober, form, base, blank);
   let last = blank;
   let demands = demandsOf(prober, form).filter(({ controls }) => !controls.some(({ name }) => sets(base, name)));
+  if (ignoresWords(prober, blank)) demands = demands.filter(({ controls }) => controls[0] !== form.boxes[0]);
   const firstWays: Move[] = [];
   let choicesTried = 0;
 

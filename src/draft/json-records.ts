@@ -1,8 +1,9 @@
 import type { ReadingHints, RowFields } from '../detect/lists/fields.js';
-import { describeJson, findJsonList, findJsonTotal, type JsonList } from '../detect/lists/json.js';
-import { inFull, present, textsIn } from '../detect/lists/spec.js';
+import { describeJson, findJsonList, findJsonTotal } from '../detect/lists/json.js';
+import { inFull, present, readSpec, textsIn } from '../detect/lists/spec.js';
 import type { Page } from '../model/page.js';
 import type { Value } from '../model/record.js';
+import type { Snapshot } from '../model/snapshot.js';
 import { jsonRows } from '../read/json.js';
 import { jsonOf } from '../session/json-responses.js';
 import { textsOf, type Probe } from './prober.js';
@@ -20,6 +21,8 @@ export interface JsonRecords extends DataRecords {
   total?: string;
   /** The response holds all that match, and the page only deals them out. */
   isWhole: boolean;
+  /** For each field of the page, the one of these that has the same values. */
+  aliases: Record<string, string>;
 }
 
 interface JsonReply {
@@ -51,6 +54,22 @@ function columnsShown({ dom: page, rows }: Probe, { fields }: PageRecords): Reco
     return [name, textsIn(untyped, samples)];
   });
   return Object.fromEntries(texts);
+}
+
+function aliasesOf(
+  shown: Record<string, (string | null)[]>,
+  { fields, records }: DataRecords,
+  page: Snapshot,
+): Record<string, string> {
+  const pairs = Object.entries(shown).flatMap(([column, texts]) => {
+    const isSame = (name: string): boolean =>
+      texts.every(
+        (text, at) => text === readSpec({ select: inFull(fields[name]!).select }, { json: records[at]! }, page),
+      );
+    const name = Object.keys(fields).find(isSame);
+    return name ? [[column, name]] : [];
+  });
+  return Object.fromEntries(pairs);
 }
 
 /** How a kind of response stands to the pages that show it. Undefined if it cannot be relied on. */
@@ -89,7 +108,7 @@ export function jsonRecords(
 ): JsonRecords | undefined {
   const [first] = pages as [Probe];
   for (const { url, json } of repliesOf(first)) {
-    const list: JsonList | undefined = findJsonList(json, textsOf(first));
+    const list = findJsonList(json, textsOf(first));
     const response = new URL(url).pathname;
     if (!list || response.length < 2) continue;
     const listOf = (probe: Probe): Value[] | undefined => {
@@ -106,8 +125,10 @@ export function jsonRecords(
     const least = list.records.length + Number(first.hasMore && !isWhole);
     const total = findJsonTotal(json, least, first.isCounted ? first.size : undefined);
     if (first.isCounted && !total && !isWhole) continue;
-    const described = describeJson([...all.values()], reader, columnsShown(first, onPage));
-    return { response, rows: list.rows, total, isWhole, records: list.records, ...described };
+    const shown = columnsShown(first, onPage);
+    const described = describeJson([...all.values()], reader, shown);
+    const aliases = aliasesOf(shown, { ...described, records: list.records }, first.dom);
+    return { response, rows: list.rows, total, isWhole, aliases, records: list.records, ...described };
   }
   return undefined;
 }

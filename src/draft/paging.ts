@@ -18,6 +18,8 @@ export interface Paging {
   resize?: Entry;
   /** Every page seen after the first. */
   later: Probe[];
+  /** The text of each row, if the end of the list was reached. */
+  allRows?: Set<string>;
   /** How many rows the list had, if its end was reached. */
   rowsToEnd?: number;
 }
@@ -66,6 +68,9 @@ export async function readPaging(prober: Prober, hit: Probe): Promise<Paging> {
   if (isWhole) return { ...paging, rowsToEnd: hit.rows.length };
 
   let current = prober.probes.at(-1) === hit ? hit : await prober.show([{ settings: hit.settings }]);
+  // A list with no pager may be endless, so it is scrolled page by page below.
+  if (current.hasMore) current = await prober.swept(current, 'both');
+  if (current.isSwept) Object.assign(hit, current);
   const judged = (attempted: Attempted): Probe => ({
     ...prober.judge(attempted, hit.settings, hit.form),
     isLater: true,
@@ -84,14 +89,15 @@ export async function readPaging(prober: Prober, hit: Probe): Promise<Paging> {
   }
 
   const seen = new Set(textsOf(current));
-  const ended = (): Paging => ({ ...paging, rowsToEnd: seen.size });
+  const ended = (): Paging => ({ ...paging, allRows: seen, rowsToEnd: seen.size });
   let number = 1;
   for await (const turned of visitor.laterPages(prober.list!.rows)) {
-    const next = judged(turned);
+    const next = await prober.swept(judged(turned), firstPager ? 'both' : 'sideways');
     const before = seen.size;
     for (const text of textsOf(next)) seen.add(text);
     if (seen.size === before) return firstPager && number === 1 ? paging : ended();
     paging.pages = firstPager ? { ...paging.pages, guess: false } : { key: 'pages', value: { scroll: true } };
+    if (!firstPager && number === 1) prober.noteScrolling();
     paging.later.push(next);
     const hasSeenEnough = hit.isCounted && (seen.size >= 30 || number >= 3);
     if (hasSeenEnough || ++number >= MOST_PAGES || !prober.canAsk(6)) return paging;

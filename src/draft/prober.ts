@@ -4,6 +4,7 @@ import { textOf } from '../dom/text.js';
 import type { Page } from '../model/page.js';
 import type { Snapshot } from '../model/snapshot.js';
 import type { Setting } from '../model/task.js';
+import type { Directions } from '../session/session.js';
 import { findResults, listOn, readAnswer, type ProbeAnswer } from './answer.js';
 import { settingsOf, type Move } from './plan.js';
 import type { SearchForm } from './search-form.js';
@@ -22,6 +23,8 @@ export interface Probe extends Attempted, ProbeAnswer {
   form: Snapshot;
   /** The start page as it opened, with the replies that it asked for. */
   opened?: Page;
+  /** Its grid was scrolled, so `dom` holds more than the page draws at once. */
+  isSwept?: boolean;
   /** Set on the pages after a query's first. */
   isLater?: boolean;
 }
@@ -52,6 +55,7 @@ export class Prober {
   list?: ListShape;
   private furniture?: Snapshot;
   private hasBeenLate = false;
+  private scrolls = false;
 
   constructor(
     readonly visitor: Visitor,
@@ -94,10 +98,17 @@ export class Prober {
       probe = this.judge(later, settings, form);
       this.hasBeenLate ||= probe.outcome !== 'unknown';
     }
-    probe.opened = opened;
+    probe = { ...(await this.swept(probe, 'sideways')), opened };
     this.probes.push(probe);
     this.onProbe(probe);
     return probe;
+  }
+
+  /** The answer that is showing, with all that its grid holds. */
+  async swept(probe: Probe, directions: Directions): Promise<Probe> {
+    const page =
+      this.list && probe.rows.length > 0 && (await this.visitor.sweep(probe.page, this.list.rows, directions));
+    return page ? { ...probe, ...this.judge({ page }, probe.settings, probe.form), isSwept: true } : probe;
   }
 
   /** Reads the answer to a query, or a page that follows from it. */
@@ -109,14 +120,15 @@ export class Prober {
       if (rows) this.adopt(dom, rows);
     }
     const listed = this.list ? rowsAt(dom, this.list.rows, this.list.headed) : [];
-    return {
-      page,
-      dom,
-      problem,
-      settings,
-      form,
-      ...readAnswer(dom, problem, listed, before, this.blanks, typedIn(settings)),
-    };
+    const answer = readAnswer(dom, problem, listed, before, this.blanks, typedIn(settings));
+    if (this.scrolls && answer.outcome === 'rows' && !answer.isCounted) answer.size = undefined;
+    return { page, dom, problem, settings, form, ...answer };
+  }
+
+  /** The list has turned out to grow as it is scrolled, so a page without a pager no longer shows how many match. */
+  noteScrolling(): void {
+    this.scrolls = true;
+    this.judgeAgain();
   }
 
   /** Drops the list, which `furniture` has shown to be none of results, and reads every answer again. */

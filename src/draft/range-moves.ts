@@ -35,8 +35,9 @@ function dayOf(end: string): CalendarDate {
 }
 
 /** A query for one stretch of a range. */
-export function between({ from, to }: Range, min: string, max: string, format: string | undefined): Move {
+export function between({ from, to, pattern }: Range, min: string, max: string, format: string | undefined): Move {
   const write = (end: string): string => (format ? writeDate(dayOf(end).toDate('UTC').getTime(), format, 'UTC') : end);
+  if (pattern) return { settings: [[from.name, pattern.replace('{from}', write(min)).replace('{to}', write(max))]] };
   return {
     settings: [
       [from.name, write(min)],
@@ -51,8 +52,10 @@ export function rangeMove(
   trial = between(range, bounds.min, bounds.max, bounds.format),
 ): Move {
   const { format, ...rest } = bounds;
-  const value = { range: [range.from.name, range.to.name], ...rest, ...(format && format !== ISO && { format }) };
-  const isStated = bounds.min === range.from.element.attribs.min || range.from.kind === 'select';
+  const { from, to, pattern } = range;
+  const ends = pattern ? { range: from.name, pattern } : { range: [from.name, to.name] };
+  const value = { ...ends, ...rest, ...(format && format !== ISO && { format }) };
+  const isStated = bounds.min === from.element.attribs.min || from.kind === 'select';
   const note = 'records outside min and max are not asked for';
   return { settings: trial.settings, split: { key: ITEM, value, note, guess: !isStated } };
 }

@@ -1,24 +1,30 @@
 import type { Element } from 'domhandler';
 import { findControls, realOptions, type Control } from '../detect/forms/controls.js';
+import { faceOfSelect } from '../detect/forms/faces.js';
 import { findForms, type DetectedForm, type FormControl } from '../detect/forms/forms.js';
 import { innerLocator } from '../detect/lists/inner-locator.js';
 import { isAroundContent } from '../detect/lists/place.js';
-import { fold } from '../dom/text.js';
+import { fold, tidy } from '../dom/text.js';
 import { closest, descendants } from '../dom/tree.js';
 import type { Snapshot } from '../model/snapshot.js';
 import { optionNames } from '../forms/naming.js';
 
 const LONGEST_NAME = 50;
+const JOINER = / (?:[-–~]|to|bis|至|到) |[~～至]/;
 const AGREEMENT = /agree|accept|consent|terms|robot|remember|save|e-?mail|notify|alert|subscribe|同意/i;
 
 /** A control, and what a template calls it. */
 export interface Named extends FormControl {
   name: string;
+  /** Its options were read from the list that it opens, and are in no snapshot of the form. */
+  isScripted?: boolean;
 }
 
 export interface Range {
   from: Named;
   to: Named;
+  /** Set if `from` and `to` are one box, which takes both ends in this way. */
+  pattern?: string;
 }
 
 /** A form's controls, sorted by what they are good for. */
@@ -33,6 +39,8 @@ export interface SearchForm {
   choices: Named[];
   flags: Named[];
   ranges: Range[];
+  /** Lone date boxes, as the ranges that they may be. Only a trial can tell. */
+  loneDates: Range[];
   pageSize?: Named;
 }
 
@@ -44,17 +52,31 @@ export function nameOf(page: Snapshot, control: Control, others: Control[]): str
   const own = control.names.find(
     (name) => name.length <= LONGEST_NAME && /[\p{L}\d]/u.test(name) && !rivals.has(fold(name)),
   );
-  return own?.replace(/\s*[:：*]+\s*$/, '') ?? `css=${innerLocator([{ page, node: page.root }], [control.element])}`;
+  return (
+    (own && tidy(own))?.replace(/\s*[:：*]+\s*$/, '') ??
+    `css=${innerLocator([{ page, node: page.root }], [control.element])}`
+  );
 }
 
 export const isShown = ({ kind, visible }: Control): boolean =>
   kind !== 'hidden' && kind !== 'file' && (visible || kind === 'select');
 
+/** What stands between the two dates that a box holds or hints at, if it shows two. */
+function joinerIn({ element: { attribs } }: Control): string | undefined {
+  return [attribs.value, attribs.placeholder].map((text) => JOINER.exec(text ?? '')?.[0]).find(Boolean);
+}
+
 export function readForm(page: Snapshot, detected: DetectedForm): SearchForm {
   const isAlone = findForms(page).length === 1;
   const others = isAlone ? findControls(page) : detected.fields;
+  const shown = detected.fields.filter(isShown);
+  // A script may draw a box in place of a select, and the two are one field.
+  const selects = shown.filter(({ kind }) => kind === 'select');
+  const faces = new Set(selects.map((select) => faceOfSelect(page, select, shown)?.element));
   const named = new Map(
-    detected.fields.filter(isShown).map((field) => [field, { ...field, name: nameOf(page, field, others) }]),
+    shown
+      .filter((field) => !faces.has(field.element))
+      .map((field) => [field, { ...field, name: nameOf(page, field, others) }]),
   );
   const controls = [...named.values()];
   const ranges = detected.ranges.flatMap(([from, to]) =>
@@ -65,6 +87,10 @@ export function readForm(page: Snapshot, detected: DetectedForm): SearchForm {
   const free = controls.filter(
     (control) => !control.purpose && !ranges.some(({ from, to }) => control === from || control === to),
   );
+  const dates = free.filter(
+    ({ kind, domain, element }) => kind === 'text' && domain === 'date' && element.attribs.type !== 'date',
+  );
+  const spans = dates.map((box) => ({ from: box, to: box, pattern: `{from}${joinerIn(box) ?? ' - '}{to}` }));
   const boxes = free.filter(({ domain }) => domain === 'text');
   const locator = innerLocator(
     [{ page, node: page.root }],
@@ -79,7 +105,8 @@ export function readForm(page: Snapshot, detected: DetectedForm): SearchForm {
     boxes: boxes.toSorted((a, b) => Number(b.role === 'query') - Number(a.role === 'query')),
     choices: free.filter(({ domain }) => domain === 'options'),
     flags: free.filter(({ domain, names }) => domain === 'flag' && !AGREEMENT.test(names.join(' '))),
-    ranges,
+    ranges: [...ranges, ...spans.filter(({ from }) => joinerIn(from))],
+    loneDates: spans.filter(({ from }) => !joinerIn(from)),
     pageSize: controls.find(({ purpose }) => purpose === 'pageSize'),
   };
 }
@@ -118,6 +145,7 @@ export function searchForms(page: Snapshot): DetectedForm[] {
 
 /** A control's real options as they stand on `page`, which for the child of a cascade is not how they began. */
 export function optionsOn(page: Snapshot, control: Named): string[] {
+  if (control.isScripted) return control.options.map(({ text }) => text);
   const { name, id } = control.element.attribs;
   const now = findControls(page).find(
     ({ element: { attribs }, kind, label }) =>

@@ -1,11 +1,13 @@
 import { resemblance } from '../detect/lists/repair-fields.js';
 import { fold } from '../dom/text.js';
 import { eachOption, spread } from './first-results.js';
+import type { Paging } from './paging.js';
 import { ITEM, sets, withMove, type Entry, type Move } from './plan.js';
 import { differ, textsOf, type Opening, type Probe, type Prober } from './prober.js';
 import { canSplit, isDates } from './range-moves.js';
 import { completeRange, proveRange } from './range-proof.js';
 import { valuesIn, type RowReader } from './records.js';
+import { endsByChance } from './round-end.js';
 import { chosenOption, optionsOn, type Named, type SearchForm } from './search-form.js';
 import { prefixField, splitByText } from './text-moves.js';
 
@@ -95,18 +97,18 @@ export async function cover(
   form: SearchForm,
   opening: Opening,
   reader: RowReader,
-  rowsToEnd = 0,
+  { rowsToEnd = 0, allRows }: Paging,
 ): Promise<Coverage> {
   const { hit } = opening;
   const coverage: Coverage = { moves: await completeSplits(prober, form, opening, reader), reserves: [], idle: [] };
   const isFree = ({ name }: Named): boolean => !sets(coverage.moves, name);
   const statesCap = prober.probes.some(({ cap, outcome }) => cap !== undefined || outcome === 'capped');
   const endsRound = !statesCap && rowsToEnd > 0 && (rowsToEnd % 20 === 0 || rowsToEnd % 25 === 0);
-  const endsOnPartPage = !statesCap && rowsToEnd > 0 && (hit.size ?? 0) > rowsToEnd;
-  const isLikelyCap = statesCap || endsOnPartPage || (endsRound && rowsToEnd % 50 === 0);
+  const endsShort = !statesCap && rowsToEnd > 0 && (hit.size ?? 0) > rowsToEnd;
+  const isLikelyCap = statesCap || endsShort || (endsRound && rowsToEnd % 50 === 0);
   const isLarge = (hit.size ?? (rowsToEnd || Infinity)) >= LARGE;
 
-  const ranges = form.ranges
+  const ranges = [...form.ranges, ...(isLikelyCap ? form.loneDates : [])]
     .filter((range) => canSplit(range) && isFree(range.from))
     .sort((a, b) => Number(isDates(b)) - Number(isDates(a)));
   for (const range of isLikelyCap || endsRound || isLarge ? ranges.slice(0, 2) : []) {
@@ -120,11 +122,14 @@ export async function cover(
 
   const [box] = form.boxes.every(isFree) ? form.boxes : [];
   const hasRange = coverage.moves.some(({ split }) => split);
+  // Words can only estimate what lies beyond a cap, so a cap that is merely feared is tested before they are needed.
+  const isOnlyFeared = isLikelyCap && !statesCap && !endsShort && !hit.isCounted && coverage.reserves.length === 0;
+  if (box && allRows && !hasRange && isOnlyFeared && (await endsByChance(prober, opening, box, allRows)))
+    return coverage;
   if (box && !hasRange && (isLikelyCap || (isLarge && coverage.reserves.length === 0)))
     coverage.reserves.push(await splitByText(prober, opening, box, reader));
   // A wrong cap costs a few queries if there is a split, and makes a false gap if there is none.
   const canNarrow = hasRange || coverage.reserves.length > 0;
-  if (canNarrow ? endsRound || endsOnPartPage : endsRound && isLikelyCap && !hit.isCounted)
-    coverage.hiddenCap = rowsToEnd;
+  if (canNarrow ? endsRound || endsShort : endsRound && isLikelyCap && !hit.isCounted) coverage.hiddenCap = rowsToEnd;
   return coverage;
 }

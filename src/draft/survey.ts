@@ -8,6 +8,7 @@ import { explore, type Exploration } from './explore.js';
 import { firstResults } from './first-results.js';
 import { fixed, settingsOf, withMove, type Entry, type Move } from './plan.js';
 import { Prober, typedIn, type Opening, type Probe } from './prober.js';
+import { withScriptedLists } from './scripted-lists.js';
 import { isSiteWide, readForm, searchForms, type SearchForm } from './search-form.js';
 import { signIn, signInForm, unfitForPassword, type Credentials } from './sign-in.js';
 import {
@@ -112,7 +113,7 @@ async function surveyOpen(visitor: Visitor, start: Snapshot, wishes: Wishes): Pr
 
   let failure: Survey | undefined;
   for (const detected of forms.slice(0, FORMS_TRIED)) {
-    const form = readForm(start, detected);
+    const form = await withScriptedLists(visitor, start, readForm(start, detected));
     const prober = new Prober(visitor, start, form, (probe) => wishes.onProbe(probe));
     if (!prober.canAsk(4)) break;
     const others = forms.filter((other) => other !== detected).map(describeForm);

@@ -19,6 +19,8 @@ import type { Snapshot } from '../model/snapshot.js';
 import type { Setting } from '../model/task.js';
 import { PageReader } from '../read/reader.js';
 import { asksForPassword, notFoundReason } from '../read/signs.js';
+import { sweptPage } from '../session/browser/grid-sweep.js';
+import type { Directions } from '../session/session.js';
 import { loadTemplate } from '../template/load.js';
 import type { Field, Template } from '../template/template.js';
 import type { SearchForm } from './search-form.js';
@@ -126,6 +128,31 @@ export class Visitor {
     };
     const attempted = await this.#attempt(() => this.#retrying(search));
     return { ...attempted, filled, opened };
+  }
+
+  /** The options of a drop-down on the start page, by opening it. None if it opens no list. */
+  async options({ locator }: SearchForm, field: string): Promise<string[]> {
+    let options: string[] = [];
+    await this.#attempt(async () => {
+      if (!this.#isAtStart) await this.#openStart();
+      this.#isAtStart = false;
+      const { driver } = this.#site.session;
+      options = await new FormFiller(driver, formFor([[field, '']], { within: locator })).options(field);
+      return driver.page;
+    });
+    return options;
+  }
+
+  /** The page with the rows and columns that its grid draws only as it is scrolled. Nothing if it draws them all. */
+  async sweep(page: Page, rows: string, directions: Directions): Promise<Page | undefined> {
+    if (!page.mayScroll) return undefined;
+    try {
+      const swept = await sweptPage(this.#site.session.driver, rows, directions);
+      return swept && { ...page, dom: swept.dom };
+    } catch (error) {
+      if (!isOfSite(error)) throw error;
+      return undefined;
+    }
   }
 
   /** Fills in the form that is showing and sends it, with no second try. Gives nothing if the site answers 401 or 403. */

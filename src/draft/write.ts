@@ -24,15 +24,14 @@ function flow(value: unknown, inFlow = false): string {
     .join(', ')} }`;
 }
 
+/** A map with nothing but comments under it would be empty. */
+const isAllOff = ({ off, entries }: Entry): boolean => off === true || (entries?.every(isAllOff) ?? false);
+
 function linesOf(entry: Entry, indent: string, isUnderOff: boolean): string[] {
   const { key, value, entries, guess, secret } = entry;
   const written = entries ? '' : ` ${flow(secret ? `\${env.${secret}}` : value)}`;
   // A template has no way to write `${` as plain text, and a site must not get to name a variable or a secret.
-  const isOff =
-    isUnderOff ||
-    entry.off === true ||
-    (!secret && written.includes('${')) ||
-    (entries?.every((each) => each.off) ?? false);
+  const isOff = isUnderOff || (!secret && written.includes('${')) || isAllOff(entry);
   const said = oneLine([guess ? 'guess' : [], entry.note ?? []].flat().join(': '));
   const note = said.length > LONGEST_NOTE ? `${said.slice(0, LONGEST_NOTE)}…` : said;
   const line = `${indent}${isOff ? '# ' : ''}${key === ITEM ? '-' : `${flow(key)}:`}${written}`;

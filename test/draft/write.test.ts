@@ -5,6 +5,11 @@ import { writeTemplate } from '../../src/draft/write.js';
 
 const read = (text) => parse(text, { schema: 'failsafe' });
 
+test('a map with nothing but comments under it, at any depth, is a comment too', () => {
+  const fields = { key: 'fields', entries: [{ key: 'Town', value: 'Bath', off: true }] };
+  expect(writeTemplate([], [[{ key: 'form', entries: [fields] }]])).toMatch(/^# form:/);
+});
+
 test("a site's words stay text, as keys, values and comments", () => {
   const pieces = [
     'a',

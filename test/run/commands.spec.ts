@@ -1,11 +1,6 @@
 import { statSync } from 'node:fs';
-import { expect, test } from '../support/harness.js';
+import { expect, ON_A_DISPLAY, test } from '../support/harness.js';
 import { startRegister } from '../support/register.js';
-
-const ON_A_DISPLAY = {
-  under: process.platform === 'linux' ? ['xvfb-run', '-a'] : [],
-  env: { DEEPCRAWL_BROWSER: undefined, CI: 'true' },
-};
 
 test('a bad command line gets exit 2, a plain message and no summary', async ({ desk }) => {
   desk.write('site.yaml', 'start: http://127.0.0.1:9/\ncrawl: {}');

@@ -143,3 +143,9 @@ export const test = base.extend({
     await desk.close();
   },
 });
+
+/** Options for a command that opens a window. */
+export const ON_A_DISPLAY = {
+  under: process.platform === 'linux' ? ['xvfb-run', '-a'] : [],
+  env: { DEEPCRAWL_BROWSER: undefined, CI: 'true' },
+};

@@ -23,8 +23,12 @@ function titleOf(row: Element): string {
   return /\p{L}/u.test(text) && text.length <= LONGEST_HEADING ? text : 'rows';
 }
 
-/** The tables under headers that differ from record to record, each as a list of objects, and their rows. */
-export function tableSlots(samples: Sample<Document>[], reader: ReadingHints): { slots: Slot[]; rows: Element[] } {
+/** The tables under headers that differ from record to record, each as a list of objects, and their rows. `known` are the row's own fields. */
+export function tableSlots(
+  samples: Sample<Document>[],
+  reader: ReadingHints,
+  known: string[],
+): { slots: Slot[]; rows: Element[] } {
   const slots: Slot[] = [];
   const covered = new Set<Element>();
   for (const { page } of samples) {
@@ -38,6 +42,9 @@ export function tableSlots(samples: Sample<Document>[], reader: ReadingHints): {
       const texts = byPage.map((rows) => rows.map(({ node }) => textOf(node)).join());
       if (samples.length > 1 && new Set(texts).size === 1) continue;
       const { fields } = describeRows(byPage.flat(), true, reader);
+      // A table of one row on every page is the record itself, with its captions above.
+      if (byPage.every((rows) => rows.length === 1) && Object.keys(fields).every((name) => known.includes(name)))
+        continue;
       slots.push({ hint: titleOf(first), spec: { select, many: true, optional: true, fields } });
     }
   }

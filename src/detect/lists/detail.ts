@@ -107,7 +107,7 @@ export function findDetailFields(
     samples,
     bodies.map((body) => (body && textOf(body).length > LONG_TEXT ? body : undefined)),
   );
-  const tables = tableSlots(samples, reader);
+  const tables = tableSlots(samples, reader, Object.keys(known));
   const inTables = new Set(tables.rows.flatMap((row) => descendants(row.parent!)));
   const isInTable = ({ spec }: Slot): boolean => sourcesOf(spec, samples[0]!).some((source) => inTables.has(source));
   // A short value may be the same by chance, as a status often is. A sentence on every page is the site's own.

@@ -10,7 +10,7 @@ const MOST_DEPTH = 5;
 const MOST_FIELDS = 60;
 const MOST_SAMPLES = 200;
 const NAMES_A_TOTAL =
-  /^(records_filtered|i_total_display_records|num_found|nb_hits|(.*_)?total(_(count|results?|records|hits|items|elements|rows|entries|size|num|value))?|(results?_|records?_|hits?_|row_)?count)$/;
+  /^(records|records_filtered|i_total_display_records|num_found|nb_hits|(.*_)?total(_(count|results?|records|hits|items|elements|rows|entries|size|num|value))?|(results?_|records?_|hits?_|row_)?count)$/;
 const OF_THE_SEARCH = /^(score|rank|relevance|highlight.*|sort|index|row_?(num|number|no)|rn|typename)$/;
 
 export interface JsonList {

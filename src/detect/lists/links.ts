@@ -4,6 +4,7 @@ import { cellsUnder, headersOf } from '../../dom/columns.js';
 import { textOf } from '../../dom/text.js';
 import { contains, descendants } from '../../dom/tree.js';
 import { innerLocator } from './inner-locator.js';
+import { withoutArrows } from './names.js';
 import { partsOf } from './slots.js';
 import { grouped, present, shareOf, variety, type FieldMap, type Sample } from './spec.js';
 
@@ -56,7 +57,7 @@ function describe(samples: Sample[], targets: (Element | undefined)[], headed: b
     const cells = cellsUnder(row, header) ?? [];
     return cells.length === 1 && contains(cells[0]!, links[0]!) && page.$(cells[0]).find('[href]')[0] === links[0];
   };
-  const column = headed ? headersOf(row).find(isOnly) : undefined;
+  const column = headed ? headersOf(row).map(withoutArrows).find(isOnly) : undefined;
   const source = column ? { column } : select ? { select } : {};
   const isHere = urls.every(({ hostname }) => hostname === URL.parse(page.url)?.hostname);
   const isOwnPage = isScripted || variety(addresses.map((address) => address.replace(/#(?![/!]).*/, ''))) > 0.8;

@@ -16,6 +16,9 @@ const KINDS: [pattern: RegExp, names: string[]][] = [
   [/^-?[\d.,]+$/, ['number', 'figure']],
 ];
 
+/** A header as it reads however the table is sorted. */
+export const withoutArrows = (header: string): string => header.replace(/\s*[▲▼△▽▴▾↑↓⇅↕]+$/, '') || header;
+
 /** A header, caption or property as a field's name: "Permit no." gives `permit_no`. */
 export function fieldName(hint: string): string {
   const words = hint

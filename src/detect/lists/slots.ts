@@ -10,6 +10,7 @@ import { hasOwnText } from './bulk.js';
 import { companionsOf, startsLine } from './groups.js';
 import { headingSlots } from './headings.js';
 import { innerLocator } from './inner-locator.js';
+import { withoutArrows } from './names.js';
 import { lastingClasses } from '../../dom/selectors.js';
 import { escapeRegex, grouped, present, shareOf, textsIn, type Sample, type Slot } from './spec.js';
 import { DATE_PATTERN } from './types.js';
@@ -17,7 +18,6 @@ import { DATE_PATTERN } from './types.js';
 const MOST_PARTS = 300;
 const MOST_SLOTS = 30;
 const UNREAD = /^(script|style|noscript|template|svg|select|button|textarea|mark)$/;
-const SORT_ARROWS = /\s*[▲▼△▽▴▾↑↓⇅↕]+$/;
 const EMPHASIS = /^(b|strong|em|i|u|font|sup|sub)$/;
 const VAGUE_CLASS =
   /^(row|cell|col|column|item|field|value|content|body|inner|wrap(per)?|container|link|list|muted|views-field|.*colou?r|(text|font).*|.*-(text|body|content|inner)|.{1,2}|.*\d.*)$/i;
@@ -206,7 +206,7 @@ function restOfLine(samples: Sample[]): Slot[] {
 
 function columnSlots(samples: Sample[]): Slot[] {
   const { node: row } = samples[0]!;
-  const headers = headersOf(row).map((header) => header.replace(SORT_ARROWS, '') || header);
+  const headers = headersOf(row).map(withoutArrows);
   const upper = headers.filter((header) => (cellsUnder(row, header)?.length ?? 0) > 1);
   const lower = [...new Set(headers)];
   // Under two rows of headers, a lower one may need the one above it to tell it from its namesakes.

@@ -74,6 +74,6 @@ export const PAGED_ADDRESS =
 
 /** An address that says where a list goes on: at a date, or after some record. */
 export const CURSOR_ADDRESS =
-  /[?&;](?:[\w-]+=\d{4}-?\d\d-?\d\d|(?:before|until|since|older\w*|max_?id|last_?id|marker|continue|next|from)=[^&;])/i;
+  /[?&;](?:[\w-]+=\d{4}-?\d\d-?\d\d|(?:before|until|since|older\w*|max_?id|last_?id|marker|continue|next)=[^&;])/i;
 
 export const CALENDAR_ADDRESS = /calendar[^#]{0,200}(?:month|week|day|year)=/i;

@@ -1,4 +1,4 @@
-import { expect, test } from '../support/harness.js';
+import { expect, ON_A_DISPLAY, test } from '../support/harness.js';
 import { PERMITS } from './portals.js';
 
 const ENV = { SITE_USER: 'annika', SITE_PASSWORD: 'correct-horse-7' };
@@ -32,6 +32,20 @@ test('signs in through a form that comes with status 403, and sends a wrong pass
   expect(template).toContain('a[href*="logout"]');
   expect(template + stderr).not.toContain(ENV.SITE_PASSWORD);
   expect(site.asked('/logout')).toEqual([]);
+});
+
+test('keeps a sign-in that was made in a window, for the draft and for its run', async ({ desk }) => {
+  const person = '<script>setTimeout(() => document.forms[0].submit(), 300)</script>';
+  const site = await desk.site(({ path, headers }) => {
+    if (path === '/in') return { status: 303, headers: { location: '/', 'set-cookie': 'in=1' } };
+    if (path !== '/') return undefined;
+    return headers.cookie ? `<a href="/bye">Sign out</a>${table(SOME)}` : signInForm('/in') + person;
+  });
+  const args = ['init', site.url, '--out', 'site.yaml', '--rate', 'unlimited', '--login'];
+  const { code, stderr } = await desk.cli(args, ON_A_DISPLAY);
+  expect(code, stderr).toBe(0);
+  const run = await desk.run(desk.read('site.yaml'));
+  expect([run.code, run.records.length, site.asked('/in').length]).toEqual([0, SOME.length, 1]);
 });
 
 test('gives the password to no other site than the one named', async ({ desk }) => {
@@ -83,4 +97,27 @@ test('says why a trial query ended, and does not wait for it twice', async ({ de
   const { code, stderr } = await draft(desk, site, ['--timeout', '3s']);
   expect([code, site.asked('/list').length]).toEqual([5, 1]);
   expect(stderr).toContain('within 3 s; a slow site needs --timeout');
+});
+
+test('opens a scripted drop-down for its options, and splits by one box for both dates', async ({ desk }) => {
+  const form = `<form action="/list"><span id="caption">Type</span> <input type="hidden" name="kind" id="kind">
+    <div role="combobox" tabindex="0" aria-labelledby="caption" onclick="types.hidden = false">Choose</div>
+    <ul id="types" role="listbox" hidden
+      onclick="kind.value = this.previousElementSibling.textContent = event.target.textContent; this.hidden = true">
+      <li role="option">Building</li><li role="option">Demolition</li><li role="option">Signage</li></ul>
+    <label>Date issued <input name="dates" placeholder="yyyy-mm-dd ~ yyyy-mm-dd"></label><button>Search</button></form>`;
+  const site = await desk.site(({ path, query }) => {
+    if (path !== '/list') return path === '/' ? form : undefined;
+    const asked = new URLSearchParams(query);
+    if (!asked.get('kind')) return '<p>Please choose a type.</p>';
+    const [from, to] = (asked.get('dates') || '0 ~ 9').split(' ~ ');
+    const hits = PERMITS.filter(({ type, issued }) => type === asked.get('kind') && issued >= from && issued <= to);
+    const rows = hits.slice(0, 15).map(({ id, owner, issued }) => `<tr><td>${id}<td>${owner}<td>${issued}`);
+    const list = `<p>${hits.length} results</p><p>At most 15 results are shown.</p><table><tr><th>Permit<th>Owner<th>Issued${rows.join('')}</table>`;
+    return hits.length > 0 ? list : '<p>No permits found.</p>';
+  });
+  const { code, stderr, template } = await draft(desk, site);
+  expect(code, stderr).toBe(0);
+  expect(template).toContain('Type: { each: option }');
+  expect(template).toContain('range: Date issued, pattern: "{from} ~ {to}"');
 });
