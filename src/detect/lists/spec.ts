@@ -93,7 +93,8 @@ export const present = <T>(values: (T | null | undefined)[]): T[] =>
 export const shareOf = <T>(items: T[], test: (item: T) => unknown): number =>
   items.filter(test).length / (items.length || 1);
 
-export const median = (numbers: number[]): number => numbers.toSorted((a, b) => a - b)[numbers.length >> 1] ?? 0;
+/** Of two middle numbers it is the lower, so that one large box beside a small one is not taken for typical. */
+export const median = (numbers: number[]): number => numbers.toSorted((a, b) => a - b)[(numbers.length - 1) >> 1] ?? 0;
 
 /** 1 if no two are alike. */
 export const variety = (values: unknown[]): number => new Set(values).size / (values.length || 1);
