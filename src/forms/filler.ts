@@ -69,21 +69,19 @@ export class FormFiller {
     const widgets = settings.map(([name]) => this.#widget(name));
     for (let round = 0, isSettled = false; !isSettled; round++) {
       isSettled = true;
-      let lastSet: WidgetDriver | undefined;
       for (const [at, [name, input]] of settings.entries()) {
         // The focus goes straight from one box to the next, since a range picker drops its first date if it is left.
-        if (this.#driver.isInField && this.#controlOf(name)?.kind !== 'text') await this.#leave(lastSet, round);
+        if (this.#driver.isInField && this.#controlOf(name)?.kind !== 'text') await this.#driver.leaveField();
         const before = this.#driver.page;
         const exchanges = this.#driver.exchanges.length;
         if (!(await widgets[at]!.set(input, round))) continue;
         isSettled = false;
-        lastSet = widgets[at];
         this.hasChangedFields = true;
         this.beforeLastChange = before;
         this.#exchangesBeforeLastChange = exchanges;
         if (at === settings.length - 1 && this.#hasSentItself(settings)) return;
       }
-      await this.#leave(lastSet, round);
+      await this.#driver.leaveField();
     }
   }
 
@@ -144,11 +142,6 @@ export class FormFiller {
     const { submit, fields, split } = this.#form;
     const hasOnlyLinks = fields.every(({ widget }) => widget.kind === 'links' && !widget.open);
     return !submit && split.length === 0 && hasOnlyLinks && this.hasRequested;
-  }
-
-  async #leave(widget: WidgetDriver | undefined, round: number): Promise<void> {
-    if (this.#driver.isInField) await widget?.finish?.(round);
-    await this.#driver.leaveField();
   }
 
   #controlOf(name: string): Control | undefined {

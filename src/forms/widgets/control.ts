@@ -22,7 +22,6 @@ export function controlWidget(field: FieldHandle): WidgetDriver {
     (widget ??= widgetFor(field, await waitFor(field.driver, field.controlOn, field.patience)));
   return {
     set: async (input, round) => (await found()).set(input, round),
-    finish: async (round) => widget?.finish?.(round),
     async options() {
       const options = await (await found()).options?.();
       if (!options)

@@ -7,7 +7,6 @@ import { NonRetryableError, failureError } from '../../model/errors.js';
 import type { Input } from '../../model/task.js';
 import type { Locator } from '../../template/template.js';
 import { waitFor, type Typing } from '../driver.js';
-import { isDisabledItem } from '../list-items.js';
 import { holds, unlessMismatch, valueOf } from '../naming.js';
 import { OpenList } from '../open-list.js';
 import { FieldPopup } from '../popup.js';
@@ -61,14 +60,6 @@ export class TextWidget implements WidgetDriver {
     if (this.#suggestions) await this.#pickSuggestion(this.#suggestions, text);
     else if (driver.isInField) await this.#takeOffer(popup, control, text);
     return true;
-  }
-
-  /** Some pickers drop a typed date unless their own button confirms it, so the second try clicks that. */
-  async finish(round: number): Promise<void> {
-    const { driver, name } = this.#field;
-    const mayConfirm = round > 0 && this.#opens === 'calendar' && !this.#picker;
-    const confirm = mayConfirm ? new FieldPopup(this.#field).calendar?.confirm : undefined;
-    if (confirm && !isDisabledItem(confirm)) await driver.click(confirm, `confirming ${name}`);
   }
 
   options(): Promise<string[]> {

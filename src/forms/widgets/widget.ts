@@ -35,8 +35,6 @@ export interface WidgetDriver {
    * any, and `round` counts those calls from 0.
    */
   set(input: Input, round: number): Promise<boolean>;
-  /** Ends the typing, after the last of the text boxes that were set one after another. */
-  finish?(round: number): Promise<void>;
   /** The values that `each` goes through. */
   options?(): Promise<string[]>;
 }
