@@ -1,19 +1,20 @@
-import type { ReadingHints, RowFields } from '../detect/lists/fields.js';
+import type { ReadingHints } from '../detect/lists/fields.js';
 import { regionOf } from '../detect/lists/region.js';
 import { present } from '../detect/lists/spec.js';
 import type { Setting } from '../model/task.js';
-import { addressPattern, detailFields, jumpEntries, visitDetails, type Details } from './details.js';
-import { exportRecords, type ExportRecords } from './export-records.js';
+import { detailFields, jumpEntries, visitDetails, type Details } from './details.js';
+import { exportRecords } from './export-records.js';
 import { facetEntries, withFacets } from './facets.js';
 import { formSection } from './form-section.js';
-import { jsonRecords, type JsonRecords } from './json-records.js';
+import { jsonRecords } from './json-records.js';
 import { pagerSeen, readPaging } from './paging.js';
 import { fieldEntries, type Entry } from './plan.js';
 import { typedIn, type Opening, type Probe, type Prober } from './prober.js';
 import { pageRecords, type PageRecords } from './records.js';
 import { findNothing, longestList } from './samples.js';
 import { signEntries, totalOf } from './signs.js';
-import { cover, type Coverage } from './splits.js';
+import { exportSource, forFields, jsonSource, resultsSection, splitsOf, type Source } from './source.js';
+import { cover } from './splits.js';
 
 /** What a site's results are like, as sections of a template. */
 export interface Exploration {
@@ -29,48 +30,6 @@ export interface Exploration {
   nothing?: Setting[];
 }
 
-const splitsOf = ({ moves, reserves }: Coverage): Entry[] => [...present(moves.map(({ split }) => split)), ...reserves];
-
-/** Where a template takes its records from. */
-interface Source extends RowFields {
-  /** The lines of `results` that say so. */
-  head: Entry[];
-  total?: unknown;
-  /** The way to a record's own page. */
-  way: Entry;
-  kind: 'page' | 'json' | 'export';
-  /** What it calls the page's fields, where that is known. */
-  aliases?: Record<string, string>;
-  /** No pages need be turned. */
-  isWhole?: boolean;
-}
-
-function resultsSection({ head, key, fields, total, kind }: Source, seen: number, signs: Entry[]): Entry {
-  const json = kind === 'json';
-  const entries: Entry[] = [
-    ...head,
-    key
-      ? { key: 'key', value: key, guess: true, note: `different in all ${seen} records seen` }
-      : {
-          key: 'key',
-          value: Object.keys(fields)[0],
-          off: true,
-          note: 'no field is surely unique, so the whole record is the key',
-        },
-    { key: 'fields', entries: fieldEntries(fields) },
-    total
-      ? { key: 'total', value: total }
-      : {
-          key: 'total',
-          value: json ? '$.total' : '.count',
-          off: true,
-          note: 'the site states none, so a run cannot check its count',
-        },
-    ...signs.filter((sign) => !json || sign.key !== 'empty'),
-  ];
-  return { key: 'results', entries };
-}
-
 function detailSection(way: Entry, fields: Entry[], { problem }: Details): Entry[] {
   if (way.value === undefined) return [];
   if (fields.length > 0) {
@@ -79,32 +38,6 @@ function detailSection(way: Entry, fields: Entry[], { problem }: Details): Entry
   }
   const note = problem ? `not used: ${problem}` : 'the pages tried add nothing to their rows';
   return [{ key: 'detail', value: { [way.key]: way.value, fields: { heading: 'h1' } }, off: true, note }];
-}
-
-function jsonSource(json: JsonRecords, details: Details): Source {
-  const head = [
-    { key: 'response', value: json.response, note: 'records are read from this JSON, not from the page' },
-    { key: 'rows', value: json.rows },
-  ];
-  return { ...json, kind: 'json', head, way: { key: 'url', value: addressPattern(details, json) } };
-}
-
-function exportSource(file: ExportRecords, details: Details, total: unknown): Source {
-  const head = [{ key: 'export', value: file.control, note: "records are read from the site's own file" }];
-  const way = { key: 'url', value: addressPattern(details, file.cells) };
-  return { ...file, kind: 'export', head, total, way, isWhole: true };
-}
-
-/** A split names a field of the page's rows, which data may call something else. */
-function forFields(coverage: Coverage, { fields, aliases = {} }: Source): Coverage {
-  const copy = structuredClone(coverage);
-  for (const { value } of splitsOf(copy)) {
-    const split = value as { field?: string };
-    if (!split.field || split.field in fields) continue;
-    if (aliases[split.field]) split.field = aliases[split.field];
-    else delete split.field;
-  }
-  return copy;
 }
 
 /** Given a query that has results, learns the rest: pages, signs, splits, fields and details. */

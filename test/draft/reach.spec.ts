@@ -121,3 +121,16 @@ test('opens a scripted drop-down for its options, and splits by one box for both
   expect(template).toContain('Type: { each: option }');
   expect(template).toContain('range: Date issued, pattern: "{from} ~ {to}"');
 });
+
+test('reads the list that the page opens with, where robots.txt rules out its filter', async ({ desk }) => {
+  const form = `<form action="/filtered" id="query_form"><fieldset><legend onclick="this.nextSibling.hidden = true">Filters</legend><div>
+    <label>Status <select name="status"><option>any</option><option>open</option><option>closed</option></select></label>
+    <label>Words <input name="words"></label></div></fieldset><a href="#" onclick="document.forms[0].submit()">Apply</a></form>`;
+  const site = await desk.site(({ path }) =>
+    path === '/robots.txt' ? { body: 'User-agent: *\nDisallow: /filtered' } : form + table(SOME),
+  );
+  const { code, stdout, stderr } = await draft(desk, site);
+  expect([code, site.asked('/filtered')], stderr).toEqual([0, []]);
+  expect(stderr).toContain('reads only the list that the page opens with');
+  expect(stdout).toContain('P-1000');
+});
