@@ -1,10 +1,8 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Element } from 'domhandler';
 import { locateVisible } from '../../dom/locate.js';
 import { textOf } from '../../dom/text.js';
-import { FormFiller, runStep } from '../../forms/filler.js';
+import { FormFiller } from '../../forms/filler.js';
 import type { Route } from '../../gate/routes.js';
-import { inMemory } from '../../gate/spool.js';
 import {
   NonRetryableError,
   RetryableError,
@@ -27,9 +25,9 @@ import { Entrance } from './entrance.js';
 import { evidenceOf } from './evidence.js';
 import { fileAfter } from './files.js';
 import { scrollToFind, sweptPage } from './grid-sweep.js';
+import { waitOutRefusal, waitUntilClosed } from './person.js';
+import { sendForm } from './send-form.js';
 import { Tab, type GotoOptions } from './tab.js';
-
-const PERSON_MS = 15 * 60_000;
 
 /** The steps of a search that `SearchResult` leaves out. */
 export interface SearchSteps {
@@ -113,52 +111,16 @@ export class BrowserSession implements Session {
 
   /** The rest of a search, once the main tab shows its form. */
   async submitForm(search: Search, isReused = false): Promise<SearchResult & { steps?: SearchSteps }> {
-    const { form, settings, hasRows = () => true } = search;
-    const { driver } = this;
-    if (!form) return { page: driver.page };
-
+    if (!search.form) return { page: this.driver.page };
     const formDocument = this.#mainDocument!;
-    const opened = driver.page;
-    const filler = new FormFiller(driver, form);
     this.mainTab.beginStep();
-    await filler.fill(settings);
-    if (!isReused && form.submit !== 'none') await filler.checkSplitFields();
-    const filled = driver.page;
-    const { hasRequested, lastExchanges } = filler;
-    const submitted = await this.#submit(filler);
-    for (const step of form.after) await runStep(driver, hasRows(driver.page) ? step : { ...step, optional: true });
-
-    const sentByField = submitted === filled ? lastExchanges : [];
-    const stages = [...new Set([filled, submitted, driver.page])].filter((stage) => stage !== opened);
-    const page = {
-      ...driver.page,
-      ...(submitted.file && { file: await inMemory(submitted.file) }),
-      exchanges: [...new Set([...sentByField, ...stages.flatMap(({ exchanges }) => exchanges)])],
-    };
-    // An app may load all its records as it opens, and filter them without another request.
-    if (page.json === undefined && page.exchanges.length === 0 && !isReused) {
-      page.json = opened.json;
-      page.earlierJson = opened.earlierJson;
-    }
+    const sent = await sendForm(this.driver, search, isReused, (filler) => this.#submit(filler));
+    const { result, submitted, hasRequested } = sent;
     this.#resultWindows = this.mainTab.windows;
-    this.#reuse.searched(search, page.dom);
-    this.#reuse.learn(filler.scripted);
+    this.#reuse.searched(search, result.page.dom);
+    this.#reuse.learn(sent.scripted);
     const isSameDocument = this.#mainDocument === formDocument;
-    const earlier = [opened, filler.beforeLastChange ?? opened, filled].filter(({ dom }) => dom !== page.dom);
-    return {
-      page,
-      opened: isReused ? undefined : opened,
-      filled,
-      before: isSameDocument ? earlier : [],
-      isReused,
-      hasChangedFields: filler.hasChangedFields,
-      submittedBy: filler.submittedBy,
-      scripted: [...filler.scripted].flatMap(([field, way]) =>
-        way === 'typed' && isNewDocument(submitted) ? [] : field,
-      ),
-      requests: (submitted === filled ? sentByField : submitted.exchanges).map(({ request }) => request),
-      steps: { formDocument, submitted, hasRequested },
-    };
+    return { ...result, before: isSameDocument ? result.before : [], steps: { formDocument, submitted, hasRequested } };
   }
 
   async options(search: Search, field: string): Promise<string[]> {
@@ -277,10 +239,8 @@ export class BrowserSession implements Session {
     return evidenceOf(this.#activeTab, this.context.steps, this.#environment.secrets);
   }
 
-  async windowClosed(): Promise<void> {
-    await this.#activeTab.browserPage
-      ?.waitForEvent('close', { timeout: PERSON_MS, signal: this.context.signal })
-      .catch(() => undefined);
+  windowClosed(): Promise<void> {
+    return waitUntilClosed(this.#activeTab, this.context.signal);
   }
 
   async reset(): Promise<void> {
@@ -354,24 +314,11 @@ export class BrowserSession implements Session {
   /** Every page that an action brings comes through here. */
   async #accept(first: Page, tab: Tab): Promise<Page> {
     this.#activeTab = tab;
-    const page = this.#environment.headed ? await this.#waitOutRefusal(first, tab) : first;
+    const page = this.#environment.headed
+      ? await waitOutRefusal(this.#environment, first, tab, this.context.signal)
+      : first;
     if (tab === this.mainTab && isNewDocument(page) && !page.file) this.#mainDocument = page;
     await this.throwIfRefused(page);
-    return page;
-  }
-
-  /** A person who is watching may deal with a challenge. */
-  async #waitOutRefusal(first: Page, tab: Tab): Promise<Page> {
-    const { blocked } = this.#environment.template;
-    if (!refusalIn(first, blocked)) return first;
-    const { host } = new URL(first.dom.url);
-    this.#environment.notify(`${host} has stopped the run. Deal with it in the window, and the run goes on.`);
-    const until = Date.now() + PERSON_MS;
-    let page = first;
-    while (refusalIn(page, blocked) && Date.now() < until && tab.browserPage) {
-      page = await tab.act('waiting for a person', {}, () => sleep(500)).catch(() => page);
-      this.context.signal.throwIfAborted();
-    }
     return page;
   }
 }

@@ -56,7 +56,8 @@ export class Loading {
   }
 
   #listen(topId: string, events: LoadingEvents): void {
-    const [cdp, busy] = [this.#cdp, this.#busy];
+    const cdp = this.#cdp;
+    const busy = this.#busy;
     const ended = ({ frameId }: { frameId: string }): void => {
       busy.delete(frameId);
       this.#wake?.();

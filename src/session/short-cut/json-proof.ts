@@ -32,7 +32,8 @@ export class JsonSearchProof extends ProofStatus {
   /** Every difference between two of the browser's requests must be a difference between their queries. */
   compare(earlier: JsonRequest, later: JsonRequest, hasRecords: boolean): void {
     if (String([...earlier.values.keys()]) !== String([...later.values.keys()])) return;
-    const [before, after] = [slotsOf(earlier.request), slotsOf(later.request)];
+    const before = slotsOf(earlier.request);
+    const after = slotsOf(later.request);
     const fields = [...later.values.keys()].filter((field) => earlier.values.get(field) !== later.values.get(field));
     // A page may leave a blank value out altogether, and no request with one is ever predicted.
     if (fields.some((field) => earlier.values.get(field) === '' || later.values.get(field) === '')) return;
@@ -79,7 +80,8 @@ export class JsonTurnProof extends ProofStatus {
   }
 
   compare(request: Request, reply: Value, isFirst: boolean, next: Request): void {
-    const [before, after] = [slotsOf(request), slotsOf(next)];
+    const before = slotsOf(request);
+    const after = slotsOf(next);
     const leaves = leavesOf(reply);
     const advances = changedSlots(before, after).map((slot): Advance => {
       const [was, is = ''] = [before.get(slot), after.get(slot)];
@@ -102,10 +104,8 @@ export class JsonTurnProof extends ProofStatus {
 
   predict(request: Request, reply: Value, isFirst: boolean): Request | undefined {
     const advances = this.isOff ? undefined : proven(this.#advances.get(String(isFirst)));
-    const [slots, leaves] = [
-      slotsOf(request),
-      new Map(advances?.some((each) => 'cursor' in each) ? leavesOf(reply) : []),
-    ];
+    const slots = slotsOf(request);
+    const leaves = new Map(advances?.some((each) => 'cursor' in each) ? leavesOf(reply) : []);
     const changes: Slots = new Map();
     for (const advance of advances ?? []) {
       const value =

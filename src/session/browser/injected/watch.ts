@@ -80,7 +80,8 @@ export function watchPage(): Tracker {
     trickle: 10_000,
     transition: 500,
   };
-  const [setTimer, requestFrame] = [setTimeout.bind(window), requestAnimationFrame.bind(window)];
+  const setTimer = setTimeout.bind(window);
+  const requestFrame = requestAnimationFrame.bind(window);
   const now = performance.now.bind(performance);
   const hops = new MessageChannel();
   const hopping: (() => void)[] = [];
@@ -90,7 +91,12 @@ export function watchPage(): Tracker {
 
   const works = new Set<Work>();
   const longPolls = new Set<string>();
-  let [action, actionAt, events, version, changedAt, channels] = [0, now(), 0, 0, 0, 0];
+  let action = 0;
+  let actionAt = now();
+  let events = 0;
+  let version = 0;
+  let changedAt = 0;
+  let channels = 0;
   let versionAtAction = 0;
   let current: Work | undefined;
   let observer: MutationObserver | undefined;
@@ -191,7 +197,8 @@ export function watchPage(): Tracker {
     startRequest(url) {
       const [path, address] = namesOf(url);
       if (current?.repeats[`slow ${path}`]) longPolls.add(path);
-      const [work, began] = [start({ path, isLoop: tracker.isPoll(url) }), now()];
+      const work = start({ path, isLoop: tracker.isPoll(url) });
+      const began = now();
       if (work.asked.size < 1000)
         work.asked.set(path.replace(/\d+/g, ''), 1).set(address, (work.asked.get(address) ?? 0) + 1);
       return () => {
