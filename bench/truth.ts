@@ -44,7 +44,7 @@ async function report(): Promise<void> {
   const rows = [...seeds].map(([outcome, all]) => ({
     outcome,
     runs: all.length,
-    'first seeds': all.slice(0, 4).join(' '),
+    'first seeds': all.slice(0, outcome.includes('FALSE') ? 20 : 3).join(' '),
   }));
   console.table(rows.sort((a, b) => a.outcome.localeCompare(b.outcome)));
   if (rows.some(({ outcome }) => outcome.endsWith(FALSE_COMPLETE))) process.exitCode = 1;

@@ -95,7 +95,7 @@ export class ListPass {
       if (deadTurn && current.outcome.kind === 'capped') return this.#endAtCappedSign();
       if (deadTurn) return this.#endAt(deadTurn, current);
       retries.raise(await this.#doubts(seen));
-      learnFromResults(seen);
+      this.#work.scope.outbox.lateFlaws.push(...learnFromResults(seen));
       await this.#take(seen, rows);
       const ending = this.#reasonToStop(current);
       if (ending) return ending;

@@ -46,7 +46,7 @@ export function safeBatch(secrets: Secrets, batch: Batch): Batch {
     ...batch,
     records: batch.records.map((record) => (record.flaws ? { ...record, flaws: record.flaws.map(safe) } : record)),
     deferred: batch.deferred?.map((task) => ({ ...task, row: { ...task.row, flaws: task.row.flaws.map(safe) } })),
-    lateFlaws: batch.lateFlaws?.map((late) => ({ ...late, flaw: safe(late.flaw) })),
+    lateFlaws: batch.lateFlaws?.map((late) => ({ rowId: secrets.redact(late.rowId), flaw: safe(late.flaw) })),
     warnings: batch.warnings?.map(safe),
     skipped: batch.skipped?.map(({ url, reason }) => ({ url: secrets.redact(url), reason: safe(reason) })),
     captures: batch.captures?.map((capture) => safeCapture(secrets, capture)),

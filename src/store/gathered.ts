@@ -110,11 +110,16 @@ export class Gathered {
       // Under a new id, so that a reader who follows the run comes to it.
       remove.run(old.id);
       add();
-    } else if (origin.rank === '' || origin.rank < old.rank) {
-      const inputs = Object.entries(fields).filter(([name]) => origin.inputs.includes(name));
-      const newer = isRepeat ? { ...stored, ...Object.fromEntries(inputs) } : fields;
-      update.run(origin.rank, JSON.stringify(newer), old.id);
+      return undefined;
     }
+    const isEarlier = origin.rank === '' || origin.rank < old.rank;
+    const inputs = Object.entries(fields).filter(([name]) => origin.inputs.includes(name));
+    const earlier = isRepeat ? { ...stored, ...Object.fromEntries(inputs) } : fields;
+    const kept = { ...(isEarlier ? earlier : stored) };
+    // A row that was cut off lacks values that another copy has.
+    for (const name of record.comparable ?? []) kept[name] ??= fields[name] ?? stored[name] ?? null;
+    const text = JSON.stringify(kept);
+    if (isEarlier || text !== old.fields) update.run(isEarlier ? origin.rank : old.rank, text, old.id);
     return undefined;
   }
 

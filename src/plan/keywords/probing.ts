@@ -111,7 +111,8 @@ export class Probing implements Supply {
     if (tentative && !finding && rows.size === 0 && explained === Infinity) candidates.dropShort(text.length);
     if (finding?.total) this.#statesTotals = true;
     // A cap that nobody declared leaves no trace, so the longest answers may all be cut.
-    const mayBeCut = finding !== undefined && cap.mayHideCut(finding) && rows.size >= cap.longestWhole;
+    const mayBeCut =
+      finding !== undefined && !cap.isDeclared && cap.mayHideCut(finding) && rows.size >= cap.longestWhole;
     const isCapped = cut || mayBeCut;
     this.#estimator.add({ word: asked, keys: [...rows.keys()], showsWord, isCapped, total: finding?.total ?? null });
     this.#score(rows.size, fresh, cut);

@@ -23,7 +23,8 @@ export class PrefixSplitter implements Splitter {
   readonly #context: SplitContext;
   readonly #alphabet: Alphabet;
   readonly #depth = new Depth();
-  #insideWords = false;
+  /** The prefixes that were found inside a word. One alone may have been given the wrong answer. */
+  readonly #foundInside = new Set<string>();
 
   constructor(split: Split & { kind: 'prefix' }, context: SplitContext) {
     this.#split = split;
@@ -51,7 +52,7 @@ export class PrefixSplitter implements Splitter {
     for (const row of finding.seen) {
       const value = this.#valueOf(row);
       if (value !== undefined) this.#alphabet.learn(value);
-      if (prefix && matchOf(value, prefix)?.inside) this.#insideWords = true;
+      if (prefix && matchOf(value, prefix)?.inside) this.#foundInside.add(prefix);
     }
   }
 
@@ -72,7 +73,7 @@ export class PrefixSplitter implements Splitter {
 
     if (!this.narrows(scope)) return this.#unheeded(whole);
     if (isTop && !finding) this.#context.dispatcher.unverified += 1;
-    if (this.#insideWords) this.#estimate(whole);
+    if (this.#foundInside.size > 1) this.#estimate(whole);
     else if (prefix && !tally.checkedByParent && this.#mayHideEquals(whole, matches)) {
       return `may have more rows equal to "${prefix}" than the site shows; add another split`;
     }

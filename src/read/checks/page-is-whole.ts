@@ -18,7 +18,6 @@ export function pageIsWhole(page: Page, closingTags: Trait): Doubt | undefined {
 /** `name` tells the page from others of its kind. */
 export function learnClosingTags(page: Page, closingTags: Trait, name: string, rowId?: string): LateFlaw[] {
   if (page.hasClosingTags) return closingTags.noteHaving();
-  if (page.hasClosingTags === false)
-    closingTags.noteLacking(name, { rowId, flaw: `detail page: ${describeDoubt(breaksOff(page))}` });
+  if (page.hasClosingTags === false) closingTags.noteLacking(name, { rowId, flaw: describeDoubt(breaksOff(page)) });
   return [];
 }
