@@ -15,7 +15,8 @@ import {
 const PLAIN_LINE_EVERY_S = 15;
 const PACE_OVER_S = 10;
 /** Of a table's columns, in characters. */
-const [NARROWEST, WIDEST] = [12, 60];
+const NARROWEST = 12;
+const WIDEST = 60;
 
 const isLive = (): boolean => process.stderr.isTTY && !process.env.CI && process.env.TERM !== 'dumb';
 let drawn = false;

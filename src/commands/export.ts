@@ -58,7 +58,8 @@ function* mapped<T>(items: Iterable<T>, toRow: (item: T) => Fields): Generator<F
 }
 
 function tableFor(what: ExportOptions['what'], template: Template, db: Database, run: RunRow): Table {
-  const [history, ledger] = [new History(db, run), new Ledger(db, run.id)];
+  const history = new History(db, run);
+  const ledger = new Ledger(db, run.id);
   // A record's own field keeps its name.
   const free = (name: string): string => (name in fieldsOf(template) ? free(`_${name}`) : name);
   if (what === 'queries')
@@ -69,7 +70,8 @@ function tableFor(what: ExportOptions['what'], template: Template, db: Database,
       rows: () => mapped(ledger.entries(), ledgerRow),
     };
   if (what === 'changes') {
-    const [change, earlier] = [free('change'), free('earlier')];
+    const change = free('change');
+    const earlier = free('earlier');
     const rows = (): Iterable<Fields> =>
       mapped(history.changes(), (each) => {
         const was = Object.entries(each.earlier ?? {}).filter(
@@ -84,7 +86,8 @@ function tableFor(what: ExportOptions['what'], template: Template, db: Database,
     };
   }
   if (what === 'all') {
-    const [first, last] = [free('firstSeen'), free('lastSeen')];
+    const first = free('firstSeen');
+    const last = free('lastSeen');
     const rows = (): Iterable<Fields> =>
       mapped(history.remembered(), ({ fields, firstSeen, lastSeen }) => ({
         ...fields,

@@ -54,7 +54,10 @@ export function readPassages(
   let box: Box = { element: root, parent: undefined, from: 0, to: 0 };
   const boxes = [box];
   const passages: Passage[] = [];
-  let [text, linkText, links, preformatted] = ['', '', 0, 0];
+  let text = '';
+  let linkText = '';
+  let links = 0;
+  let preformatted = 0;
 
   function endPassage(): void {
     const line = squeeze(text);

@@ -18,7 +18,10 @@ export function linesOf({ root }: Snapshot, rows: Element[] = []): Line[] {
   const skipped = new Set(rows);
   const lines: Line[] = [];
   const open: Element[] = [];
-  let [text, plainText, inRows, inLinks] = ['', '', 0, 0];
+  let text = '';
+  let plainText = '';
+  let inRows = 0;
+  let inLinks = 0;
   let holder: { element: Element; depth: number } | undefined;
   let lowest = 0;
 

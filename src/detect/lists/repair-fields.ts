@@ -26,7 +26,8 @@ export function resemblance(one: string, other: string): number {
     const letters = ` ${fold(text).replace(/[^\p{L}\p{N}]/gu, '')} `;
     return new Set(Array.from({ length: letters.length - 1 }, (_, at) => letters.slice(at, at + 2)));
   };
-  const [ours, theirs] = [pairsOf(one), pairsOf(other)];
+  const ours = pairsOf(one);
+  const theirs = pairsOf(other);
   return (2 * [...ours].filter((pair) => theirs.has(pair)).length) / (ours.size + theirs.size);
 }
 

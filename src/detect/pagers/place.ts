@@ -32,7 +32,8 @@ export function placeScore(element: Element, outline: Outline, rows: Element[]):
     around.some((names) => OTHER_WIDGET.test(names)) || CALENDAR_ADDRESS.test(element.attribs.href ?? '');
   let score = (isPager ? 1.5 : 0) + (isPaged ? 2 : 0) - (isWidget ? (isPaged ? 2 : 6) : 0);
 
-  const [first, last] = [rows[0], rows.at(-1)];
+  const first = rows[0];
+  const last = rows.at(-1);
   if (!first || !last) return score;
   const gap = Math.max(
     outline.order(first) - outline.order(element),
