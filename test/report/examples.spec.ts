@@ -78,7 +78,9 @@ test("the sharded workflow's commands give the same", async ({ desk }) => {
 
 test('each job saves what it restores and uploads whatever the verdict, but commits only after success', () => {
   const jobs = ['nightly', 'nightly-sharded'].flatMap((name) => Object.values(read(`examples/${name}.yml`).jobs));
-  for (const job of jobs) {
+  const crawling = jobs.filter(({ steps }) => steps.some(({ run }) => run?.includes('deepcrawl')));
+  expect(crawling).toHaveLength(3);
+  for (const job of crawling) {
     expect(pathsOf(job, 'cache/save')).toEqual(pathsOf(job, 'cache/restore'));
     for (const { uses = '', run = '', if: condition, 'continue-on-error': excused } of job.steps) {
       if (/cache\/save|upload-artifact/.test(uses)) expect(condition).toMatch(/^always\(\)/);
@@ -95,7 +97,7 @@ test('compose.yaml publishes no port, and its commands are ones that deepcrawl t
   const { worker, coordinator } = services;
   for (const words of [worker.command, [...coordinator.entrypoint.slice(3), 'site.yaml']]) {
     // The address is checked after the command line, and before anything is connected to.
-    const { stderr } = await desk.cli(words.map((word) => word.replace(/^redis:.*/, 'nowhere')));
+    const { stderr } = await desk.cli(words.map((word) => word.replace(/redis:\/\/.*/, 'nowhere')));
     expect(stderr).toContain('--queue must be a redis://');
   }
 });

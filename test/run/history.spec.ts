@@ -32,7 +32,7 @@ test('changes are counted and exported, and an unchanged site gives the same byt
     true,
     true,
   ]);
-  expect((await exported('--queries')).at(-1)).toMatchObject({
+  expect((await exported('--queries')).findLast(({ kind }) => kind === 'query')).toMatchObject({
     query: 'District: D2',
     end: 'whole',
     total: 2,
