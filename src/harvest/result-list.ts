@@ -1,4 +1,5 @@
 import { addressOf } from '../dom/address.js';
+import { controlNames } from '../forms/naming.js';
 import { RetryableError, StaleSessionError, isBug, replyError } from '../model/errors.js';
 import { isNewDocument, type Page } from '../model/page.js';
 import type { Setting } from '../model/task.js';
@@ -64,12 +65,13 @@ export class ResultList {
   /** Sends the search. */
   async open(isFresh: boolean): Promise<ResultPage> {
     const { session, habits } = this.#scope;
-    const { form, settings } = this.#query;
+    const { form } = this.#query;
     const hasRows = (page: Page): boolean => this.read(page).rows.length > 0;
     const result = await session.search({ ...this.#query, isFresh, hasRows });
     const { page, opened, isReused = false, hasChangedFields = false, submittedBy, scripted, requests } = result;
     habits.hasFilledForm = true;
-    const unknown = settings.filter(([field]) => !habits.openingValues.has(field));
+    const fields = form && opened ? controlNames(form) : [];
+    const unknown = fields.filter((field) => !habits.openingValues.has(field));
     for (const [field, shown] of form && opened ? openingValues(opened.dom, form, unknown) : [])
       habits.openingValues.set(field, shown);
     if (submittedBy) this.#scope.onSubmit?.(submittedBy, page);

@@ -88,8 +88,10 @@ export class Resolver implements QueryResolver {
       lack = yield* this.#split(answer, tally);
     }
     // Parts that hold nothing more have shown that the answer was whole, whatever they lack themselves.
-    const isCleared = answer.isSuspect && tally.held <= finding.distinct;
-    if (answer.isSuspect && !isCleared) this.#cap.confirm(finding.rows);
+    const holdsMore = tally.held > finding.distinct;
+    const hasWorkingSplit = tally.unclaimed < finding.distinct;
+    const isCleared = answer.isSuspect && !holdsMore && hasWorkingSplit;
+    if (answer.isSuspect && holdsMore) this.#cap.confirm(finding.rows);
     if (lack && !isCleared && !tally.enough) lack = yield* this.#askEmptyPartsAgain(answer, tally, lack);
     if (lack && !isCleared && !tally.enough) yield* this.#reportGap(answer, tally, lack);
     if (tally.proven || isCleared) tally.losses = new Losses();

@@ -33,9 +33,9 @@ function controlFor(dom: Snapshot, form: Form, field: string): Control | undefin
   return controlsOn(dom, form, [field]).find(({ kind }) => kind !== 'hidden');
 }
 
-/** What the fields of these settings show before anything is set. */
-export function openingValues(dom: Snapshot, form: Form, settings: Setting[]): [field: string, shown: string][] {
-  return settings.flatMap(([field]): [string, string][] => {
+/** What these fields show before anything is set. */
+export function openingValues(dom: Snapshot, form: Form, fields: string[]): [field: string, shown: string][] {
+  return fields.flatMap((field): [string, string][] => {
     const control = controlFor(dom, form, field);
     return control ? [[field, shownIn(dom, control)]] : [];
   });
@@ -45,7 +45,10 @@ export function openingValues(dom: Snapshot, form: Form, settings: Setting[]): [
 function mayBeRespelt(shown: string, typed: string): boolean {
   const layout = (text: string): string => text.replace(/\d+/g, '0');
   if (/\d/.test(typed) && !/\p{L}{4}/u.test(typed)) return layout(shown) !== layout(typed);
-  return fold(shown).includes(fold(typed)) || fold(typed).includes(fold(shown));
+  // A letter or two can be found in almost any other search.
+  const words = fold(shown).split(/[^\p{L}\p{N}]+/u);
+  const holdsTyped = /^[a-z]{1,2}$/.test(fold(typed)) ? words.includes(fold(typed)) : fold(shown).includes(fold(typed));
+  return holdsTyped || fold(typed).includes(fold(shown));
 }
 
 function stateOf(

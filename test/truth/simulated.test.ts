@@ -22,3 +22,14 @@ for (const first of [0, 1, 2, 3].map((part) => part * SITES_IN_A_TEST)) {
     expect(stopped).toBeGreaterThan(SITES_IN_A_TEST / 10);
   });
 }
+
+for (const [seed, fault] of [
+  [100_500, 'a first page that breaks off inside a value'],
+  [104_585, 'an empty answer to the prefix before'],
+  [106_053, 'a hidden cap whose split has no options'],
+] as const) {
+  test(`${fault} does not pass`, async () => {
+    const { faulty } = await simulatePair(seed);
+    expect([faulty.site.faults.place !== undefined, isFalseSuccess(faulty)]).toEqual([true, false]);
+  });
+}
