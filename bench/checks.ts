@@ -4,7 +4,7 @@ import { designOf } from './simulator/design.js';
 import { checkingRequests } from './simulator/overhead.js';
 import { claimsSuccess, simulate } from './simulator/simulate.js';
 
-const SITES = 60;
+const SITES = 100;
 
 const costs: { groups: string[]; needed: number; added: number }[] = [];
 for (let seed = 0; seed < SITES; seed++) {

@@ -9,13 +9,16 @@ const PERSON_MS = 15 * 60_000;
 
 /** Gives the person time to deal with a challenge, and gives the page that then shows. */
 export async function waitOutRefusal(
-  { template, notify }: SessionEnvironment,
+  environment: SessionEnvironment,
   first: Page,
   tab: Tab,
   signal: AbortSignal,
 ): Promise<Page> {
+  const { template } = environment;
   if (!refusalIn(first, template.blocked)) return first;
-  notify(`${new URL(first.dom.url).host} has stopped the run. Deal with it in the window, and the run goes on.`);
+  environment.notify(
+    `${new URL(first.dom.url).host} has stopped the run. Deal with it in the window, and the run goes on.`,
+  );
   const until = Date.now() + PERSON_MS;
   let page = first;
   while (refusalIn(page, template.blocked) && Date.now() < until && tab.browserPage) {
