@@ -51,7 +51,7 @@ for (const [name, file, message, options] of [
   ['too slow', () => pdf([showing('x').repeat(200_000)]), 'took more than 0.01 s', { seconds: 0.01 }],
   ['too greedy', () => pdf([Buffer.alloc(2 ** 26, ' ')]), 'needs more than 40 MB', { megabytes: 40 }],
 ]) {
-  test(`a file that is ${name} is refused, and the next is read`, async () => {
+  test(`a file that is ${name as string} is refused, and the next is read`, async () => {
     await expect(documentText(file(), options)).rejects.toThrow(message);
     expect(await documentText(sound)).toBe('Sound');
   });
