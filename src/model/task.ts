@@ -19,11 +19,23 @@ export interface OptionsTask extends FormTask {
   field: string;
 }
 
+/** How one split has narrowed a query. */
+export interface Cut {
+  /** The split's place in the template. */
+  split: number;
+  /** Names what was divided, alike in every run. */
+  of: string;
+  /** An option, a prefix, a word, or the first and last step of a window, counted from a fixed point. */
+  value: string | [lo: number, hi: number];
+}
+
 /** Submits one search, and reads its pages and their details. */
 export interface QueryTask extends FormTask {
   kind: 'query';
   /** The query that this one narrows. */
   parent?: string;
+  /** How it was narrowed, the latest cut last. A later run plans from these. */
+  cuts?: Cut[];
   /** Whether to turn further pages once the query is known to be capped. */
   whenCapped: 'stop' | 'read';
   /** A cap that the template did not declare and earlier queries have shown. */

@@ -1,6 +1,9 @@
 import { exactCount, isRound, type QueryFinding } from '../model/finding.js';
 import type { Results } from '../template/template.js';
 
+/** The share of the cap that a planned window leaves free for new records. */
+const ROOM_FOR_GROWTH = 0.05;
+
 export function exactTotal(finding: QueryFinding | undefined): number | undefined {
   return exactCount(finding?.total);
 }
@@ -124,6 +127,13 @@ export class Cap {
   /** How many rows a query should stay within. */
   get room(): number {
     return Math.min(this.#stable, this.limit ?? this.#guess());
+  }
+
+  /** How many of today's rows a later run's query may hold. Where the cap is unknown, it may lie well above the longest answer. */
+  get safeRoom(): number {
+    const cap = this.limit ?? (this.#longestCut > this.#longestWhole ? this.#longestCut : undefined);
+    const room = cap === undefined ? this.#longestWhole : Math.floor(cap * (1 - ROOM_FOR_GROWTH));
+    return Math.max(1, Math.min(this.#stable, room));
   }
 
   /** Whether anything would have told if this query had been cut. */

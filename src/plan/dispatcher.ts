@@ -34,6 +34,11 @@ export function digest(value: unknown): string {
   return createHash('sha256').update(JSON.stringify(value)).digest('hex').slice(0, 16);
 }
 
+/** The id of a query's first reading. */
+export function firstQueryId({ isAudit, start, settings }: Omit<QueryTask, 'id' | 'kind'>): string {
+  return digest([isAudit ? 'audit' : 'query', start, settings]);
+}
+
 /** Options and names match whatever their case and spacing. */
 export function plain(text: string): string {
   return text.toLowerCase().replace(/\s+/g, '');
@@ -59,6 +64,12 @@ export class Dispatcher {
   readonly #listings = new Map<string, PendingTask<OptionsTask>>();
   readonly #queryIds = new Set<string>();
   readonly #tentativeIds = new Set<string>();
+  readonly #earlierReadings: Record<string, string[]>;
+
+  /** `earlierReadings` are the ids that further readings had in a run that is being repeated. */
+  constructor(earlierReadings: Record<string, string[]> = {}) {
+    this.#earlierReadings = earlierReadings;
+  }
 
   get idle(): boolean {
     return this.#open.size === 0;
@@ -67,9 +78,7 @@ export class Dispatcher {
   query(write: () => Omit<QueryTask, 'id' | 'kind'>, tentative = false): PendingTask<QueryTask> {
     return this.#pending(() => {
       const query = write();
-      let id = digest([query.isAudit ? 'audit' : 'query', query.start, query.settings]);
-      // A second reading is a task of its own.
-      if (this.#queryIds.has(id)) id = digest([id, this.#queryIds.size]);
+      const id = this.#unusedId(firstQueryId(query));
       this.#queryIds.add(id);
       if (tentative) this.#tentativeIds.add(id);
       return { kind: 'query', id, ...query };
@@ -109,6 +118,14 @@ export class Dispatcher {
     if (this.#tentativeIds.has(task.id))
       this.warnings.add(`The site did not take the trial query ${query}: ${finding.reason}`);
     else this.gaps.push({ query, reason: finding.reason, task: task.id });
+  }
+
+  /** A second reading is a task of its own. */
+  #unusedId(firstId: string): string {
+    const used = this.#queryIds;
+    let id = [firstId, ...(this.#earlierReadings[firstId] ?? [])].find((known) => !used.has(known));
+    for (let count = used.size; id === undefined || used.has(id); count += 1) id = digest([firstId, count]);
+    return id;
   }
 
   #pending<Kind extends Task>(write: () => Kind): PendingTask<Kind> {

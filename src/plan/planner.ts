@@ -9,6 +9,7 @@ import { axisOf } from './axis.js';
 import { Cap, exactTotal } from './cap.js';
 import { Combinations } from './combinations.js';
 import { Dispatcher } from './dispatcher.js';
+import type { PlanHints } from './hints.js';
 import { Sequence } from './job.js';
 import type { Job, Plan } from './job.js';
 import type { Scope } from './scope.js';
@@ -24,6 +25,8 @@ export interface PlannerOptions {
   /** An ISO date. */
   today: string;
   shard?: Shard;
+  /** What an earlier run suggests. A run that is replayed needs the same hints as it had. */
+  hints?: PlanHints;
 }
 
 function splitterFor(split: Split, context: SplitContext, template: Template, today: string): Splitter {
@@ -51,7 +54,7 @@ function divisible(splits: Split[]): Split | undefined {
 
 /** Decides which queries a form gets, and what their findings prove. The same findings give the same tasks. */
 export class Planner implements TaskSource {
-  readonly #dispatcher = new Dispatcher();
+  readonly #dispatcher: Dispatcher;
   readonly #losses = new Losses();
   readonly #cap: Cap;
   readonly #resolver: Resolver;
@@ -63,8 +66,8 @@ export class Planner implements TaskSource {
   #isAuditing = false;
   #ended = false;
 
-  constructor(template: Template, { today, shard }: PlannerOptions) {
-    const dispatcher = this.#dispatcher;
+  constructor(template: Template, { today, shard, hints }: PlannerOptions) {
+    const dispatcher = new Dispatcher(hints?.repeat);
     const splits = template.form?.split ?? [];
     const cap = new Cap(template.results);
     const log = new AnswerLog((scope) => resolver.splitterOf(scope) !== undefined);
@@ -78,9 +81,10 @@ export class Planner implements TaskSource {
       );
     }
     for (const [place, split] of splits.entries()) {
-      const context = { place, resolver, dispatcher, cap, shard: split === shared ? shard : undefined };
+      const context = { place, resolver, dispatcher, cap, hints, shard: split === shared ? shard : undefined };
       resolver.splitters.push(splitterFor(split, context, template, today));
     }
+    this.#dispatcher = dispatcher;
     this.#cap = cap;
     this.#resolver = resolver;
     this.#auditor = new Auditor({ template, dispatcher, resolver, cap, log, losses: this.#losses }, combinations);

@@ -11,7 +11,7 @@ import { merged } from './scope.js';
 import type { Scope } from './scope.js';
 import { shortfall, unsplit } from './shortfall.js';
 import type { Shortfall } from './shortfall.js';
-import type { Answer, QueryResolver, Splitter } from './splits/splitter.js';
+import type { Answer, QueryResolver, SparedQuery, Splitter } from './splits/splitter.js';
 import { Losses, Tally } from './tally.js';
 
 const LISTED_TWICE =
@@ -50,12 +50,19 @@ export class Resolver implements QueryResolver {
   }
 
   *ask(scope: Scope, tally: Tally, read?: boolean): Plan<Answer | undefined> {
-    const { start, parent } = scope;
+    const { start, parent, recordedCuts: cuts } = scope;
     const pending = this.#dispatcher.query(() => {
       tally.countQuery();
       const whenCapped = (read ?? this.splitterOf(scope)?.wantsRows ?? true) ? 'read' : 'stop';
       const cap = this.#cap.hidden;
-      return { start, settings: this.settings(scope), whenCapped, ...(parent && { parent }), ...(cap && { cap }) };
+      return {
+        start,
+        settings: this.settings(scope),
+        whenCapped,
+        ...(parent && { parent }),
+        ...(cap && { cap }),
+        ...(cuts && { cuts }),
+      };
     }, scope.tentative);
     yield pending;
     const { task, finding } = pending;
@@ -97,6 +104,24 @@ export class Resolver implements QueryResolver {
     if (tally.proven || isCleared) tally.losses = new Losses();
     this.#close(tally);
     return Math.max(tally.held, finding.distinct);
+  }
+
+  *spare(scope: Scope, parent: Tally): Plan<SparedQuery> {
+    const tally = this.#open(parent);
+    const doubt = yield* this.splitterOf(scope)!.divide({ scope, tally });
+    return { scope, tally, doubt };
+  }
+
+  *confirm({ scope, tally, doubt }: SparedQuery, parent: Tally): Plan {
+    const answer = tally.cancelled ? undefined : yield* this.ask(scope, tally);
+    if (answer) tally.show(answer.finding.seen);
+    const isCounted = answer !== undefined && this.#cap.trustedTotal(answer.finding) !== undefined;
+    const addsUp = isCounted && !doubt && !shortfall(answer.finding, tally);
+    if (answer && !addsUp) {
+      tally.discard();
+      yield* this.settle(answer, parent);
+    }
+    this.#close(tally);
   }
 
   /** A whole answer as a capped one, for `settle` to split. */

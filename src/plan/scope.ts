@@ -1,4 +1,5 @@
-import type { Input, Setting } from '../model/task.js';
+import type { Cut, Input, Setting } from '../model/task.js';
+import { digest } from './dispatcher.js';
 
 /** Positions along an axis, both ends included. */
 export interface Span {
@@ -19,6 +20,8 @@ export interface Scope {
   fields: Setting[];
   /** How far each split has narrowed it, by the split's place in the template. */
   cuts: Record<number, Span | string>;
+  /** The cuts as its tasks record them for later runs. */
+  recordedCuts?: Cut[];
   /** Splits that were tried on it and fell short. */
   spent: number[];
   /** The id of the query that it narrows. */
@@ -29,6 +32,22 @@ export interface Scope {
 
 export function narrowed(scope: Scope, place: number, cut: Span | string): Scope {
   return { ...scope, cuts: { ...scope.cuts, [place]: cut } };
+}
+
+/** Names the division of a scope by one split. `detail` tells that split's divisions of it apart. */
+export function divisionOf(
+  { start, fields, recordedCuts = [] }: Scope,
+  place: number,
+  detail: string | number,
+): string {
+  const others = recordedCuts.filter(({ split }) => split !== place).map(({ split, value }) => [split, value]);
+  return digest([start, fields, others, place, detail]);
+}
+
+/** One part of a division. `span` is the cut along today's axis, if it is a window. */
+export function partOf(scope: Scope, cut: Cut, span?: Span): Scope {
+  const others = (scope.recordedCuts ?? []).filter(({ split }) => split !== cut.split);
+  return { ...narrowed(scope, cut.split, span ?? String(cut.value)), recordedCuts: [...others, cut] };
 }
 
 export function textCut(scope: Scope, place: number): string | undefined {

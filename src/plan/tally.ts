@@ -108,6 +108,12 @@ export class Tally {
     for (const { key } of shown) this.#unclaimed.add(key);
   }
 
+  /** Takes back what would count twice when another tally reads the same rows. */
+  discard(): void {
+    this.losses = new Losses();
+    this.claim([], -this.#repeats);
+  }
+
   /** Takes in the rows of a part. */
   claim(rows: Sighting[], repeats = 0): void {
     for (const { key } of rows) {

@@ -17,6 +17,14 @@ export interface Letters {
   take(): string;
 }
 
+export interface LetterOptions {
+  /** Those that an earlier run suggests, which go first. */
+  hinted: string[];
+  /** That run has tried all the learned characters that it had cause to. */
+  isRepeat: boolean;
+  shard?: Shard;
+}
+
 /** The characters that prefixes are made of: those given, and those of the values seen. */
 export class Alphabet {
   readonly #given: string[];
@@ -36,7 +44,7 @@ export class Alphabet {
   }
 
   /** `rests` is what followed the prefix in the rows shown. The likeliest go first, so that a total is soon met. */
-  after(prefix: string, rests: string[], shard?: Shard): Letters {
+  after(prefix: string, rests: string[], { hinted, isRepeat, shard }: LetterOptions): Letters {
     const shown = rests.map((rest) => Array.from(rest)[0] ?? '');
     const cased = new Map(this.#given.map((letter) => [lower(letter), letter]));
     const queued = new Set<string>();
@@ -54,6 +62,7 @@ export class Alphabet {
       }
     };
 
+    add(hinted, false);
     const last = shown.at(-1) ?? '';
     const sorted = new Set(shown).size < shown.length && shown.every((letter, at) => letter >= (shown[at - 1] ?? ''));
     if (sorted) {
@@ -70,7 +79,7 @@ export class Alphabet {
       any: (lacking) => {
         if (queue.length > 0) return true;
         const learned = this.#byCount([...this.#counts.keys()].filter((letter) => !cased.has(letter)));
-        add(lacking ? [...learned, ...RESERVE.split('')] : learned.slice(0, LEARNED_BLIND), true);
+        add(lacking ? [...learned, ...RESERVE.split('')] : learned.slice(0, isRepeat ? 0 : LEARNED_BLIND), true);
         return queue.length > 0;
       },
       take: () => queue.shift() ?? '',

@@ -23,7 +23,7 @@ const ERRATIC = 0.3;
 export const SCOUTED = 3;
 
 /** The widest start of `free` that passes the test, and one step at least. */
-function widest({ lo, hi }: Span, passes: (span: Span) => boolean): Span {
+export function widest({ lo, hi }: Span, passes: (span: Span) => boolean): Span {
   let good = lo;
   let bad = hi;
   while (bad - good > 1) {

@@ -2,6 +2,7 @@ import type { Cap } from '../cap.js';
 import { meets, widthOf } from '../scope.js';
 import type { Span } from '../scope.js';
 import { Forecaster } from './forecast.js';
+import type { HintedWindows } from './hinted-windows.js';
 import type { SortOrder } from './order.js';
 import type { RangeState } from './range-state.js';
 import type { CappedWindow } from './capped-window.js';
@@ -27,18 +28,35 @@ export interface Segment extends Span {
 /** A new segment wastes about one query, so it must have this many queries' worth of rows to read. */
 const LANE_QUERIES = 16;
 
+/** What is left of a span on each side of a part of it. */
+function sidesOf(whole: Span, part: Span): Span[] {
+  const sides = [
+    { lo: whole.lo, hi: part.lo - 1 },
+    { lo: part.hi + 1, hi: whole.hi },
+  ];
+  return sides.filter((side) => widthOf(side) > 0);
+}
+
+/** The one span that these make up, if there is nothing between them. */
+function joined(spans: Span[]): Span | undefined {
+  const whole = { lo: Math.min(...spans.map(({ lo }) => lo)), hi: Math.max(...spans.map(({ hi }) => hi)) };
+  return widthOf(whole) === spans.reduce((width, span) => width + widthOf(span), 0) ? whole : undefined;
+}
+
 /** The unread stretches of a sweep, and the choice of each one's next window. */
 export class Segments {
   readonly #order: SortOrder;
   readonly #maxWidth: number;
   readonly #periods: number[];
   readonly #cap: Cap;
+  readonly #hinted: HintedWindows;
   #segments: Segment[];
   #cappedWindows: CappedWindow[] = [];
   #samplesWell = false;
   #isCounted = false;
 
-  constructor(first: Segment, { order, maxWidth, periods }: RangeState, cap: Cap) {
+  constructor(first: Segment, { order, maxWidth, periods }: RangeState, cap: Cap, hinted: HintedWindows) {
+    this.#hinted = hinted;
     this.#segments = [first];
     this.#order = order;
     this.#maxWidth = maxWidth;
@@ -51,7 +69,8 @@ export class Segments {
   }
 
   take(spare: boolean): { segment: Segment; window: Span } | undefined {
-    const segment = this.#segments.find(({ open }) => !open) ?? (spare ? this.#fork() : undefined);
+    let segment = this.#takeHinted();
+    if (!this.#hinted.next) segment ??= this.#segments.find(({ open }) => !open) ?? (spare ? this.#fork() : undefined);
     if (!segment) return undefined;
     segment.open = segment.next ?? this.#choose(segment);
     return { segment, window: segment.open };
@@ -74,17 +93,11 @@ export class Segments {
 
   /** Marks a part of a segment as read, and gives the capped windows that this completes. */
   finish(segment: Segment, part: Span, rows: number, outside: (span: Span) => number): CappedWindow[] {
-    const sides = [
-      { lo: segment.lo, hi: part.lo - 1 },
-      { lo: part.hi + 1, hi: segment.hi },
-    ];
-    const rest: Segment[] = sides
-      .filter((side) => widthOf(side) > 0)
-      .map((side) => ({
-        ...side,
-        density: side.lo > part.hi ? segment.density : new Density(this.#periods),
-        overflows: 0,
-      }));
+    const rest: Segment[] = sidesOf(segment, part).map((side) => ({
+      ...side,
+      density: side.lo > part.hi ? segment.density : new Density(this.#periods),
+      overflows: 0,
+    }));
     this.#segments = this.#segments.flatMap((other) => (other === segment ? rest : other));
 
     const touched = this.#cappedWindows.filter(({ span }) => meets(span, part));
@@ -92,6 +105,29 @@ export class Segments {
     // A failed part leaves the counts of its capped windows unknown.
     this.#cappedWindows = this.#cappedWindows.filter(({ widthLeft, rowsRead }) => widthLeft > 0 && rowsRead < Infinity);
     return touched.filter(({ widthLeft }) => widthLeft === 0);
+  }
+
+  /** The next hinted window, as a segment of its own. None while an open window overlaps it. */
+  #takeHinted(): Segment | undefined {
+    for (let hint = this.#hinted.next; hint; hint = this.#hinted.next) {
+      const met = this.#segments.filter((segment) => meets(segment, hint));
+      if (met.some(({ open }) => open)) return undefined;
+      const window = this.#hinted.take(joined(met));
+      const isKnownCapped = window && met.some(({ lo, ceiling }) => lo === window.lo && ceiling === window.hi);
+      if (window && !isKnownCapped) return this.#cutOut(window, met);
+    }
+    return undefined;
+  }
+
+  /** Replaces the segments that a window meets with the window and what lies on each side of it. */
+  #cutOut(window: Span, met: Segment[]): Segment {
+    const unread = joined(met)!;
+    const segmentOf = (span: Span): Segment => ({ ...span, density: new Density(this.#periods), overflows: 0 });
+    const claimed = met.find(({ next }) => next?.lo === window.lo && next.hi === window.hi)?.claimed;
+    const own = { ...segmentOf(window), next: window, claimed };
+    const others = this.#segments.filter((segment) => !met.includes(segment));
+    this.#segments = [...others, own, ...sidesOf(unread, window).map(segmentOf)];
+    return own;
   }
 
   #choose(segment: Segment): Span {

@@ -5,6 +5,7 @@ import { meets, narrowed, widthOf } from '../scope.js';
 import type { Span } from '../scope.js';
 import { figure } from '../../model/figures.js';
 import type { Answer, SplitContext, ParentQuery } from '../splits/splitter.js';
+import type { HintedWindows } from './hinted-windows.js';
 import { IgnoredRange } from './ignored-range.js';
 import { SCOUTED } from './forecast.js';
 import { Segments } from './segments.js';
@@ -30,6 +31,7 @@ export class Sweep implements Supply {
   readonly #context: SplitContext;
   readonly #segments: Segments;
   readonly #ignoredRange: IgnoredRange;
+  readonly #hinted: HintedWindows;
   #widthRead = 0;
 
   constructor(whole: ParentQuery, span: Span, range: RangeState, context: SplitContext) {
@@ -39,7 +41,8 @@ export class Sweep implements Supply {
     this.#context = context;
     this.#ignoredRange = new IgnoredRange(whole.finding);
     const segment: Segment = { ...span, density: new Density(range.periods), overflows: 1 };
-    this.#segments = new Segments(segment, range, context.cap);
+    this.#hinted = range.hintedWindows(whole.scope);
+    this.#segments = new Segments(segment, range, context.cap, this.#hinted);
     if (whole.finding) this.#overflow(segment, span, whole.finding);
   }
 
@@ -62,9 +65,10 @@ export class Sweep implements Supply {
   }
 
   *#read(segment: Segment, window: Span): Plan {
-    const { resolver, place } = this.#context;
+    const { resolver } = this.#context;
     const { scope, tally } = this.#whole;
-    const answer = yield* resolver.ask(narrowed(scope, place, window), tally);
+    const answer = yield* resolver.ask(this.#range.within(scope, window), tally);
+    if (answer) this.#hinted.noteAnswer(answer.finding.end !== 'whole' && widthOf(window) > 1);
     const { claimed } = segment;
     this.#segments.release(segment);
     const isAsClaimed = answer?.finding.end === 'whole' && answer.finding.distinct === claimed;

@@ -3,12 +3,12 @@ import type { Setting } from '../../model/task.js';
 import type { Split } from '../../template/template.js';
 import { exactTotal } from '../cap.js';
 import { plain, type Options } from '../dispatcher.js';
-import { times } from '../job.js';
+import { Parallel, times } from '../job.js';
 import type { Plan } from '../job.js';
-import { inputOf, merged, narrowed, textCut } from '../scope.js';
+import { divisionOf, inputOf, merged, narrowed, partOf, textCut } from '../scope.js';
 import type { Scope } from '../scope.js';
 import { shortfall } from '../shortfall.js';
-import type { SplitContext, Splitter, ParentQuery } from './splitter.js';
+import type { SparedQuery, SplitContext, Splitter, ParentQuery } from './splitter.js';
 
 /** A site ignores the control if its first options, this many, all answer as the whole did. */
 const IDENTICAL_ANSWERS = 3;
@@ -42,7 +42,7 @@ export class OptionSplitter implements Splitter {
 
   *divide(whole: ParentQuery): Plan<string | undefined> {
     const { scope, tally, finding } = whole;
-    const { resolver, place } = this.#context;
+    const { resolver, place, hints } = this.#context;
     const { control } = this.#split;
     const listing = yield* this.#list(scope);
     if (!listing) return `is capped, and the options of ${control} could not be read`;
@@ -54,16 +54,35 @@ export class OptionSplitter implements Splitter {
     if (typeof replaced === 'string' && listed.some((option) => plain(option) === plain(replaced)))
       tally.target = undefined;
 
-    const options = yield* this.#likeliestFirst(listed, whole);
+    const division = divisionOf(scope, place, control);
+    const offered = new Set(listed);
+    const hinted = (hints?.parts[division] ?? []).filter((option) => offered.has(option));
+    // A repeated run reads what the first one read, even though it has no use for the order.
+    const needsOrder = hinted.length === 0 || hints?.repeat !== undefined;
+    const options = [...new Set([...hinted, ...(needsOrder ? yield* this.#likeliestFirst(listed, whole) : listed)])];
+    const spared: SparedQuery[] = [];
     let identicalAnswers = 0;
     let differed = false;
     const ignored = (): boolean => identicalAnswers >= IDENTICAL_ANSWERS && !differed;
     function* part(index: number): Plan {
-      const found = yield* resolver.search(narrowed(scope, place, options[index] ?? ''), tally);
+      const option = partOf(scope, { split: place, of: division, value: options[index] ?? '' });
+      // The whole's total can vouch for an option that would only be capped again.
+      if (tally.target !== undefined && resolver.splitterOf(option)?.isPlanned?.(option)) {
+        spared.push(yield* resolver.spare(option, tally));
+        return;
+      }
+      const found = yield* resolver.search(option, tally);
       if (found && finding && repeatsParent(found, finding)) identicalAnswers += 1;
       else differed = true;
     }
-    yield times(options.length, part, () => !tally.enough && !ignored());
+    let taken = 0;
+    yield new Parallel({
+      more: () => taken < options.length && !tally.enough && !ignored(),
+      // The hinted parts of other queries may yet meet a total above, and make the rest needless.
+      take: (spare) => (spare || hinted.length === 0 || taken < hinted.length ? part(taken++) : undefined),
+      progress: (ended) => ended / options.length,
+    });
+    yield times(spared.length, (at) => resolver.confirm(spared[at]!, tally));
     if (!ignored()) return yield* this.#explainExcepted(listing.excepted, whole);
     tally.losses.gaps = [];
     return `gives the same rows for every ${control}: the filter did not take`;

@@ -8,7 +8,7 @@ import { Alphabet } from '../prefix/alphabet.js';
 import { Depth } from '../prefix/depth.js';
 import { MARK, matchOf } from '../prefix/match.js';
 import type { PrefixMatch } from '../prefix/match.js';
-import { inputOf, narrowed, textCut } from '../scope.js';
+import { divisionOf, inputOf, narrowed, partOf, textCut } from '../scope.js';
 import type { Scope } from '../scope.js';
 import { shortfall } from '../shortfall.js';
 import { Losses, Tally } from '../tally.js';
@@ -81,21 +81,30 @@ export class PrefixSplitter implements Splitter {
   }
 
   #parts({ scope, tally, finding }: ParentQuery, matches: (PrefixMatch | undefined)[]): Job {
-    const { resolver, place, shard } = this.#context;
+    const { resolver, place, shard, hints } = this.#context;
     const prefix = this.#prefixOf(scope);
     const rests = matches.flatMap((match) => match?.rest || []);
-    const letters = this.#alphabet.after(prefix, rests, this.#isTop(scope) ? shard : undefined);
+    const division = divisionOf(scope, place, prefix);
+    const hinted = (hints?.parts[division] ?? []).map((longer) => longer.slice(prefix.length));
+    const isRepeat = hints?.repeat !== undefined && hinted.length > 0;
+    const letters = this.#alphabet.after(prefix, rests, {
+      hinted,
+      isRepeat,
+      shard: this.#isTop(scope) ? shard : undefined,
+    });
     const lacking = (): boolean =>
       !tally.checkedByParent && (exactTotal(finding) ?? 0) > tally.held + tally.losses.explained;
     let open = 0;
+    let taken = 0;
     function* part(letter: string): Plan {
       open += 1;
-      yield* resolver.search(narrowed(scope, place, prefix + letter), tally);
+      taken += 1;
+      yield* resolver.search(partOf(scope, { split: place, of: division, value: prefix + letter }), tally);
       open -= 1;
     }
     return new Parallel({
       more: () => !tally.enough && this.narrows(scope) && letters.any(open === 0 && lacking()),
-      take: () => part(letters.take()),
+      take: (spare) => (spare || hinted.length === 0 || taken < hinted.length ? part(letters.take()) : undefined),
       progress: (ended) => ended / letters.size,
     });
   }

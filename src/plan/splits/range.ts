@@ -7,10 +7,11 @@ import type { Axis } from '../axis.js';
 import { exactTotal } from '../cap.js';
 import { Parallel, times } from '../job.js';
 import type { Plan } from '../job.js';
+import { HintedWindows } from '../range/hinted-windows.js';
 import { SortOrder } from '../range/order.js';
 import { Sweep } from '../range/sweep.js';
-import type { RangeState } from '../range/range-state.js';
-import { meets, narrowed, overlap, widthOf } from '../scope.js';
+import { maxWidthOf, type RangeState } from '../range/range-state.js';
+import { divisionOf, meets, narrowed, overlap, partOf, widthOf } from '../scope.js';
 import type { Scope, Span } from '../scope.js';
 import { shortfall } from '../shortfall.js';
 import type { Answer, SplitContext, Splitter, ParentQuery } from './splitter.js';
@@ -44,6 +45,8 @@ export class RangeSplitter implements Splitter, RangeState {
   readonly #split: Split & { kind: 'range' };
   readonly #context: SplitContext;
   readonly #axis: Axis;
+  readonly #spared: Set<string>;
+  readonly #unusedHints = new Map<string, Set<Span>>();
   #strayed = false;
   #strayAnswers = 0;
 
@@ -52,7 +55,8 @@ export class RangeSplitter implements Splitter, RangeState {
     this.#context = context;
     this.#axis = axis;
     this.periods = axis.periods;
-    this.maxWidth = Math.max(1, Math.floor((split.maxSpan ?? Infinity) / axis.step + 1e-9));
+    this.maxWidth = maxWidthOf(split, axis);
+    this.#spared = new Set(context.hints?.spared);
   }
 
   get wantsRows(): boolean {
@@ -95,6 +99,27 @@ export class RangeSplitter implements Splitter, RangeState {
 
   locate({ fields }: Sighting): Span | undefined {
     return this.#split.field === undefined ? undefined : this.#axis.locate(fields[this.#split.field]);
+  }
+
+  within(scope: Scope, window: Span): Scope {
+    const { origin } = this.#axis;
+    const value: [number, number] = [window.lo + origin, window.hi + origin];
+    return partOf(scope, { split: this.place, of: this.#divisionOf(scope), value }, window);
+  }
+
+  isPlanned(scope: Scope): boolean {
+    return this.#spared.has(this.#divisionOf(scope));
+  }
+
+  hintedWindows(scope: Scope): HintedWindows {
+    const { hints } = this.#context;
+    const { origin } = this.#axis;
+    const division = this.#divisionOf(scope);
+    const windows = (hints?.windows[division] ?? []).map(([lo, hi]) => ({ lo: lo - origin, hi: hi - origin }));
+    const unused = this.#unusedHints.get(division) ?? new Set(windows.filter((span) => widthOf(span) <= this.maxWidth));
+    const isRepeat = hints?.repeat !== undefined;
+    if (isRepeat) this.#unusedHints.set(division, unused);
+    return new HintedWindows(unused, this.#spanOf(scope), isRepeat);
   }
 
   observe({ id, scope, finding }: Answer): void {
@@ -155,6 +180,10 @@ export class RangeSplitter implements Splitter, RangeState {
     if (this.windows.length >= WINDOWS_KEPT || rows.length === 0) return;
     const place = rows.map((row) => this.locate(row)).find((at) => at && at.lo === at.hi && meets(at, span));
     this.windows.push({ scope, span, keys: new Set(rows.map(({ key }) => key)), rowAt: place?.lo });
+  }
+
+  #divisionOf(scope: Scope): string {
+    return divisionOf(scope, this.place, this.#axis.step);
   }
 
   #spanOf(scope: Scope): Span {

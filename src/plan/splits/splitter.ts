@@ -3,6 +3,7 @@ import type { Shard } from '../../model/source.js';
 import type { Setting } from '../../model/task.js';
 import type { Cap } from '../cap.js';
 import type { Dispatcher } from '../dispatcher.js';
+import type { PlanHints } from '../hints.js';
 import type { Plan } from '../job.js';
 import type { Scope } from '../scope.js';
 import type { Tally } from '../tally.js';
@@ -24,6 +25,13 @@ export interface ParentQuery {
   finding?: QueryFinding;
 }
 
+/** A query whose parts have ended, and which has not itself been asked. */
+export interface SparedQuery {
+  scope: Scope;
+  tally: Tally;
+  doubt: string | undefined;
+}
+
 /** One kind of split. To add a kind, implement this and list it in `splitterFor`. */
 export interface Splitter {
   /** Its parts leave nothing out by construction, so a shortfall is no reason to try the next split. */
@@ -35,6 +43,8 @@ export interface Splitter {
   /** Whether the scope must be divided before anything can be asked. */
   opens(scope: Scope): boolean;
   narrows(scope: Scope): boolean;
+  /** Whether the hints say how to divide the scope, so that its own query is needed only for its total. */
+  isPlanned?(scope: Scope): boolean;
   /** Sees every answer of the run. */
   observe?(answer: Answer): void;
   /** Asks the parts. Gives the reason if rows may be missing in a way that the tally cannot show. */
@@ -49,6 +59,10 @@ export interface QueryResolver {
   settle(answer: Answer, tally: Tally): Plan<number>;
   /** Both of the above, after any split that opens the scope. Gives the first finding, if there was one. */
   search(scope: Scope, tally: Tally): Plan<QueryFinding | undefined>;
+  /** Asks the parts of a query in its place. `confirm` must follow. */
+  spare(scope: Scope, tally: Tally): Plan<SparedQuery>;
+  /** Asks a spared query after all, unless the total above it has been met. */
+  confirm(spared: SparedQuery, tally: Tally): Plan;
   /** The split whose turn it would be if the scope were capped. */
   splitterOf(scope: Scope): Splitter | undefined;
   settings(scope: Scope): Setting[];
@@ -61,6 +75,7 @@ export interface SplitContext {
   resolver: QueryResolver;
   dispatcher: Dispatcher;
   cap: Cap;
+  hints?: PlanHints;
   /** Set on the one split that shards divide between them. */
   shard?: Shard;
 }
