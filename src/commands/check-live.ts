@@ -12,7 +12,7 @@ import { describeTask } from '../model/task.js';
 import type { Page } from '../model/page.js';
 import { stateFolder } from '../store/scope.js';
 import { Secrets } from '../template/secrets.js';
-import { fieldsOf, isJsonPath, type Template } from '../template/template.js';
+import { fieldsOf, isWholeText, isJsonPath, type Template } from '../template/template.js';
 import { SIGN_IN_FILE } from '../run/execute.js';
 import { saveEvidence } from '../run/keeping.js';
 import type { RunOptions, TemplateInput } from '../run/options.js';
@@ -134,11 +134,12 @@ function assess(trial: Trial, template: Template, pages: Map<number, Page>): Tri
   if (!hasOnlyTemplateFlaws && trial.status === 'complete') trial.status = 'incomplete';
   const list = pages.get(0);
   if (list) matches.push(...matchesOn(template, list));
-  for (const [name, { source, optional }] of results && records.length > 0 ? Object.entries(fieldsOf(template)) : []) {
+  for (const [name, field] of results && records.length > 0 ? Object.entries(fieldsOf(template)) : []) {
+    const { source, optional } = field;
     const filled = records.filter((record) => !isBlank(record[name])).length;
     const locator = source.kind === 'select' ? source.locator : Object.values(source).join(': ');
     matches.push({ key: `fields.${name}`, locator, found: `${filled} of ${records.length} records` });
-    if (filled > 0 || optional) continue;
+    if (filled > 0 || optional || isWholeText(field)) continue;
     problems.push(`the field "${name}" is empty in every record shown`);
     if (trial.status === 'complete') trial.status = 'unexpected';
   }

@@ -8,6 +8,7 @@ import { isFromSite, readFields } from '../read/fields.js';
 import { numberedId, type IdentifiedRow } from '../read/identity.js';
 import type { PlacedRow } from '../read/new-rows.js';
 import { addressesNameRecords, comparableFields, extractFields, rankFields, rowData } from '../read/row-data.js';
+import { hasDownload } from '../template/template.js';
 import { finishRecord, isKept } from './finish-record.js';
 import { ListClicks } from './list-clicks.js';
 import { readTestingAddresses } from './record-task.js';
@@ -57,7 +58,7 @@ export class RecordCollector {
     this.#settings = scope.secrets.reveal(task?.settings ?? []);
     this.#list = list;
     this.#clicks = list && new ListClicks(scope, list);
-    this.#needsRequests = details.length > 0 || Object.values(results!.fields).some(({ download }) => download);
+    this.#needsRequests = details.length > 0 || Object.values(results!.fields).some(hasDownload);
   }
 
   get size(): number {

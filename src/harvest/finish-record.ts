@@ -2,6 +2,7 @@ import { recordKey, type Download, type Fields, type HarvestedRecord } from '../
 import { isBlank } from '../read/fields.js';
 import { fileEnding, fileName } from '../read/file.js';
 import { fieldsOf } from '../template/template.js';
+import { fileFieldName, placeOf } from './file-fields.js';
 import type { AssembledRecord } from './record.js';
 import { SECRET_IN_RECORDS, safeFields } from './redaction.js';
 import type { TaskScope } from './scope.js';
@@ -14,12 +15,20 @@ function nameFiles(
   key: string,
 ): Download[] {
   const hasSeveralFields = Object.values(fieldsOf(template)).filter(({ download }) => download).length > 1;
-  return files.map(({ wanted: { field, many }, reply }) => {
-    const earlier = many && Array.isArray(fields[field]) ? fields[field] : [];
-    const suffixes = [...(hasSeveralFields ? [field] : []), ...(many ? [String(earlier.length + 1)] : [])];
-    const name = fileName(key, suffixes, fileEnding(reply));
+  const copies = new Map<string, number>();
+  return files.map(({ wanted, reply }) => {
+    const { name: field, values, lineage } = placeOf(template, fields, wanted);
+    const earlier = wanted.many && Array.isArray(values[field]) ? values[field] : [];
+    const suffixes = [
+      ...(hasSeveralFields || wanted.inside ? [fileFieldName(wanted)] : []),
+      ...(wanted.many ? [String(earlier.length + 1)] : []),
+    ];
+    // An object's file goes by what the object says and not by its place, so a new entry above it renames nothing.
+    const identity = JSON.stringify([suffixes, lineage]);
+    copies.set(identity, (copies.get(identity) ?? 0) + 1);
+    const name = fileName(key, suffixes, fileEnding(reply), wanted.inside && `${identity} ${copies.get(identity)}`);
     const path = `${settings.filesDir}/${name}`;
-    fields[field] = many ? [...earlier, path] : path;
+    values[field] = wanted.many ? [...earlier, path] : path;
     return reply.spooled ? { name, spooled: reply.spooled } : { name, base64: reply.body.toString('base64') };
   });
 }

@@ -3,7 +3,7 @@ import { DisallowedError, NonRetryableError, RetryableError } from '../model/err
 import type { Reply } from '../model/http.js';
 import type { Page } from '../model/page.js';
 import type { Fields } from '../model/record.js';
-import type { RowData, Setting } from '../model/task.js';
+import type { FileField, RowData, Setting } from '../model/task.js';
 import { detailLink } from '../read/detail-link.js';
 import { detailAddress, type DetailPage } from '../read/detail.js';
 import { isBlank } from '../read/fields.js';
@@ -11,16 +11,15 @@ import type { Finder } from '../session/session.js';
 import { fieldsOf } from '../template/template.js';
 import { harvestDetail, type DetailRequest } from './detail.js';
 import { harvestFile } from './download.js';
+import { fileFieldName, readTexts } from './file-fields.js';
 import type { InRow, ListClicks } from './list-clicks.js';
 import type { TaskScope } from './scope.js';
-
-type WantedFile = RowData['files'][number];
 
 /** A record whose details and files are in, and which still needs its key. */
 export interface AssembledRecord {
   fields: Fields;
   flaws: string[];
-  files: { wanted: WantedFile; reply: Reply }[];
+  files: { wanted: FileField; reply: Reply }[];
   /** A page or a file could not be had. */
   hasFailed: boolean;
 }
@@ -48,7 +47,7 @@ export class RecordBuilder {
     this.#start = start;
     const blank = Object.fromEntries(Object.keys(fieldsOf(scope.template)).map((name) => [name, null]));
     this.#record = {
-      fields: { ...blank, ...start.row.fields },
+      fields: { ...blank, ...structuredClone(start.row.fields) },
       flaws: [...start.row.flaws],
       files: [],
       hasFailed: false,
@@ -67,6 +66,7 @@ export class RecordBuilder {
       previous = detail.page;
       await this.#join(detail);
     }
+    await readTexts(this.#scope, this.#record);
     return this.#record;
   }
 
@@ -153,25 +153,31 @@ export class RecordBuilder {
   async #join({ page, level, fields, flaws, warnings, files }: DetailPage): Promise<void> {
     const { session, reader, outbox } = this.#scope;
     const record = this.#record;
-    for (const [name, value] of Object.entries(fields)) if (isBlank(record.fields[name])) record.fields[name] = value;
+    const kept = Object.keys(fields).filter((name) => !isBlank(record.fields[name]));
+    for (const name of Object.keys(fields))
+      if (!kept.includes(name)) record.fields[name] = structuredClone(fields[name]!);
     record.flaws.push(...flaws);
     outbox.warnings.push(...warnings);
-    await this.#fetchFiles(files, page.dom.url, async (index) => {
-      const find: Finder = (now) => reader.detail(now, level, this.#start.settings).files[index]?.element;
+    // The files of a list that was not taken have no place in the record.
+    const wanted = files.filter(({ field, inside }) => !inside || !kept.includes(field));
+    await this.#fetchFiles(wanted, page.dom.url, async (index) => {
+      const at = files.indexOf(wanted[index]!);
+      const find: Finder = (now) => reader.detail(now, level, this.#start.settings).files[at]?.element;
       return (await session.click(find, page, 'file')).file;
     });
   }
 
   async #fetchFiles(
-    files: WantedFile[],
+    files: FileField[],
     referer: string,
     click: (index: number) => Promise<Reply | undefined>,
   ): Promise<void> {
     const scope = this.#scope;
     const filled = new Set(this.#record.files.map(({ wanted }) => wanted.field));
     for (const [index, wanted] of files.entries()) {
-      const { url, field, optional } = wanted;
-      if (filled.has(field)) continue;
+      if (filled.has(wanted.field)) continue;
+      const { url, optional } = wanted;
+      const field = fileFieldName(wanted);
       const fetch = (): Promise<Reply | undefined> => (url ? scope.session.download(url, referer) : click(index));
       const rowId = optional ? undefined : this.#start.rowId;
       const reply = await this.#orFlaw(field, optional, () => harvestFile(scope, { field, url, rowId }, fetch));

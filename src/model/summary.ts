@@ -61,6 +61,8 @@ export interface Summary extends Traffic {
   /** Queries that were asked only to check the others. They are not among `queries`. */
   audits?: number;
   unverified: number;
+  /** How many saved files gave a `textOf` field no text, as scans do. */
+  documentsWithoutText?: number;
   gaps: ReportedGap[];
   warnings: string[];
   skipped: Skip[];

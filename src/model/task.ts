@@ -48,13 +48,23 @@ export interface QueryTask extends FormTask {
   keepsRecords?: boolean;
 }
 
+/** A file that a field asks for. */
+export interface FileField {
+  field: string;
+  /** For a download inside the list `field`: which object and which of its fields, and so on inwards. */
+  inside?: [item: number, name: string][];
+  optional: boolean;
+  many: boolean;
+  url?: string;
+}
+
 /** What a row of results says, and where it leads. A link or file with no `url` has to be clicked. */
 export interface RowData {
   fields: Fields;
   flaws: string[];
   /** For each entry of `detail`, the row's link to it, if it has one. */
   links: ({ url?: string } | null)[];
-  files: { field: string; optional: boolean; many: boolean; url?: string }[];
+  files: FileField[];
   /** The address of the page of results. */
   referer: string;
 }

@@ -1,7 +1,7 @@
 import type { Capture } from '../model/finding.js';
 import type { Fields, Value } from '../model/record.js';
 import { scopeOf } from '../store/scope.js';
-import { fieldsOf, keyOf, type Template } from '../template/template.js';
+import { fieldsOf, keyOf, type Field, type Template } from '../template/template.js';
 
 /** `any` is whatever a JSON response holds. */
 export type ColumnType = 'text' | 'number' | 'date' | 'list' | 'any';
@@ -11,6 +11,8 @@ export interface Table {
   name: string;
   columns: Record<string, ColumnType>;
   key: string[];
+  /** The list columns that are tables of their own where rows are flat, each with the columns of its objects. */
+  subTables?: Record<string, Record<string, ColumnType>>;
   rows(): Iterable<Fields>;
   /** Whose records these are, for an output that several may share: a template with one set of variables. */
   writer?: string;
@@ -27,6 +29,12 @@ export interface Table {
 /** Writes a table to a new file. */
 export type Format = (table: Table, path: string) => Promise<void>;
 
+function columnType({ type, many, source }: Field, isJson: boolean): ColumnType {
+  if (many) return 'list';
+  if (type) return type === 'html' ? 'text' : type;
+  return source.kind === 'hook' || isJson ? 'any' : 'text';
+}
+
 /** A template's records as a table. Each row gets exactly the declared fields, between any further columns. */
 export function tableOf(
   template: Template,
@@ -34,18 +42,22 @@ export function tableOf(
   before: Table['columns'] = {},
   after: Table['columns'] = {},
 ): Table {
-  const declared = Object.entries(fieldsOf(template)).map(([name, { type, many, source }]): [string, ColumnType] => {
-    const isFree =
-      !type &&
-      (source.kind === 'hook' || (template.results?.response !== undefined && name in template.results.fields));
-    return [name, many ? 'list' : isFree ? 'any' : type === 'number' || type === 'date' ? type : 'text'];
-  });
+  const fields = Object.entries(fieldsOf(template));
+  const isJson = (name: string): boolean => template.results?.response !== undefined && name in template.results.fields;
+  const declared = fields.map(([name, field]) => [name, columnType(field, isJson(name))]);
+  const subTables = fields
+    .filter(([, { table }]) => table)
+    .map(([list, field]) => {
+      const own = Object.entries(field.fields!).map(([name, inner]) => [name, columnType(inner, isJson(list))]);
+      return [list, Object.fromEntries(own)];
+    });
   const columns = { ...before, ...Object.fromEntries(declared), ...after };
   const names = Object.keys(columns);
   return {
     name: template.name,
     columns,
     key: keyOf(template),
+    subTables: Object.fromEntries(subTables),
     writer: `${template.name} ${scopeOf(template)}`,
     keepsAll: template.keep === 'all',
     *rows() {

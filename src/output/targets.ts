@@ -4,6 +4,7 @@ import type { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { messageOf } from '../model/halt.js';
 import { jsonLines } from './json.js';
+import { splitTable } from './sub-tables.js';
 import { chunked, type Format, type Table } from './table.js';
 
 /** Each format is loaded only when an output asks for it. */
@@ -27,6 +28,24 @@ export const isWarc = (target: string): boolean => isFile(target) && endingOf(ta
 
 /** Where the records of a run that did not end well go. */
 export const partialOf = (path: string): string => `${stemOf(path)}.partial${path.slice(stemOf(path).length)}`;
+
+/** What goes to each file of a target. A CSV file holds one table, so sub-tables go beside it, as NAME.FIELD.csv. */
+function partsOf(table: Table, target: string): [path: string, table: Table][] {
+  if (!isFile(target) || endingOf(target) !== '.csv') return [[target, table]];
+  const { main, subTables } = splitTable(table);
+  const stem = stemOf(target);
+  const beside = subTables.map((each): [string, Table] => [`${stem}.${each.name}${target.slice(stem.length)}`, each]);
+  return [[target, main], ...beside];
+}
+
+/** A target, and the files that are written beside it. */
+export const filesOf = (table: Table, target: string): string[] => partsOf(table, target).map(([path]) => path);
+
+/** Removes what an earlier run that did not end well has left beside these targets. */
+export async function removePartials(table: Table, targets: string[]): Promise<void> {
+  for (const path of targets.filter(isFile).flatMap((target) => filesOf(table, partialOf(target))))
+    await rm(path, { force: true });
+}
 
 /** Downloads go beside the first output that is a file, in a folder named like it. */
 export function filesFolder(targets: string[], name: string): string {
@@ -73,9 +92,10 @@ export async function checkDatabases(table: Table, targets: string[]): Promise<v
 export async function writeTargets(table: Table, targets: string[], stdout?: Writable): Promise<void> {
   const staged = [];
   try {
-    for (const path of new Set(targets.filter(isFile))) {
+    // A main file is put in place after those beside it, so that whoever waits for it finds them ready.
+    for (const [path, part] of new Map(targets.filter(isFile).flatMap((each) => partsOf(table, each).reverse()))) {
       const format = await FORMATS[endingOf(path)]!();
-      staged.push(await stage(path, (temporary) => format(table, temporary)));
+      staged.push(await stage(path, (temporary) => format(part, temporary)));
     }
     for (const address of targets.filter(isDatabase))
       await (await import('./postgres/write.js')).writePostgres(table, address);

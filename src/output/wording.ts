@@ -28,6 +28,7 @@ function some<T>(items: T[], write: (item: T) => string, what: string): string[]
 export function describeRun(summary: Summary): string[] {
   const { status, reason, gaps, warnings, skipped, changes, outputs, unverified, queries, requests, seconds, proxies } =
     summary;
+  const textless = summary.documentsWithoutText ?? 0;
   const isOpen = status === 'interrupted' || status === 'failed' || status === 'blocked';
   const changed = Object.entries(changes).filter(([, count]) => count > 0);
   const files = outputs.filter((output) => output !== '-');
@@ -44,6 +45,7 @@ export function describeRun(summary: Summary): string[] {
     ...some(skipped, (skip) => `skipped: ${skip.url}: ${skip.reason}`, 'addresses'),
     unverified > 0 &&
       `No total or cap could vouch for ${counted(unverified, 'query', 'queries')}. If the site states a count, set \`total\`.`,
+    textless > 0 && `${counted(textless, 'document')} gave no text. A scan has none until it is put through OCR.`,
     summary.robots === 'ignore' && 'robots.txt was ignored, as the template says.',
     `${counted(queries, 'query', 'queries')} and ${counted(requests, 'request')} in ${duration(seconds)}` +
       (taken.length > 0 ? `; by plain HTTP: ${taken.map(([step]) => step).join(', ')}` : ''),

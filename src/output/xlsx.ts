@@ -1,11 +1,13 @@
 import { writeFile } from 'node:fs/promises';
 import { Zip, ZipDeflate } from 'fflate';
 import type { Value } from '../model/record.js';
+import { splitTable } from './sub-tables.js';
 import { chunked, flat, type Format, type Table } from './table.js';
 
 /** Excel's own limits. */
 const ROWS_A_SHEET = 1_048_576;
 const LONGEST_TEXT = 32_767;
+const LONGEST_SHEET_NAME = 31;
 const MOST_DIGITS = 15;
 const OFFICE = 'http://schemas.openxmlformats.org';
 const SHEETS = `xmlns="${OFFICE}/spreadsheetml/2006/main"`;
@@ -33,7 +35,19 @@ function cell(value: Value | undefined, table: Table): string {
   return `<c t="inlineStr"><is><t xml:space="preserve">${escaped(text.slice(0, LONGEST_TEXT))}</t></is></c>`;
 }
 
-function* parts(table: Table): Generator<[name: string, pieces: Iterable<string>]> {
+/** A name that Excel takes for a sheet: short enough, unlike the others in any case, and not its own "History". */
+function sheetName(wanted: string, taken: string[]): string {
+  const isFree = (name: string): boolean =>
+    ![...taken, 'History'].some((other) => other.toLowerCase() === name.toLowerCase());
+  for (let number = 1; ; number++) {
+    const suffix = number > 1 ? ` ${number}` : '';
+    const name = wanted.slice(0, LONGEST_SHEET_NAME - suffix.length).replace(/\p{Cs}$/u, '') + suffix;
+    if (isFree(name)) return name;
+  }
+}
+
+/** The sheets that a table fills. Each must be read to its end before the next is asked for. */
+function* sheetsOf(table: Table): Generator<Iterable<string>> {
   const names = Object.keys(table.columns);
   const line = (values: (Value | undefined)[]): string =>
     `<row>${values.map((value) => cell(value, table)).join('')}</row>`;
@@ -49,21 +63,31 @@ function* parts(table: Table): Generator<[name: string, pieces: Iterable<string>
     yield '</sheetData></worksheet>';
   }
 
-  const numbers: number[] = [];
   try {
-    do yield [`xl/worksheets/sheet${numbers.push(numbers.length + 1)}.xml`, sheet()];
+    do yield sheet();
     while (!next.done);
   } finally {
     rows.return?.();
   }
-  const each = (write: (number: number) => string): string => numbers.map(write).join('');
+}
+
+function* parts(table: Table): Generator<[name: string, pieces: Iterable<string>]> {
+  const { main, subTables } = splitTable(table);
+  const names: string[] = [];
+  for (const part of [{ ...main, name: 'Records' }, ...subTables]) {
+    for (const sheet of sheetsOf(part)) {
+      names.push(sheetName(part.name, names));
+      yield [`xl/worksheets/sheet${names.length}.xml`, sheet];
+    }
+  }
+  const each = (write: (number: number) => string): string => names.map((_, at) => write(at + 1)).join('');
   const link = (id: number, type: string, target: string): string =>
     `<Relationship Id="r${id}" Type="${OFFICE}/officeDocument/2006/relationships/${type}" Target="${target}"/>`;
   const links = (inner: string): string[] => [
     `<Relationships xmlns="${OFFICE}/package/2006/relationships">${inner}</Relationships>`,
   ];
   const sheets = each(
-    (number) => `<sheet name="Records${number > 1 ? ` ${number}` : ''}" sheetId="${number}" r:id="r${number}"/>`,
+    (number) => `<sheet name="${escaped(names[number - 1]!)}" sheetId="${number}" r:id="r${number}"/>`,
   );
   yield [
     'xl/workbook.xml',

@@ -20,7 +20,8 @@ export function readDetail(page: Page, level: number, options: ReadOptions): Det
   const { fields } = options.template.details[level]!;
   const reading = readFields(fields, { node: page.dom.root }, fieldContext(page, options));
   const hasFile = (name: string): boolean => reading.files.some(({ field }) => field === name);
-  const blanks = Object.keys(fields).filter((name) => isBlank(reading.fields[name]) && !hasFile(name));
+  const ofPage = Object.keys(fields).filter((name) => fields[name]!.source.kind !== 'textOf');
+  const blanks = ofPage.filter((name) => isBlank(reading.fields[name]) && !hasFile(name));
   const givesValue = Object.entries(fields).some(([name, field]) => isFromSite(field) && !blanks.includes(name));
   const missing = blanks.filter((name) => !fields[name]!.optional);
   return { ...reading, page, level, blanks, missing, isBare: !givesValue && reading.flaws.length === 0 };

@@ -1,7 +1,7 @@
 import type { Element } from 'domhandler';
 import type { Fields, Value } from '../model/record.js';
 import { HIDDEN, type Snapshot } from '../model/snapshot.js';
-import type { Setting } from '../model/task.js';
+import type { FileField, Setting } from '../model/task.js';
 import type { Hooks } from '../template/hooks.js';
 import type { Field } from '../template/template.js';
 import { addressOf } from '../dom/address.js';
@@ -26,11 +26,7 @@ export interface ReadContext extends Region {
 }
 
 /** A file that a field asks for: at `url`, or else by a click on `element`. */
-export interface WantedFile {
-  field: string;
-  optional: boolean;
-  many: boolean;
-  url?: string;
+export interface WantedFile extends FileField {
   element?: Element;
 }
 
@@ -82,6 +78,8 @@ function columnProblem({ source, many }: Field, row: Item): string | undefined {
 function itemsOf({ source, fields, many, type }: Field, row: Item, context: FieldContext): Item[] {
   const { page, settings, hooks } = context;
   if (source.kind === 'row') return [row];
+  // Its file has yet to be fetched.
+  if (source.kind === 'textOf') return [];
   if (source.kind === 'value') return [{ json: source.text }];
   if (source.kind === 'url') return [{ json: page.url }];
   if (source.kind === 'input') {
@@ -152,11 +150,13 @@ function readField(name: string, field: Field, row: Item, context: FieldContext,
     const parts = items.flatMap((item): Item[] =>
       'json' in item ? [unwrapped(item.json)].flat().map((json) => ({ json })) : [item],
     );
-    return parts.map((part) => {
+    return parts.map((part, at) => {
       const inner = readFields(field.fields!, part, context);
       const flaws = inner.flaws.map((flaw) => `${name}.${flaw}`);
       reading.flaws.push(...flaws.filter((flaw) => !reading.flaws.includes(flaw)));
       reading.warnings.push(...inner.warnings);
+      for (const file of inner.files)
+        reading.files.push({ ...file, field: name, inside: [[at, file.field], ...(file.inside ?? [])] });
       return inner.fields;
     });
   }
@@ -188,9 +188,9 @@ export function textsOf(field: Field, row: Item, context: ReadContext): string[]
     .map((item) => asText(rawValue(item, field, context.page) ?? ''));
 }
 
-/** Whether a field's value comes from the site, and not from the template or the query. */
+/** Whether a field's value comes from the site's pages, and not from the template, the query or a file. */
 export function isFromSite({ source }: Field): boolean {
-  return source.kind !== 'input' && source.kind !== 'value' && source.kind !== 'url';
+  return !['input', 'value', 'url', 'textOf'].includes(source.kind);
 }
 
 export function isBlank(value: Value | undefined): boolean {

@@ -46,8 +46,11 @@ export function isStrayPage(reply: Reply, askedUrl: string): boolean {
   return !wantsHtml && !isPdf(reply) && LOOKS_LIKE_HTML.test(startOf(reply));
 }
 
-/** A name made from the record's key and nothing that the site says. A hash keeps apart keys that would be spelt alike. */
-export function fileName(key: string, suffixes: string[], ending: string): string {
+/**
+ * A name made from the record's key and nothing that the site says. A hash keeps apart keys that would be spelt alike,
+ * and files that differ only in `identity`.
+ */
+export function fileName(key: string, suffixes: string[], ending: string, identity = ''): string {
   const text = [
     ...(JSON.parse(key) as unknown[]).map((part) => (typeof part === 'string' ? part : JSON.stringify(part))),
     ...suffixes,
@@ -57,7 +60,7 @@ export function fileName(key: string, suffixes: string[], ending: string): strin
     .join('');
   const isFaithful = safe === text && /^[a-z\d-]+$/.test(text) && !RESERVED.test(text);
   const hash = createHash('sha256')
-    .update(key + suffixes.join('\n'))
+    .update(key + suffixes.join('\n') + identity)
     .digest('hex')
     .slice(0, 10);
   return `${isFaithful ? safe : `${safe}.${hash}`.replace(/^\./, '')}.${ending}`;

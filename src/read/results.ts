@@ -5,7 +5,7 @@ import { contains } from '../dom/tree.js';
 import type { Total } from '../model/finding.js';
 import { Halt } from '../model/halt.js';
 import type { Page } from '../model/page.js';
-import { isJsonPath, type Detail, type Locator, type Results } from '../template/template.js';
+import { isJsonPath, type Detail, type Field, type Locator, type Results } from '../template/template.js';
 import { fieldContext, type ReadOptions } from './context.js';
 import { offersExport, readExportRows } from './export.js';
 import { isBlank, readFields, type ReadContext } from './fields.js';
@@ -54,7 +54,8 @@ function listedRows(page: Page, results: Results, context: ReadContext): Row[] |
 function isRecordPage({ fields }: Detail, results: Results, context: ReadContext): boolean {
   const values = readFields(fields, { node: context.page.root }, context).fields;
   const isFilled = (name: string): boolean => !isBlank(values[name]);
-  const required = Object.keys(fields).filter((name) => !fields[name]!.optional && !fields[name]!.download);
+  const isOfFile = ({ download, source }: Field): boolean => download || source.kind === 'textOf';
+  const required = Object.keys(fields).filter((name) => !fields[name]!.optional && !isOfFile(fields[name]!));
   const keyFromSite = results.key.filter((name) => results.fields[name]?.source.kind !== 'input');
   if (keyFromSite.length === 0) return required.length > 0 && required.every(isFilled);
   // Any page has an address, so a key of `page: url` proves nothing by itself.

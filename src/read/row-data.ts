@@ -1,7 +1,7 @@
 import { addressOf } from '../dom/address.js';
 import type { RowData, Setting } from '../model/task.js';
 import type { Snapshot } from '../model/snapshot.js';
-import type { Results, Template } from '../template/template.js';
+import { hasDownload, type Results, type Template } from '../template/template.js';
 import { detailLink } from './detail-link.js';
 import { detailAddress } from './detail.js';
 import { isFromSite } from './fields.js';
@@ -29,7 +29,7 @@ export function rowData(row: IdentifiedRow, dom: Snapshot, { details }: Template
     const link = row.element && 'link' in detail ? detailLink(dom, detail.link, row.element) : undefined;
     return link ? { url: addressOf(dom, link) } : null;
   });
-  const files = row.files.map(({ field, optional, many, url }) => ({ field, optional, many, url }));
+  const files = row.files.map(({ element: _element, ...file }) => file);
   return { fields: row.fields, flaws: row.flaws, links, files, referer: dom.url };
 }
 
@@ -114,6 +114,8 @@ export function extractFields(rows: IdentifiedRow[], { form }: Template, setting
 export function comparableFields(row: IdentifiedRow, { fields, key }: Results, unsteady: Set<string>): string[] {
   return Object.keys(fields).filter((name) => {
     if (key.includes(name) || unsteady.has(name) || !isFromSite(fields[name]!)) return false;
+    // The stored record has paths in such a list, and the row has none yet.
+    if (fields[name]!.fields && hasDownload(fields[name]!)) return false;
     return !/https?:\/\/|href=/.test(textIn(row, name));
   });
 }

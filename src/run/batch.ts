@@ -6,7 +6,7 @@ import { UsageError } from '../model/halt.js';
 import type { Summary } from '../model/summary.js';
 import { checkNames } from '../output/postgres/names.js';
 import { tableOf } from '../output/table.js';
-import { isDatabase, isFile } from '../output/targets.js';
+import { filesOf, isDatabase, isFile } from '../output/targets.js';
 import { scopeOf } from '../store/scope.js';
 import { variablesOf } from '../template/load.js';
 import { keyOf } from '../template/template.js';
@@ -75,20 +75,18 @@ function checkApart(runs: Prepared[], { out, shard }: RunOptions): void {
   };
   for (const { template, targets } of runs) {
     const { name } = template;
+    const table = tableOf(template, () => []);
     claim(
       `state ${name} ${scopeOf(template)}`,
       `two templates are called ${name}, and would share one history. Give one another \`name\``,
     );
     for (const target of new Set(shard && !out ? [] : targets)) {
       const advice = "Put ${name} or a variable in the output's name, as in 'out/${name}.csv'";
-      if (isFile(target)) claim(resolve(target), `two runs would write ${target}. ${advice}`);
+      for (const path of filesOf(table, target).filter(isFile))
+        claim(resolve(path), `two runs would write ${path}. ${advice}`);
       if (isFile(target) && existsSync(target) && statSync(target).isDirectory())
         throw new UsageError(`the output ${target} is a folder`);
-      if (isDatabase(target))
-        checkNames(
-          tableOf(template, () => []),
-          target,
-        );
+      if (isDatabase(target)) checkNames(table, target);
       // Rows with no key are replaced, and not merged.
       if (isDatabase(target) && keyOf(template).length === 0)
         claim(`${target} ${name}`, `two runs would replace the same table, since ${name} has no \`key\``);

@@ -1,10 +1,9 @@
-import { rm } from 'node:fs/promises';
 import { BARE_DETAIL } from '../model/record.js';
 import type { Account } from '../model/source.js';
 import { EXIT_CODES, type ReportedGap, type Summary } from '../model/summary.js';
 import { describeTask } from '../model/task.js';
 import { tableOf, type Table } from '../output/table.js';
-import { STDOUT, isFile, partialOf, shown, writeTargets } from '../output/targets.js';
+import { STDOUT, filesOf, isFile, partialOf, removePartials, shown, writeTargets } from '../output/targets.js';
 import { inWindow } from '../plan/window.js';
 import { describeDoubt } from '../read/checks/check.js';
 import { isMissingColumn } from '../read/fields.js';
@@ -12,17 +11,11 @@ import { History } from '../store/history.js';
 import { endRun, moveRun } from '../store/runs.js';
 import { fieldsOf } from '../template/template.js';
 import type { Stop } from './coordinator.js';
+import { countNested } from './nested-counts.js';
 import type { RunOptions } from './options.js';
 import type { Prepared } from './prepare.js';
 import { LIMITED, type RunTables } from './run-state.js';
-import {
-  blankFields,
-  blankNestedFields,
-  leavesUnfinished,
-  lossesSinceLastRun,
-  statusOf,
-  unmetExpectations,
-} from './verdict.js';
+import { blankFields, leavesUnfinished, lossesSinceLastRun, statusOf, unmetExpectations } from './verdict.js';
 
 /** What the work came to. */
 export interface WorkResult {
@@ -102,20 +95,23 @@ function judgeRecords(
   { template }: Prepared,
   options: RunOptions,
   hasHitLimit: boolean,
-): { blank: string[]; unmet: string[] } {
+): { blank: string[]; unmet: string[]; textless?: number } {
   const history = new History(db, run);
   const fields = Object.entries(fieldsOf(template));
   const baseline = options.accept || hasHitLimit ? undefined : history.baseline(inWindow(template, run.today));
+  const { nested, textless } = countNested(template, () => gathered.sorted());
   const counts = {
+    nested,
     records: gathered.count,
     filled: gathered.filled(fields.map(([name]) => name)),
     baseline,
     blanked: baseline ? history.blanked(fields.flatMap(([name, { optional }]) => (optional ? [] : name))) : new Map(),
   };
-  const blank = [...blankFields(template, counts), ...blankNestedFields(template, () => gathered.sorted())];
-  if (hasHitLimit) return { blank, unmet: [] };
+  const blank = blankFields(template, counts);
+  if (hasHitLimit) return { blank, textless, unmet: [] };
   return {
     blank,
+    textless,
     unmet: [...unmetExpectations(template, counts), ...(blank.length > 0 ? [] : lossesSinceLastRun(template, counts))],
   };
 }
@@ -177,6 +173,7 @@ export async function finish(
     queries: ledger.queries,
     audits: account.audits ?? 0,
     unverified: account.unverified,
+    documentsWithoutText: judged.textless,
     gaps,
     warnings: [...account.warnings, ...ledger.warnings(), ...(judged.blank.length > 0 ? missingColumns(tables) : [])],
     skipped: ledger.skipped(),
@@ -194,8 +191,8 @@ export async function finish(
   };
   const targets = destinations(summary, hasHitLimit, prepared, options);
   await writeTargets(table, targets, options.stdout);
-  if (EXIT_CODES[status] === 0) for (const path of targets.filter(isFile)) await rm(partialOf(path), { force: true });
-  summary.outputs = targets.map(shown);
+  if (EXIT_CODES[status] === 0) await removePartials(table, targets);
+  summary.outputs = targets.flatMap((target) => filesOf(table, target)).map(shown);
 
   db.transaction(() => {
     if (isGood) history.promote();

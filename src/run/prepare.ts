@@ -5,7 +5,7 @@ import { digestOf } from '../store/scope.js';
 import { outputProblem } from '../template/checks.js';
 import { loadHooks, type Hooks } from '../template/hooks.js';
 import { loadTemplate } from '../template/load.js';
-import { fieldsOf, type Template } from '../template/template.js';
+import { fieldsOf, hasDownload, type Template } from '../template/template.js';
 import type { OutputOptions, TemplateInput } from './options.js';
 
 /** A checked template, and where its records are to go. */
@@ -56,7 +56,7 @@ export function templateDigest(template: Template): string {
 
 /** Equal for two runs of which the later may carry on the earlier. */
 export function fingerprintOf({ template, filesDir, capture }: Prepared): string {
-  const downloads = Object.values(fieldsOf(template)).some(({ download }) => download);
+  const downloads = Object.values(fieldsOf(template)).some(hasDownload);
   return `${templateDigest(template)} ${digestOf([downloads && filesDir, capture])}`;
 }
 

@@ -1,11 +1,10 @@
 import { figure } from '../model/figures.js';
-import type { Fields } from '../model/record.js';
 import type { Account } from '../model/source.js';
 import type { Status } from '../model/summary.js';
-import { isBlank } from '../read/fields.js';
 import type { Baseline } from '../store/history.js';
-import { fieldsOf, type Field, type Template } from '../template/template.js';
+import { fieldsOf, isWholeText, type Field, type Template } from '../template/template.js';
 import type { Stop } from './coordinator.js';
+import type { NestedCounts } from './nested-counts.js';
 
 /** With no `expect`, a run may not lose more than half of this many records or more. */
 const LEAST_BASELINE = 10;
@@ -13,7 +12,7 @@ const LEAST_BASELINE = 10;
 const BLANKED = { records: 5, share: 0.25 };
 
 /** What the store says of a run's records. */
-export interface Counts {
+export interface Counts extends Pick<NestedCounts, 'nested'> {
   records: number;
   /** How many records have a value in each field. */
   filled: Map<string, number>;
@@ -25,30 +24,20 @@ export interface Counts {
 
 const percent = (share: number): string => `${Number((share * 100).toFixed(1))}%`;
 
-export function blankFields(template: Template, { records, filled }: Counts): string[] {
-  const blank = Object.entries(fieldsOf(template)).filter(
-    ([name, { optional }]) => records > 0 && !optional && !filled.get(name),
-  );
-  const where = records === 1 ? 'the one record' : `all ${figure(records)} records`;
-  return blank.map(([name]) => `the field "${name}" is empty in ${where}; if it may be, mark it \`optional: true\``);
-}
+/** A file's text may be missing everywhere, as when all are scans. Those are counted instead. */
+const isRequired = (field: Field): boolean => !field.optional && !isWholeText(field);
 
-/** The required fields inside lists of objects that are empty in every object. `records` is called only if there are any. */
-export function blankNestedFields(template: Template, records: () => Iterable<Fields>): string[] {
-  const isFilled = new Map<string, boolean>();
-  function look(fields: Record<string, Field>, values: Fields, path: string): void {
-    for (const [name, field] of Object.entries(fields)) {
-      const value = values[name];
-      if (path && !field.optional) isFilled.set(path + name, isFilled.get(path + name) || !isBlank(value));
-      if (field.fields && Array.isArray(value))
-        for (const item of value) look(field.fields, item as Fields, `${path}${name}.`);
-    }
-  }
-  const fields = fieldsOf(template);
-  if (Object.values(fields).some((field) => field.fields)) for (const record of records()) look(fields, record, '');
-  return [...isFilled].flatMap(([path, filled]) =>
-    filled ? [] : `the field "${path}" is always empty; if it may be, mark it \`optional: true\``,
+/** The required fields that are empty in every record, or in every object of a list. */
+export function blankFields(template: Template, { records, filled, nested }: Counts): string[] {
+  const blank = Object.entries(fieldsOf(template)).filter(
+    ([name, field]) => records > 0 && isRequired(field) && !filled.get(name),
   );
+  const blankInside = [...nested].filter(([, count]) => isRequired(count.field) && count.filled === 0);
+  const where = records === 1 ? 'the one record' : `all ${figure(records)} records`;
+  return [
+    ...blank.map(([name]) => `the field "${name}" is empty in ${where}`),
+    ...blankInside.map(([path]) => `the field "${path}" is always empty`),
+  ].map((problem) => `${problem}; if it may be, mark it \`optional: true\``);
 }
 
 /** What has been lost since the last good run, beyond what the template or the defaults allow. */
@@ -69,16 +58,19 @@ export function lossesSinceLastRun({ expect }: Template, { records, baseline, bl
   return losses.map((loss) => `${loss}. If that is right, run again with --accept`);
 }
 
-export function unmetExpectations({ expect }: Template, { records, filled }: Counts): string[] {
+export function unmetExpectations({ expect }: Template, { records, filled, nested }: Counts): string[] {
   const { min = 0, max = Number.POSITIVE_INFINITY } = expect.records;
   const unmet: string[] = [];
   if (records < min)
     unmet.push(`there are ${figure(records)} records, and \`expect\` asks for at least ${figure(min)}`);
   if (records > max) unmet.push(`there are ${figure(records)} records, and \`expect\` asks for at most ${figure(max)}`);
   for (const [name, least] of Object.entries(expect.filled)) {
-    const share = records > 0 ? (filled.get(name) ?? 0) / records : 1;
+    const isNested = !filled.has(name);
+    const all = isNested ? (nested.get(name)?.objects ?? 0) : records;
+    const share = all > 0 ? (filled.get(name) ?? nested.get(name)!.filled) / all : 1;
+    const what = isNested ? "its list's rows" : 'the records';
     if (share < least)
-      unmet.push(`"${name}" is filled in ${percent(share)} of the records, and \`expect\` asks for ${percent(least)}`);
+      unmet.push(`"${name}" is filled in ${percent(share)} of ${what}, and \`expect\` asks for ${percent(least)}`);
   }
   return unmet;
 }

@@ -1,10 +1,11 @@
 import { validateHeaderName } from 'node:http';
 import { messageOf } from '../model/halt.js';
+import { documentProblems } from './documents.js';
 import { locatorProblem } from './locator-check.js';
 import { didYouMean } from './nearest.js';
 import type { Problem } from './problems.js';
 import type { Path } from './source.js';
-import { TOPIC_ORDERS, fieldsOf, isJsonPath, type Field, type Step, type Template } from './template.js';
+import { TOPIC_ORDERS, fieldPaths, fieldsOf, isJsonPath, type Field, type Step, type Template } from './template.js';
 
 const OUTPUT = /^postgres(ql)?:\/\/|\.(jsonl|json|csv|xlsx|sqlite|warc\.gz)$|^-$/i;
 const isSealed = (text: string): boolean => text.includes('${env.');
@@ -97,12 +98,9 @@ function* nameProblems(template: Template): Generator<Problem> {
       message: `no ${what} is called "${name}".${didYouMean(name, names) || ` There are: ${names.join(', ') || 'none'}.`}`,
     };
   }
-  for (const name of results?.key ?? []) {
-    yield* known(name, fields, 'field', ['results', 'key']);
-    if (declared[name]?.download)
-      yield { path: ['results', 'key'], message: `the key cannot be a download, since files are named by key` };
-  }
-  for (const name of Object.keys(expect.filled)) yield* known(name, fields, 'field', ['expect', 'filled', name]);
+  for (const name of results?.key ?? []) yield* known(name, fields, 'field', ['results', 'key']);
+  for (const name of Object.keys(expect.filled))
+    yield* known(name, fieldPaths(declared), 'field', ['expect', 'filled', name]);
   for (const [at, detail] of details.entries()) {
     const earlier = [results, ...details.slice(0, at)].flatMap((part) => Object.keys(part?.fields ?? {}));
     const used = 'url' in detail ? [...detail.url.matchAll(/(?<!\$)\{([^{}]+)\}/g)] : [];
@@ -203,7 +201,12 @@ function* locators(template: Template): Generator<[Path, string | undefined, boo
 
 /** What the schema cannot see: keys that contradict each other, names that refer to nothing, locators that do not parse. */
 export async function crossCheck(template: Template): Promise<Problem[]> {
-  const problems = [...shapeProblems(template), ...nameProblems(template), ...exportProblems(template)];
+  const problems = [
+    ...shapeProblems(template),
+    ...nameProblems(template),
+    ...exportProblems(template),
+    ...documentProblems(template),
+  ];
   for (const [path, locator, isJson] of locators(template)) {
     const message = locator && !isSealed(locator) && (await locatorProblem(locator, isJson));
     if (message) problems.push({ path, message });

@@ -3,6 +3,7 @@ import { dirname, isAbsolute, join, parse, resolve } from 'node:path';
 import { UsageError } from '../model/halt.js';
 import { applyCalendar } from './calendar.js';
 import { crossCheck } from './checks.js';
+import { markTextLists } from './documents.js';
 import { readLines, readTable, readText } from './inputs.js';
 import { didYouMean } from './nearest.js';
 import { problemsOf, refusal } from './problems.js';
@@ -110,6 +111,7 @@ export async function loadTemplate(given: string | object, options: LoadOptions 
     hooks: hooks && resolve(beside(hooks)),
     output: written.output.length > 0 ? written.output : [`out/${name}.jsonl`],
   };
+  markTextLists(template);
   problems.push(...(await crossCheck(template)));
   if (ca && !template.ca?.includes('BEGIN CERTIFICATE'))
     problems.push({ path: ['ca'], message: `${ca} holds no certificate in PEM form` });

@@ -29,6 +29,10 @@ const fieldMap = map({
   value: text.optional().describe('Fixed text.'),
   page: oneOf(['url']).optional(),
   hook: filledText.optional().describe('An extractor of the hooks module.'),
+  textOf: filledText.optional().describe('The text of the PDF or text file that this other field saves.'),
+  encoding: encoding
+    .optional()
+    .describe('With `textOf`: of a text file, if the site does not name it and it is not UTF-8.'),
   attr: filledText.optional(),
   stripTags: flag.optional().describe('The value is HTML, and its text is wanted.'),
   regex: pattern.optional().describe('Keeps group 1, else the match.'),
@@ -41,11 +45,12 @@ const fieldMap = map({
   past: flag.optional().describe('The date is never in the future.'),
   many: flag.default(false),
   fields: fields.optional(),
+  table: flag.optional().describe('With `fields`: a table of its own in CSV, Excel, SQLite and PostgreSQL.'),
   download: flag.default(false),
   optional: flag.default(false),
 }).transform((given, context): Field => {
-  const { select, column, label, input, value, page, hook, ...rest } = given;
-  const [first, second] = present(given, ['select', 'column', 'label', 'input', 'value', 'page', 'hook']);
+  const { select, column, label, input, value, page, hook, textOf, ...rest } = given;
+  const [first, second] = present(given, ['select', 'column', 'label', 'input', 'value', 'page', 'hook', 'textOf']);
   if (second) return refuse(context, `cannot stand beside \`${first}\`: a field has one source`, second);
   const [dateKey] = present(rest, ['format', 'calendar', 'past']);
   if (dateKey && rest.type !== 'date') return refuse(context, 'needs `type: date`', dateKey);
@@ -54,15 +59,17 @@ const fieldMap = map({
   if (rest.fields && !rest.many) return refuse(context, 'needs `many: true`', 'fields');
   if (rest.download && (rest.type || rest.fields))
     return refuse(context, 'cannot stand beside `type` or `fields`', 'download');
-  if (Object.values(rest.fields ?? {}).some(({ download }) => download)) {
-    return refuse(context, 'cannot hold a download; use a field of its own with `many` and `download`', 'fields');
-  }
+  if (rest.table && !rest.fields) return refuse(context, 'needs `many: true` and `fields`', 'table');
+  if (rest.encoding && !textOf) return refuse(context, 'needs `textOf`', 'encoding');
+  const ofPages = (['attr', 'stripTags', 'fields', 'download'] as const).find((key) => rest[key]);
+  if (textOf && ofPages) return refuse(context, 'cannot stand beside `textOf`', ofPages);
   let source: FieldSource = { kind: page ? 'url' : 'row' };
   if (select) source = { kind: 'select', locator: select };
   if (column) source = { kind: 'column', header: column };
   if (label) source = { kind: 'label', caption: label };
   if (input) source = { kind: 'input', field: input };
   if (hook) source = { kind: 'hook', name: hook };
+  if (textOf) source = { kind: 'textOf', field: textOf };
   if (value !== undefined) source = { kind: 'value', text: value };
   return { source, ...rest };
 });

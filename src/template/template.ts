@@ -80,7 +80,9 @@ export type FieldSource =
   | { kind: 'input'; field: string }
   | { kind: 'value'; text: string }
   | { kind: 'url' }
-  | { kind: 'hook'; name: string };
+  | { kind: 'hook'; name: string }
+  /** The text of the file that this other field has saved. */
+  | { kind: 'textOf'; field: string };
 
 export interface Field {
   source: FieldSource;
@@ -96,9 +98,20 @@ export interface Field {
   many: boolean;
   /** With `many`: each match is an object of these. */
   fields?: Record<string, Field>;
+  /** With `fields`: in an output with flat rows, the objects are a table of their own. */
+  table?: boolean;
+  /** With `textOf`: of a text file. */
+  encoding?: string;
   download: boolean;
   optional: boolean;
 }
+
+/** Whether a field saves files, itself or inside its objects. */
+export const hasDownload = ({ download, fields = {} }: Field): boolean =>
+  download || Object.values(fields).some(hasDownload);
+
+/** Whether a field is all of a file's text, so that it is null only for a file with none. */
+export const isWholeText = ({ source, regex }: Field): boolean => source.kind === 'textOf' && !regex;
 
 export interface Results {
   /** Empty under `export`. */
@@ -238,6 +251,14 @@ export function fieldsOf({ results, details, crawl }: Template): Record<string, 
       { source: { kind: 'row' }, type, many: false, download: false, optional: true },
     ]),
   );
+}
+
+/** The names of fields, with those inside lists of objects written as `docket.paper`. */
+export function fieldPaths(fields: Record<string, Field> = {}): string[] {
+  return Object.entries(fields).flatMap(([name, field]) => [
+    name,
+    ...fieldPaths(field.fields).map((inner) => `${name}.${inner}`),
+  ]);
 }
 
 /** The fields that identify a record; none if the whole record does. */

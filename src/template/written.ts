@@ -18,6 +18,10 @@ type Part0 =
       page?: 'url' | (string & {});
       /** An extractor of the hooks module. */
       hook?: Scalar;
+      /** The text of the PDF or text file that this other field saves. */
+      textOf?: Scalar;
+      /** With `textOf`: of a text file, if the site does not name it and it is not UTF-8. */
+      encoding?: Scalar;
       attr?: Scalar;
       /** The value is HTML, and its text is wanted. */
       stripTags?: Scalar;
@@ -32,6 +36,8 @@ type Part0 =
       past?: Scalar;
       many?: Scalar;
       fields?: { [name: string]: Part0 };
+      /** With `fields`: a table of its own in CSV, Excel, SQLite and PostgreSQL. */
+      table?: Scalar;
       download?: Scalar;
       optional?: Scalar;
     };

@@ -6,6 +6,7 @@ import fc from 'fast-check';
 import { unzipSync } from 'fflate';
 import { WARCParser } from 'warcio';
 import { writeTargets } from '../../src/output/targets.js';
+import { readWorkbook } from '../../src/tables/workbook.js';
 import { expect, test } from '../support/harness.js';
 import { startRegister } from '../support/register.js';
 
@@ -49,6 +50,30 @@ test('each format keeps text as text and numbers as numbers, in the same bytes e
   const before = paths.map((path) => readFileSync(path));
   await writeTargets(table(), paths);
   expect(paths.map((path) => readFileSync(path))).toEqual(before);
+});
+
+test('a sub-table is a file, a sheet or a table of its own, led by the key', async ({ desk }) => {
+  const rows = [
+    { id: '007', history: [{ id: 1, note: '=1+1' }, { id: 2 }] },
+    { id: '008', history: null },
+  ];
+  const subTables = { history: { id: 'number', note: 'text' } };
+  const paths = ['a.json', 'a.csv', 'a.xlsx', 'a.sqlite'].map((name) => desk.path(name));
+  await writeTargets({ ...table(rows), columns: { id: 'text', history: 'list' }, subTables }, paths);
+  expect(JSON.parse(desk.read('a.json'))).toEqual(rows);
+  expect([desk.read('a.csv'), desk.read('a.history.csv')]).toEqual([
+    'id\n007\n008\n',
+    "parent_id,id,note\n007,1,'=1+1\n007,2,\n",
+  ]);
+  const sheets = readWorkbook(readFileSync(paths[2]));
+  expect(sheets.map(({ name }) => name)).toEqual(['Records', 'history 2']);
+  expect(sheets[1].rows[1].cells).toEqual(['007', '1', '=1+1']);
+  const db = new Sqlite(paths[3], { readonly: true });
+  expect(db.prepare('SELECT * FROM records JOIN history ON records.id = parent_id').raw().all()).toEqual([
+    ['007', '007', 1, '=1+1'],
+    ['007', '007', 2, null],
+  ]);
+  db.close();
 });
 
 test('any text comes back from CSV, and none starts a formula', async ({ desk }) => {

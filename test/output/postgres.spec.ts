@@ -75,6 +75,20 @@ test("a table with no notes of its writers is cleared by the state's history, an
   await expect(check({ columns: { id: 'number' }, key: [] })).rejects.toThrow(/the template's is none/);
 });
 
+test("a sub-table's rows are replaced with their record, and go with it", async ({ desk }) => {
+  const { write, check, read, shape } = await database(desk);
+  const more = { columns: { id: 'text', steps: 'list' }, subTables: { steps: { step: 'text' } } };
+  const permit = (id, ...steps) => ({ id, steps: steps.map((step) => ({ step })) });
+  const steps = () => read("SELECT concat_ws(' ', id, position, step) FROM permits_steps ORDER BY id, position");
+  await write([permit('1', 'filed', 'heard', 'granted'), permit('2', 'filed')], more);
+  await write([permit('9', 'filed')], { ...more, writer: 'another' });
+  await check(more);
+  await write([permit('1', 'filed', 'refused')], { ...more, isComplete: false });
+  expect(await steps()).toEqual(['1 1 filed', '1 2 refused', '2 1 filed', '9 1 filed']);
+  await write([permit('1')], more);
+  expect([await steps(), await shape('column_name')]).toEqual([['9 1 filed'], ['id']]);
+});
+
 test('a database that is away, or a name that is too long, stops the run before any request', async ({ desk }) => {
   const site = await startRegister(desk);
   const args = ['--out', `postgres://ann:hunter2@127.0.0.1:${await freePort()}/db`];

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { UsageError } from '../../model/halt.js';
+import { splitTable } from '../sub-tables.js';
 import type { Table } from '../table.js';
 
 /** PostgreSQL cuts a longer name short without an error. */
@@ -13,6 +14,10 @@ export function tablePath(table: Table, address: string): string[] {
   return named ? decodeURIComponent(named).split('.') : [table.name];
 }
 
+/** A sub-table stands beside its parent, as PARENT_FIELD. */
+export const subTablePath = (parent: string[], { name }: Table): string[] =>
+  parent.with(-1, `${parent.at(-1)}_${name}`);
+
 /** The name of the table that notes who wrote what to the table `name`. */
 export function ownersName(name: string): string {
   const plain = `_deepcrawl_${name}`;
@@ -24,8 +29,10 @@ export function checkNames(table: Table, address: string): void {
     new UsageError(
       `PostgreSQL's names hold ${LONGEST_NAME_BYTES} bytes, and the ${what} "${name}" has ${Buffer.byteLength(name)}. ${advice}`,
     );
-  const tableName = tablePath(table, address).find(isTooLong);
+  const { main, subTables } = splitTable(table);
+  const path = tablePath(table, address);
+  const tableName = [...path, ...subTables.flatMap((sub) => subTablePath(path, sub))].find(isTooLong);
   if (tableName) throw refusal('table', tableName, 'Name a shorter one with ?table= in the address');
-  const field = Object.keys(table.columns).find(isTooLong);
+  const field = [main, ...subTables].flatMap(({ columns }) => Object.keys(columns)).find(isTooLong);
   if (field) throw refusal('field', field, 'Give the field a shorter name');
 }
