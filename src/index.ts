@@ -5,6 +5,7 @@ import type { Inspection, InspectOptions } from './draft/inspect.js';
 import type { Summary } from './model/summary.js';
 import type { BatchOptions } from './run/batch.js';
 import type { Trial } from './commands/check-live.js';
+import type { CrawlOptions } from './commands/crawl.js';
 import type { Demo, DemoSite } from './commands/demo.js';
 import type { ExportOptions } from './commands/export.js';
 import type { LoginOptions } from './commands/login.js';
@@ -34,7 +35,7 @@ export { VERSION } from './model/version.js';
 export { counted, figure } from './model/figures.js';
 export { describeRun, duration, verdictLine } from './output/wording.js';
 export type { Hit } from './store/search-index.js';
-export type { ReportOptions, SearchOptions, SearchResult };
+export type { CrawlOptions, ReportOptions, SearchOptions, SearchResult };
 export type { InspectOptions, LoadOptions, LoginOptions, OutputOptions, SetupOptions, Demo, DemoSite };
 export type { StateOptions } from './run/options.js';
 export type { RunEvents } from './run/run.js';
@@ -59,6 +60,11 @@ export async function runAll(
   observer: Observer,
 ): Promise<Summary[]> {
   return (await import('./run/batch.js')).runAll(templates, options, observer);
+}
+
+/** Writes the template for a crawl from one address, and gives its path, for `run`, `search` and the rest. */
+export async function crawlTemplate(url: string, options: CrawlOptions = {}): Promise<string> {
+  return (await import('./commands/crawl.js')).crawlTemplate(url, options);
 }
 
 /** Rejects with a UsageError if a template is wrong, and else gives its warnings. It requests nothing. */

@@ -5,6 +5,7 @@ import yargs from 'yargs';
 import { EXIT_CODES, Halt, UsageError, VERSION, describeError, messageOf } from '../index.js';
 import check from './check.js';
 import type { Command } from './command.js';
+import crawl from './crawl.js';
 import demo from './demo.js';
 import exportStored from './export.js';
 import { annotate } from './github.js';
@@ -22,6 +23,7 @@ import worker from './worker.js';
 const COMMANDS: Command<never>[] = [
   init,
   run,
+  crawl,
   check,
   inspect,
   login,

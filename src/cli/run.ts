@@ -15,6 +15,16 @@ export const OUTPUT_OPTIONS = {
   accept: { type: 'boolean', describe: "Take this run's counts as the baseline for maxDrop" },
 } as const;
 
+export const WORK_OPTIONS = {
+  limit: { ...single('Stop after this many records'), coerce: wholeNumber('limit', 1) },
+  fresh: { type: 'boolean', describe: 'Drop unfinished work, and keep the history' },
+  engine: {
+    choices: ['auto', 'browser', 'http'],
+    default: 'auto' as const,
+    describe: 'auto lets plain HTTP take over proven steps; http starts no browser',
+  },
+} as const;
+
 export default command({
   usage: 'run <templates..>',
   summary: 'Crawl, or carry on with an unfinished run',
@@ -25,13 +35,7 @@ export default command({
         ...OUTPUT_OPTIONS,
         ...STATE_OPTIONS,
         vars: single('CSV file of variables: one run for each row'),
-        limit: { ...single('Stop after this many records'), coerce: wholeNumber('limit', 1) },
-        fresh: { type: 'boolean', describe: 'Drop unfinished work, and keep the history' },
-        engine: {
-          choices: ['auto', 'browser'] as const,
-          default: 'auto' as const,
-          describe: 'auto lets plain HTTP take over proven steps',
-        },
+        ...WORK_OPTIONS,
         ...WINDOW_OPTIONS,
         trace: { type: 'boolean', describe: 'Save Playwright traces in the state folder' },
         queue: single('redis://... of the workers that are to harvest'),

@@ -15,6 +15,7 @@ import type { Fields } from '../model/record.js';
 import { loadTemplate } from '../template/load.js';
 import { readDuration, readRate } from '../template/scalars.js';
 import type { Template } from '../template/template.js';
+import { typedAddress } from '../template/typed-address.js';
 import type { Environment } from '../template/variables.js';
 import { signInByHand } from './login.js';
 import { tryDraft } from './try-draft.js';
@@ -77,10 +78,7 @@ const describeQuery = ({ settings }: Probe): string =>
   settings.map(([name, input]) => `${name}: ${String(input) || '(blank)'}`).join(', ') || 'the page as it opens';
 
 function checkedStart(url: string, { query, rate, timeout, robots }: InitOptions): URL {
-  const start = URL.parse(/^[a-z][a-z+]*:(?!\d)/i.test(url) ? url : `https://${url}`);
-  if (!start || !/^https?:$/.test(start.protocol)) throw new UsageError(`"${url}" is not an http or https address`);
-  if (start.username || start.password)
-    throw new UsageError('the address holds a password, which the template would keep. Leave it out');
+  const start = typedAddress(url);
   if (rate !== undefined && readRate(rate) === undefined)
     throw new UsageError(`--rate must be a rate such as 1/s, 30/m or unlimited, not "${rate}"`);
   if (timeout !== undefined && !readDuration(timeout))

@@ -23,6 +23,7 @@ import { sweptPage } from '../session/browser/grid-sweep.js';
 import type { Directions } from '../session/session.js';
 import { loadTemplate } from '../template/load.js';
 import type { Field, Template } from '../template/template.js';
+import { sameSiteHosts } from '../template/typed-address.js';
 import type { SearchForm } from './search-form.js';
 
 const MOST_WAITS = 5;
@@ -70,11 +71,9 @@ export class Visitor {
 
   static async at(start: string, options: VisitOptions = {}): Promise<Visitor> {
     const { rate = '1/s', timeout = TRIAL_TIMEOUT, robots = 'obey', saved, signal } = options;
-    const bare = new URL(start).hostname.replace(/^www\./, '');
-    const hosts = /[a-z]\./.test(bare) ? [bare, `www.${bare}`] : [];
     const template = await loadTemplate({
       start,
-      hosts,
+      hosts: sameSiteHosts(new URL(start)),
       crawl: { maxPages: '1' },
       pace: { rate, timeout, retries: '2' },
       robots,

@@ -53,6 +53,7 @@ export class Arrivals {
 
   #takePage(asked: QueueEntry, finding: PageFinding): HarvestedRecord | undefined {
     const { bounds, queue, ranking, intake } = this.#parts;
+    if (finding.unreachable && !this.#isDeadLink(asked, finding.unreachable)) return undefined;
     const url = canonical(finding.url) ?? new URL(asked.url);
     const entry = url.href === asked.url ? asked : this.#land(asked, url);
     const page = entry && this.#keep(entry, finding);
@@ -71,6 +72,15 @@ export class Arrivals {
     });
     intake.follow(entry, visit);
     return givesRecord ? pageRecord({ ...entry, duplicateOf: null }, page, ranking.stated(visit)) : undefined;
+  }
+
+  /** An address that takes no connection is a gap if the template names it, or if its origin has answered before. */
+  #isDeadLink(entry: QueueEntry, { origin, reason }: NonNullable<PageFinding['unreachable']>): boolean {
+    const { queue, history } = this.#parts;
+    const isDead = entry.depth > 0 && !history.hasAnswered(origin);
+    if (isDead) queue.warn(`Links to ${origin} are dead: it takes no connection, although the site answers.`);
+    else queue.setState(entry.id, 'failed', { problem: reason });
+    return isDead;
   }
 
   /** The entry of the address where a redirect ended; none if it is out of bounds or already read. */

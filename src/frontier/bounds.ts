@@ -1,6 +1,5 @@
-import { unescape } from 'node:querystring';
-import picomatch from 'picomatch';
 import type { Shard } from '../model/source.js';
+import { addressMatcher } from '../template/address-globs.js';
 import type { Crawl, Template } from '../template/template.js';
 import { canonical } from './identity.js';
 
@@ -10,8 +9,8 @@ export class CrawlBounds {
   readonly starts: URL[];
   readonly #hosts: Set<string>;
   readonly #othersHosts: Set<string>;
-  readonly #included: (path: string) => boolean;
-  readonly #excluded: (path: string) => boolean;
+  readonly #included: (url: URL) => boolean;
+  readonly #excluded: (url: URL) => boolean;
 
   constructor(template: Template, crawl: Crawl, shard: Shard = { index: 1, count: 1 }) {
     const starts = template.start.flatMap((address) => canonical(address) ?? []);
@@ -20,8 +19,8 @@ export class CrawlBounds {
     this.#othersHosts = new Set(names.filter((_, at) => at % shard.count !== shard.index - 1));
     this.starts = starts.filter((url) => !this.isOthers(url));
     this.#hosts = new Set([...names, ...template.hosts.map((name) => name.toLowerCase())]);
-    this.#included = crawl.include.length > 0 ? picomatch(crawl.include, { dot: true }) : () => true;
-    this.#excluded = picomatch(crawl.exclude, { dot: true });
+    this.#included = crawl.include.length > 0 ? addressMatcher(crawl.include) : () => true;
+    this.#excluded = addressMatcher(crawl.exclude);
   }
 
   hasHost(url: URL): boolean {
@@ -33,9 +32,8 @@ export class CrawlBounds {
     return this.#othersHosts.has(url.hostname);
   }
 
-  /** A glob may spell the path with escapes or without, and `/guide` also names `/guide/`. */
-  hasPath({ pathname }: URL): boolean {
-    const spellings = [...new Set([pathname, unescape(pathname), pathname.replace(/(?<=.)\/$/, '')])];
-    return spellings.some((path) => this.#included(path)) && !spellings.some((path) => this.#excluded(path));
+  /** Whether `include` and `exclude` let it through. */
+  passesGlobs(url: URL): boolean {
+    return this.#included(url) && !this.#excluded(url);
   }
 }

@@ -21,8 +21,15 @@ import { Turns } from './turns.js';
 /** With this many more pages queued than `maxPages` allows, further sitemaps are not worth their requests. */
 const AMPLE_SURPLUS = 50_000;
 
+/** More than any page can gain by being fresh. */
+const OUTDATED_GAIN = 1e9;
+
 function taskId({ kind, url }: QueueEntry): string {
   return kind === 'page' ? url : `sitemap ${url}`;
+}
+
+function readingOf({ markdown }: Crawl): string {
+  return markdown ? 'markdown' : 'text';
 }
 
 /** Decides which address a link crawl fetches next, and makes its records. All its state is in SQLite. */
@@ -61,12 +68,12 @@ export class Frontier implements TaskSource {
 
     const bounds = (this.#bounds = new CrawlBounds(template, crawl, run.shard));
     const queue = (this.#queue = new Queue(db, run.id));
-    const history = (this.#history = new PageHistory(db, run.scope, run.startedAt));
+    const history = (this.#history = new PageHistory(db, run.scope, run.startedAt, readingOf(crawl)));
     const ranking = (this.#ranking = new Ranking(crawl, queue, history));
     const turns = (this.#turns = new Turns(queue, ranking.hasTopic));
     const gainOf = (url: string): number | undefined => {
       const trace = this.#adapts ? history.trace(url) : undefined;
-      return trace && freshnessGain(trace, run.startedAt, periodMs);
+      return trace?.isOutdated ? OUTDATED_GAIN : trace && freshnessGain(trace, run.startedAt, periodMs);
     };
     this.#intake = new Intake({ bounds, queue, history, ranking, turns, gainOf, maxDepth: crawl.maxDepth ?? Infinity });
     this.#arrivals = new Arrivals({ bounds, queue, history, ranking, intake: this.#intake });
@@ -82,7 +89,7 @@ export class Frontier implements TaskSource {
       if (kind === 'sitemap') return { kind, id: taskId(entry), url };
       this.#spent++;
       const trace = this.#crawl.revisit !== 'all' && this.#makesRecords ? this.#history.trace(url) : undefined;
-      const validators = trace && trace.status < 300 ? trace.validators : {};
+      const validators = trace && trace.status < 300 && !trace.isOutdated ? trace.validators : {};
       const task = { kind, id: taskId(entry), url, depth };
       return validators.etag || validators.lastModified ? { ...task, validators } : task;
     }

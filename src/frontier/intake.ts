@@ -48,7 +48,7 @@ export class Intake {
   /** Whether a link may be followed, as far as its address tells. */
   allows(url: URL): boolean {
     const { bounds, queue } = this.#parts;
-    if (!bounds.hasHost(url) || !bounds.hasPath(url)) return false;
+    if (!bounds.hasHost(url) || !bounds.passesGlobs(url)) return false;
     if (bounds.isOthers(url)) {
       queue.leaveToOthers(url.href);
       queue.warn(`Links to ${url.hostname} were not followed: another shard crawls that host from its own start.`);

@@ -38,10 +38,13 @@ export function settle(queue: Queue, history: PageHistory, graph: Graph): Settle
   reached.sort((a, b) => a.depth - b.depth || a.url.length - b.url.length || (a.url < b.url ? -1 : 1));
 
   const originals = new Originals<string>();
-  for (const page of reached) {
-    const fingerprint = history.trace(page.url)?.simhash;
-    if (fingerprint) page.duplicateOf = originals.match(page.url, fingerprint) ?? null;
-  }
+  const prints = reached.flatMap((page) => {
+    const { simhash, contentType } = history.trace(page.url) ?? {};
+    return simhash ? { page, simhash, isFile: !/html|plain|json|^$/.test(contentType ?? '') } : [];
+  });
+  // A text that is offered both as a page and as a file has the page for its original.
+  prints.sort((a, b) => Number(a.isFile) - Number(b.isFile));
+  for (const { page, simhash } of prints) page.duplicateOf = originals.match(page.url, simhash) ?? null;
   return reached;
 }
 

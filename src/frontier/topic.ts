@@ -1,6 +1,7 @@
 import { unescape } from 'node:querystring';
 import type { Link } from '../model/finding.js';
 import { addTo, countTerms, dot, unit, type Vector } from '../text/terms.js';
+import { withoutLinkTargets } from '../text/words.js';
 
 export interface PageText {
   title: string | null;
@@ -15,7 +16,7 @@ export const RELEVANT = 0.15;
 
 /** The title counts twice. */
 export function termsOfPage({ title, text }: PageText): Vector {
-  return countTerms(`${title ?? ''} ${title ?? ''} ${text?.slice(0, MAX_CHARACTERS) ?? ''}`);
+  return countTerms(`${title ?? ''} ${title ?? ''} ${withoutLinkTargets(text?.slice(0, MAX_CHARACTERS) ?? '')}`);
 }
 
 /** The words of a link and of the last step of its address, which often says more than "Read on" does. Each once. */

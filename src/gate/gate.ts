@@ -22,6 +22,8 @@ import { Transport, redirectOf, type Limits } from './transport.js';
 const YEAR_MS = 365 * 24 * 3_600_000;
 const ROBOTS_LIFE_MS = 24 * 3_600_000;
 const ROBOTS_HOPS = 5;
+/** From here up, a status is the local proxy listener's word that it got no reply. */
+const PROXY_TROUBLE = 590;
 /** 403 for this many addresses in a row is the host's refusal, and not that of one sealed record. */
 const REFUSED_ADDRESSES = 4;
 
@@ -60,6 +62,8 @@ export class Gate {
   readonly #startHosts: Set<string>;
   readonly #hosts = new Map<string, Host>();
   readonly #robots = new Map<string, { rules: Promise<Robots>; until: number }>();
+  readonly #answered = new Set<string>();
+  readonly #deadOrigins = new Map<string, Promise<boolean>>();
   readonly #closing = new AbortController();
   #requests = 0;
 
@@ -157,8 +161,27 @@ export class Gate {
   /** Turns an error into a ProxyError if the proxy is to blame. A refusal never is, so it never changes the proxy. */
   async checkProxy(route: Route, error: RetryableError): Promise<void> {
     const { status, message } = error;
-    const isAnswer = status !== undefined && status !== 407 && status !== 502 && status !== 504 && status < 590;
+    const isAnswer =
+      status !== undefined && status !== 407 && status !== 502 && status !== 504 && status < PROXY_TROUBLE;
     if (!isAnswer && (await this.routes.isAtFault(route))) throw new ProxyError(message, { cause: error });
+  }
+
+  /**
+   * Whether an origin has never answered although its host does, by another scheme or port. That one is asked once
+   * more to make sure, since the whole site may have gone down.
+   */
+  isDeadOrigin(origin: string, route: Route): Promise<boolean> {
+    const { hostname } = new URL(origin);
+    const living = [...this.#answered].find((other) => new URL(other).hostname === hostname);
+    if (!living || this.#answered.has(origin)) return Promise.resolve(false);
+    if (!this.#deadOrigins.has(origin)) {
+      const check = this.#fetchRobots(living, route).then(
+        () => true,
+        () => false,
+      );
+      this.#deadOrigins.set(origin, check);
+    }
+    return this.#deadOrigins.get(origin)!;
   }
 
   robotsOf(origin: string, route: Route): Promise<Robots> {
@@ -212,6 +235,7 @@ export class Gate {
     return {
       failed,
       answered: async (status, headers) => {
+        if (status < PROXY_TROUBLE) this.#answered.add(url.origin);
         if (status === 429 || status === 503) return this.#pause(url, status, retryAfterMs({ headers }));
         if (status >= 500) return failed();
         if (isPoll) return;

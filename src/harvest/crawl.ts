@@ -1,22 +1,51 @@
 import { inMemory } from '../gate/spool.js';
-import { NonRetryableError, RetryableError, StaleSessionError } from '../model/errors.js';
-import type { PageFinding, SitemapFinding } from '../model/finding.js';
+import { ConnectionError, NonRetryableError, RetryableError, StaleSessionError } from '../model/errors.js';
+import { NO_ANSWER, type PageFinding, type SitemapFinding } from '../model/finding.js';
 import { messageOf } from '../model/halt.js';
-import { header } from '../model/http.js';
+import { header, mediaType } from '../model/http.js';
 import type { PageTask, SitemapTask } from '../model/task.js';
 import { asksForPassword, isSignedOut } from '../read/signs.js';
 import { parseSitemap } from '../read/sitemap.js';
 import { SIGNED_OUT } from './await-results.js';
+import { browserHint } from './browser-hint.js';
 import { RecordCollector } from './collector.js';
+import { fileText, hasText } from './crawled-file.js';
 import { checkOwnRequests } from './own-requests.js';
 import { Retries } from './retry.js';
 import { notePage, type TaskScope } from './scope.js';
 
 const HTML_START = /^\s*<(?:!doctype html|html)/i;
 
-async function readPage(scope: TaskScope, { url, validators }: PageTask, isFresh: boolean): Promise<PageFinding> {
+function deadLink(url: string, status: number): PageFinding {
+  return {
+    kind: 'page',
+    url,
+    status,
+    contentType: '',
+    title: null,
+    text: null,
+    searchForms: 0,
+    links: [],
+    validators: {},
+  };
+}
+
+/** The origin that gave no reply, if that is what went wrong. Where robots.txt is obeyed, that is the first to get none. */
+function silentOrigin(error: unknown): string | undefined {
+  const ofRobots =
+    error instanceof NonRetryableError && error.cause instanceof RetryableError ? error.cause : undefined;
+  const url = error instanceof ConnectionError ? error.url : ofRobots?.url;
+  return url && new URL(url).origin;
+}
+
+async function readPage(
+  scope: TaskScope,
+  { url, validators, depth }: PageTask,
+  isFresh: boolean,
+): Promise<PageFinding> {
   const { session, reader, template, outbox } = scope;
-  let page = await session.visit({ url, validators, isFresh, purpose: { kind: 'crawled', settings: [] } });
+  const keepsFile = template.results ? undefined : hasText;
+  let page = await session.visit({ url, validators, isFresh, keepsFile, purpose: { kind: 'crawled', settings: [] } });
   while (reader.crawled(page).text === '') {
     const later = await session.waitForChange(page, 'brief');
     if (!later) break;
@@ -27,6 +56,10 @@ async function readPage(scope: TaskScope, { url, validators }: PageTask, isFresh
   checkOwnRequests(scope, page, Boolean(content.text));
   if (content.text === null && !page.file)
     outbox.warnings.push(`${page.dom.url} is served as HTML but holds binary data, so it has no text`);
+  // All else hangs on the links of a start page.
+  const hint = scope.settings.engine === 'http' && depth === 0 && content.links.length === 0 && browserHint(page);
+  if (hint) throw new NonRetryableError(hint);
+  if (page.file && keepsFile) content.text = await fileText(scope, page.file);
   notePage(scope, 0, page);
   if (template.results)
     await new RecordCollector(scope).take(
@@ -35,7 +68,8 @@ async function readPage(scope: TaskScope, { url, validators }: PageTask, isFresh
     );
   const etag = header(page, 'etag') || undefined;
   const lastModified = header(page, 'last-modified') || undefined;
-  return { kind: 'page', url: page.dom.url, status: page.status, ...content, validators: { etag, lastModified } };
+  const head = { url: page.dom.url, status: page.status, contentType: mediaType(page) };
+  return { kind: 'page', ...head, ...content, validators: { etag, lastModified } };
 }
 
 /** Fetches one address of a link crawl. */
@@ -46,6 +80,9 @@ export async function harvestPage(scope: TaskScope, task: PageTask): Promise<Pag
   return retries
     .run(() => readPage(scope, task, retries.isFresh))
     .catch(async (error: unknown) => {
+      const origin = silentOrigin(error);
+      if (origin && (await gate.isDeadOrigin(origin, scope.route)))
+        return { ...deadLink(url, NO_ANSWER), unreachable: { origin, reason: messageOf(error) } };
       if (!(error instanceof RetryableError) || error.status !== 403) throw error;
       // One forbidden page among others is a dead link. A forbidden way in is the site's answer.
       const starts = template.start.map((start) => new URL(start));
@@ -53,7 +90,7 @@ export async function harvestPage(scope: TaskScope, task: PageTask): Promise<Pag
       if (onlyStart?.href === new URL(url).href && others.length === 0) {
         throw await gate.block(url, `${error.message}, each time that it was asked`);
       }
-      return { kind: 'page', url, status: 403, title: null, text: null, searchForms: 0, links: [], validators: {} };
+      return deadLink(url, 403);
     });
 }
 

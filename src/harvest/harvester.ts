@@ -11,7 +11,7 @@ import type { Traffic } from '../model/summary.js';
 import { describeTask, type Task } from '../model/task.js';
 import { newHabits } from '../read/checks/habits.js';
 import { PageReader } from '../read/reader.js';
-import { ChromiumSessions, type SessionOptions } from '../session/factory.js';
+import { sessionsFor, type SessionOptions } from '../session/factory.js';
 import type { SessionFactory } from '../session/session.js';
 import { REDACTED } from '../template/secrets.js';
 import type { TaskContext, TaskRunner } from './contract.js';
@@ -33,7 +33,7 @@ const ROBOTS_CHOICES = [
 
 export interface HarvesterOptions extends SessionOptions, HarvestObserver {
   hostLimits: HostLimits;
-  /** Default: sessions in Chromium. */
+  /** Default: those of the engine that the settings name. */
   sessions?: SessionFactory;
   backOff?: SiteScope['backOff'];
 }
@@ -80,7 +80,7 @@ export class Harvester implements TaskRunner {
   constructor(options: HarvesterOptions) {
     this.#site = siteScopeOf(options);
     const { gate, reader } = this.#site;
-    this.#factory = options.sessions ?? new ChromiumSessions(options, gate, reader);
+    this.#factory = options.sessions ?? sessionsFor(options, gate, reader);
     this.#pool = new SessionPool(this.#factory, gate.routes, this.capacity);
     this.#notify = options.notify;
   }

@@ -8,6 +8,7 @@ import type { Session } from '../session/session.js';
 import type { Hooks } from '../template/hooks.js';
 import type { Secrets } from '../template/secrets.js';
 import type { Template } from '../template/template.js';
+import { browserHint } from './browser-hint.js';
 import type { TaskContext } from './contract.js';
 import type { Outbox } from './outbox.js';
 
@@ -48,4 +49,6 @@ export interface TaskScope extends SiteScope {
 export function notePage(scope: TaskScope, level: number, page: Page): void {
   scope.onPage?.(level, page);
   if (scope.settings.capture) scope.outbox.capture(page);
+  const hint = scope.settings.engine === 'http' && browserHint(page);
+  if (hint) scope.outbox.warnings.push(hint);
 }

@@ -20,6 +20,9 @@ export class RetryableError extends Error {
   }
 }
 
+/** No reply came at all. */
+export class ConnectionError extends RetryableError {}
+
 /** The site could not give an answer that deepcrawl can use, and asking again will not help. */
 export class NonRetryableError extends Error {}
 
@@ -77,7 +80,7 @@ const CERTIFICATE = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY|UNABLE_TO_GET_ISSUER/;
 /** A failed connection, from either engine, in words that say what to do about it. */
 export function connectionError(url: string, code: string, cause?: unknown): RetryableError | NonRetryableError {
   if (/TOO_MANY_REDIRECTS/.test(code)) return new NonRetryableError(`${url} redirects in a loop`, { cause });
-  if (!CERTIFICATE.test(code)) return new RetryableError(`${url} did not load (${code})`, { url, cause });
+  if (!CERTIFICATE.test(code)) return new ConnectionError(`${url} did not load (${code})`, { url, cause });
   const advice =
     'If its chain is incomplete or its issuer is private, name a PEM file of the missing certificates in `ca`';
   return new NonRetryableError(`the certificate of ${new URL(url).host} cannot be verified (${code}). ${advice}`, {

@@ -79,12 +79,19 @@ export interface Link {
   block: number;
 }
 
+/** The status of a link to which no connection could be made. Like that of any dead link, it is over 400. */
+export const NO_ANSWER = 1000;
+
 export interface PageFinding {
   kind: 'page';
   /** Where redirects ended. */
   url: string;
   /** 304 means that the stored record and links still hold. */
   status: number;
+  /** Under `NO_ANSWER`: the scheme, host and port that gave none, and what came instead. */
+  unreachable?: { origin: string; reason: string };
+  /** Such as `text/html`; empty if the site names none. */
+  contentType: string;
   title: string | null;
   text: string | null;
   searchForms: number;

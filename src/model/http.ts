@@ -19,6 +19,11 @@ export interface Reply {
   spooled?: { path: string; size: number };
 }
 
+/** The content type without its parameters, such as `text/html`. */
+export function mediaType(reply: { headers: HeaderMap }): string {
+  return header(reply, 'content-type').split(';', 1)[0]!.trim().toLowerCase();
+}
+
 export function header({ headers }: { headers: HeaderMap }, name: string): string {
   return [headers[name] ?? ''].flat()[0] ?? '';
 }

@@ -1,6 +1,9 @@
+/** `auto` is the browser, with plain HTTP for the steps where that is proven. */
+export type Engine = 'auto' | 'browser' | 'http';
+
 /** The choices of a run that harvesting needs. Plain JSON, so that it can travel to a worker. */
 export interface HarvestSettings {
-  engine: 'auto' | 'browser';
+  engine: Engine;
   /** The folder that a download's field names. The coordinator saves the file there. */
   filesDir: string;
   /** Whether batches carry the pages fetched, for a WARC file. */

@@ -1,10 +1,12 @@
 import { mainText } from '../detect/article/main-text.js';
 import { findForms } from '../detect/forms/forms.js';
 import type { PageFinding } from '../model/finding.js';
+import { mediaType } from '../model/http.js';
 import type { Page } from '../model/page.js';
 import { fieldContext, type ReadOptions } from './context.js';
 import { identifyRow, type IdentifiedRow } from './identity.js';
 import { forbidsLinks, linksOf } from './links.js';
+import { markdownOf } from './markdown.js';
 import { readRows } from './rows.js';
 
 /** A page of a link crawl, read. */
@@ -24,7 +26,8 @@ export function readCrawledPage(page: Page, options: ReadOptions): CrawledPage {
   if (page.file) return NOTHING;
   const { dom, status, headers } = page;
   const { template } = options;
-  const main = mainText(dom);
+  const isMarkdown = template.crawl?.markdown && /html|^$/.test(mediaType(page));
+  const main = mainText(dom, isMarkdown ? (content) => markdownOf(dom, content) : undefined);
   if (isBinary(main.text)) return NOTHING;
   const isFound = status < 400;
   const forbidsFollowing = [headers['x-robots-tag']].flat().some((directives) => forbidsLinks(directives));

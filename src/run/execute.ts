@@ -5,9 +5,11 @@ import type { HarvestSettings } from '../model/settings.js';
 import type { TaskRunner } from '../harvest/contract.js';
 import { Harvester } from '../harvest/harvester.js';
 import { describeError } from '../model/errors.js';
+import { UsageError } from '../model/halt.js';
 import type { Summary } from '../model/summary.js';
 import { tableOf } from '../output/table.js';
 import { checkDatabases } from '../output/targets.js';
+import { partForBrowser } from '../session/http/http-session.js';
 import { openForRun } from '../store/database.js';
 import { stateFolder } from '../store/scope.js';
 import { Secrets } from '../template/secrets.js';
@@ -34,9 +36,15 @@ function runsTasksSideBySide({ login, pace }: Template, { limit, headed, queue }
   return pace.concurrency > 1 || queue !== undefined;
 }
 
+function checkWithoutBrowser(template: Template, { headed, trace }: RunOptions): void {
+  const part = partForBrowser(template) ?? (headed ? '--headed' : undefined) ?? (trace ? '--trace' : undefined);
+  if (part) throw new UsageError(`${template.file ?? template.name}  ${part} needs a browser. Leave out --engine http`);
+}
+
 /** Checks that a run can have its runner, which needs no request, and gives what starts it. */
 export async function runnerFor(prepared: Prepared, options: RunOptions): Promise<StartRunner> {
   const { template: whole, hooks, filesDir, capture } = prepared;
+  if (options.engine === 'http') checkWithoutBrowser(whole, options);
   const folder = stateFolder(whole, options.state);
   const template: Template = {
     ...whole,
@@ -45,7 +53,7 @@ export async function runnerFor(prepared: Prepared, options: RunOptions): Promis
     pace: { ...whole.pace, shards: options.shard?.count },
   };
   const settingsFor = ({ run }: RunState): HarvestSettings => ({
-    engine: run.browserOnly ? 'browser' : (options.engine ?? 'auto'),
+    engine: run.browserOnly && options.engine !== 'http' ? 'browser' : (options.engine ?? 'auto'),
     filesDir,
     capture,
     defersRecords: runsTasksSideBySide(template, options),

@@ -1,4 +1,5 @@
 import type { Writable } from 'node:stream';
+import type { Engine } from '../model/settings.js';
 import type { Shard } from '../model/source.js';
 import type { Progress } from '../model/summary.js';
 import type { LoadOptions } from '../template/load.js';
@@ -25,7 +26,7 @@ export interface RunOptions extends OutputOptions {
   limit?: number;
   /** Drops unfinished work, and keeps the history. */
   fresh?: boolean;
-  engine?: 'auto' | 'browser';
+  engine?: Engine;
   headed?: boolean;
   slowMoMs?: number;
   trace?: boolean;

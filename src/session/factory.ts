@@ -8,6 +8,7 @@ import type { Secrets } from '../template/secrets.js';
 import { BrowserSession } from './browser/browser-session.js';
 import { Chromium } from './browser/chromium.js';
 import type { SessionEnvironment } from './environment.js';
+import { HttpSessions } from './http/http-session.js';
 import type { Session, SessionFactory } from './session.js';
 import { Proofs, reasonAgainst } from './short-cut/proofs.js';
 import { ShortCutSession } from './short-cut/short-cut-session.js';
@@ -34,7 +35,7 @@ export function environmentOf({ secrets, hooks, settings, notify }: SessionOptio
 }
 
 /** Sessions in one Chromium, wrapped in the short cut where the settings and the pace allow it. */
-export class ChromiumSessions implements SessionFactory {
+class ChromiumSessions implements SessionFactory {
   readonly #environment: SessionEnvironment;
   readonly #proofs: Proofs | undefined;
   readonly #reasonAgainst: string | undefined;
@@ -58,4 +59,9 @@ export class ChromiumSessions implements SessionFactory {
   close(): Promise<void> {
     return this.#environment.chromium.close();
   }
+}
+
+export function sessionsFor(options: SessionOptions, gate: Gate, reader: PageReader): SessionFactory {
+  const { secrets, settings } = options;
+  return settings.engine === 'http' ? new HttpSessions(secrets, gate) : new ChromiumSessions(options, gate, reader);
 }

@@ -1,8 +1,12 @@
 import { isUtf8 } from 'node:buffer';
 import { decodeHtml, isDecodable, parseHtml } from '../dom/parse.js';
-import { header, type Reply } from '../model/http.js';
+import type { Gate } from '../gate/gate.js';
+import { throwIfRetryable } from '../model/errors.js';
+import { header, mediaType, type Reply } from '../model/http.js';
 import type { Validators } from '../model/task.js';
 import { hasClosingTags } from '../read/reply.js';
+import { refusalIn } from '../read/signs.js';
+import type { Template } from '../template/template.js';
 import type { Exchange, Page } from '../model/page.js';
 
 /** Whether a reply is something to show, and not a file to save or no content at all. */
@@ -17,7 +21,10 @@ export function conditionalHeaders({ etag, lastModified }: Validators = {}): Rec
 }
 
 export function markupOf(reply: Reply): string {
-  return decodeHtml(reply.body, header(reply, 'content-type'));
+  const text = decodeHtml(reply.body, header(reply, 'content-type'));
+  // As a browser shows text that is no markup. The parser drops the first line break.
+  const isPlain = /^(text\/plain|application\/json)$/.test(mediaType(reply));
+  return isPlain ? `<pre>\n${text.replaceAll('&', '&amp;').replaceAll('<', '&lt;')}</pre>` : text;
 }
 
 /** Whether only the browser can take a reply in: its encoding is for it to guess, or a cookie cannot be handed to it. */
@@ -33,6 +40,13 @@ export function rawPage(reply: Reply, exchanges: Exchange[], cut = (html: string
   const dom = parseHtml(isFile ? '' : cut(markupOf(reply)), url);
   const page = { dom, status, headers, exchanges, fetchedAt: new Date().toISOString() };
   return isFile ? { ...page, file: reply } : { ...page, hasClosingTags: hasClosingTags(reply.body) };
+}
+
+/** Throws if a page is a refusal or a server's error. */
+export async function throwIfRefused(page: Page, { blocked }: Template, gate: Gate): Promise<void> {
+  const refusal = refusalIn(page, blocked);
+  if (refusal) throw await gate.block(page.dom.url, refusal);
+  throwIfRetryable(page.dom.url, page.status);
 }
 
 /** The reply that a page's document came from, if its body was kept. */

@@ -48,6 +48,8 @@ export interface Visit {
   purpose: Purpose;
   referer?: string;
   validators?: Validators;
+  /** Whether to read the body of a file that comes in place of the page. */
+  keepsFile?: (head: Omit<Reply, 'body'>) => boolean;
   /** As in a search. */
   isFresh?: boolean;
 }

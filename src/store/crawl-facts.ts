@@ -1,4 +1,5 @@
 import type { Database } from 'better-sqlite3';
+import type { Fields } from '../model/record.js';
 
 export interface DeadLink {
   url: string;
@@ -59,4 +60,13 @@ export function linksLeftToOthers(db: Database, run: number): string[] {
 export function hasComeAcross(db: Database, run: number): (url: string) => boolean {
   const find = db.prepare("SELECT 1 FROM crawl_queue WHERE run = ? AND kind = 'page' AND url = ?");
   return (url) => find.get(run, url) !== undefined;
+}
+
+export const isCrawledPage = (fields: Fields): boolean => 'duplicateOf' in fields && 'searchForms' in fields;
+
+/** A record of stored format 1 has no content type, and says nothing of a file's text, nor of what follows from that. */
+export function withoutUnreadText(fields: Fields): Fields {
+  if (!isCrawledPage(fields) || 'contentType' in fields || fields.text !== null) return fields;
+  const { text: _t, duplicateOf: _d, relevance: _r, ...known } = fields;
+  return known;
 }

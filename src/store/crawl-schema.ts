@@ -78,3 +78,10 @@ CREATE TABLE crawl_ranks (
   PRIMARY KEY (scope, url)
 ) WITHOUT ROWID;
 `;
+
+/** What stored format 2 adds to them. */
+export const CRAWL_SCHEMA_2: string = `
+ALTER TABLE crawl_pages ADD COLUMN content_type TEXT;
+-- The settings that the copy was read with, such as whether its text is Markdown.
+ALTER TABLE crawl_pages ADD COLUMN reading TEXT;
+`;

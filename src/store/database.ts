@@ -80,10 +80,14 @@ function lock(folder: string): Database {
   }
 }
 
+/** The state holds records and sign-ins, which are nobody else's to read or to commit. */
+export function makeStateFolder(folder: string): void {
+  if (mkdirSync(folder, { recursive: true, mode: 0o700 })) writeFileSync(join(folder, '.gitignore'), '*\n');
+}
+
 /** Opens a template's state for the one run that may write to it. */
 export function openForRun(folder: string): { db: Database; close(): void } {
-  // The state holds records and sign-ins, which are nobody else's to read or to commit.
-  if (mkdirSync(folder, { recursive: true, mode: 0o700 })) writeFileSync(join(folder, '.gitignore'), '*\n');
+  makeStateFolder(folder);
   const db = new Sqlite(fileIn(folder));
   closingOnError(db, () => formatOf(db));
   const holder = closingOnError(db, () => lock(folder));

@@ -1,6 +1,7 @@
 import type { Database } from 'better-sqlite3';
 import type { Fields } from '../model/record.js';
 import type { Changes } from '../model/summary.js';
+import { withoutUnreadText } from './crawl-facts.js';
 import { BY_KEY, parsed } from './gathered.js';
 import { lastRun, type RunRow } from './runs.js';
 
@@ -32,7 +33,7 @@ const NOT_GATHERED = 'NOT EXISTS (SELECT 1 FROM gathered WHERE run = :run AND ke
 
 /** A field that an edit of the template has added or dropped is no change in the record. */
 function differs(earlier: string, later: string): number {
-  const old = JSON.parse(earlier) as Fields;
+  const old = withoutUnreadText(JSON.parse(earlier) as Fields);
   const now = JSON.parse(later) as Fields;
   return Number(
     Object.keys(now).some((name) => name in old && JSON.stringify(old[name]) !== JSON.stringify(now[name])),

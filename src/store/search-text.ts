@@ -1,4 +1,6 @@
 import type { Fields, Value } from '../model/record.js';
+import { withoutLinkTargets } from '../text/words.js';
+import { isCrawledPage } from './crawl-facts.js';
 
 /** A character of a script that puts no spaces between words, with its marks. */
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]\p{M}*/gu;
@@ -7,7 +9,7 @@ const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}
 export const SEPARATOR = '\u200B';
 
 const TITLE_FIELD = /^(?:title|name|headline|subject|标题|名称)$/i;
-const BOOKKEEPING = new Set(['status', 'depth', 'searchForms', 'duplicateOf', 'relevance']);
+const BOOKKEEPING = new Set(['status', 'depth', 'searchForms', 'duplicateOf', 'relevance', 'contentType']);
 
 /**
  * Text as the index takes it. Chinese and its like are indexed by character and sought as phrases, since a segmenter
@@ -36,15 +38,20 @@ export interface SearchText {
   addresses: string;
 }
 
+/** Its text is only the site's word that the page is missing. */
+export function isDeadLink(fields: Fields): boolean {
+  return isCrawledPage(fields) && (fields.status === 0 || Number(fields.status) >= 400);
+}
+
 /** The words of a record. Of a crawled page, the numbers that deepcrawl adds are left out. */
 export function wordingOf(fields: Fields): SearchText {
-  const isPage = 'duplicateOf' in fields && 'searchForms' in fields;
+  const isPage = isCrawledPage(fields);
   const parts: Record<keyof SearchText, string[]> = { title: [], body: [], addresses: [] };
   for (const [name, value] of Object.entries(fields)) {
     if (isPage && BOOKKEEPING.has(name)) continue;
     for (const text of textsOf(value)) {
       if (/^https?:\/\/\S+$/.test(text)) parts.addresses.push(text);
-      else parts[TITLE_FIELD.test(name) ? 'title' : 'body'].push(text);
+      else parts[TITLE_FIELD.test(name) ? 'title' : 'body'].push(isPage ? withoutLinkTargets(text) : text);
     }
   }
   return { title: parts.title.join(' · '), body: parts.body.join(' · '), addresses: parts.addresses.join(' ') };

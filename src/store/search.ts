@@ -8,6 +8,7 @@ import { nothingStored, scopeOf, withStored } from './scope.js';
 import { relatedTerms, respell } from './search-hints.js';
 import { SearchIndex, type Hit, type Searchable } from './search-index.js';
 import { parseQuery } from './search-query.js';
+import { isDeadLink } from './search-text.js';
 
 export interface SearchOptions extends LoadOptions {
   state?: string;
@@ -39,8 +40,9 @@ const RECORDS = `
 
 function* recordsOf(db: Database, { id, scope }: RunRow, keepsAll: boolean): Generator<Searchable> {
   const select = db.prepare<object, { fields: string; rank: number | null }>(RECORDS);
-  for (const { fields, rank } of select.iterate({ run: id, scope, keepsAll: Number(keepsAll) })) {
-    yield { fields: JSON.parse(fields) as Fields, rank };
+  for (const row of select.iterate({ run: id, scope, keepsAll: Number(keepsAll) })) {
+    const fields = JSON.parse(row.fields) as Fields;
+    if (!isDeadLink(fields)) yield { fields, rank: row.rank };
   }
 }
 

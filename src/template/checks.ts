@@ -1,6 +1,7 @@
 import { validateHeaderName } from 'node:http';
 import { messageOf } from '../model/halt.js';
 import { documentProblems } from './documents.js';
+import { globProblem } from './address-globs.js';
 import { locatorProblem } from './locator-check.js';
 import { didYouMean } from './nearest.js';
 import type { Problem } from './problems.js';
@@ -65,6 +66,14 @@ function* shapeProblems({
       yield { path: ['headers', header], message: `"${header}" is not a valid header: ${messageOf(error)}` };
     }
   }
+  for (const key of ['include', 'exclude'] as const) {
+    for (const [at, glob] of crawl?.[key].entries() ?? []) {
+      const problem = globProblem(glob);
+      if (problem) yield { path: ['crawl', key, at], message: `\`${key}\`: ${problem}` };
+    }
+  }
+  if (crawl?.markdown && results)
+    yield { path: ['crawl', 'markdown'], message: "`markdown` shapes a page's `text`, which `results` leaves out" };
   if (crawl?.order && !crawl.topic && (TOPIC_ORDERS as readonly string[]).includes(crawl.order)) {
     yield { path: ['crawl', 'order'], message: `the order ${crawl.order} needs a \`topic\`` };
   }

@@ -55,6 +55,7 @@ const crawl: z.ZodType<Crawl> = map({
   sitemaps: flag.default(false),
   topic: map({ keywords: texts, examples: texts, minRelevance: share.default(0) }).optional(),
   revisit: oneOf(['all', 'changed', 'adaptive']).default('all'),
+  markdown: flag.optional().describe('Keeps headings, lists, tables and links in `text`.'),
 });
 
 const hostName = filledText

@@ -185,6 +185,7 @@ export interface Crawl {
   sitemaps: boolean;
   topic?: Topic;
   revisit: 'all' | 'changed' | 'adaptive';
+  markdown?: boolean;
 }
 
 /**
@@ -244,7 +245,8 @@ export function fieldsOf({ results, details, crawl }: Template): Record<string, 
     const all = [results, ...details].flatMap(({ fields }) => Object.entries(fields));
     return Object.fromEntries(all.filter(([name], at) => all.findIndex(([other]) => other === name) === at));
   }
-  const types = Object.entries({ ...PAGE_FIELDS, ...(crawl?.topic && { relevance: 'number' as const }) });
+  const relevance = crawl?.topic && { relevance: 'number' as const };
+  const types = Object.entries({ ...PAGE_FIELDS, ...relevance, contentType: 'text' as const });
   return Object.fromEntries(
     types.map(([name, type]) => [
       name,

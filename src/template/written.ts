@@ -444,6 +444,8 @@ export interface WrittenTemplate {
       minRelevance?: Scalar;
     };
     revisit?: 'all' | 'changed' | 'adaptive' | (string & {});
+    /** Keeps headings, lists, tables and links in `text`. */
+    markdown?: Scalar;
   };
   pace?: {
     /** For each host: 1/s, 30/m or unlimited. */

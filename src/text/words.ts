@@ -11,3 +11,8 @@ export function words(text: string): string[] {
   const runs = text.normalize('NFKC').toLowerCase().match(RUN) ?? [];
   return runs.flatMap((run) => (UNSPACED.test(run) ? Array.from(segmenter.segment(run), (s) => s.segment) : run));
 }
+
+/** Markdown with each link as its words alone, since the addresses are no part of what a page says. */
+export function withoutLinkTargets(text: string): string {
+  return text.replace(/!?\[([^[\]]*)\]\((?:https?|mailto):(?:\\.|[^\s)\\])*\)/g, '$1');
+}

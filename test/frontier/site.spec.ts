@@ -30,7 +30,10 @@ test('a bad page or sitemap costs that one item, and says why', async ({ desk })
     { query: `${site.url}/loop`, reason: expect.stringContaining('redirect') },
     { query: `${site.url}/sitemap.xml`, reason: expect.stringContaining('404') },
   ]);
-  expect(run.summary.warnings).toEqual([expect.stringContaining('/binary is served as HTML but holds binary data')]);
+  expect(run.summary.warnings.sort()).toEqual([
+    expect.stringContaining('/binary is served as HTML but holds binary data'),
+    expect.stringContaining('/paper.pdf has no text in its record: it is a damaged PDF'),
+  ]);
   expect(run.summary.skipped).toMatchObject([{ url: `${site.url}/private` }]);
   expect(byPath(run)).toMatchObject({
     '/binary': { status: 200, text: null },

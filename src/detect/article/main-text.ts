@@ -14,6 +14,12 @@ export interface MainText {
   text: string;
 }
 
+/** Where the main text lies: in this element, but for these inside it. */
+export interface MainContent {
+  element: Element;
+  leftOut: Set<Element>;
+}
+
 /** A page with less prose than this is a notice or an index, and all but its furniture counts. */
 const LITTLE_PROSE = 200;
 const LONGEST_NOTICE = 60;
@@ -24,18 +30,23 @@ const NOTICE =
 const isPicture = (element: Element): boolean =>
   element.name === 'figure' && !childElements(element).some(({ name }) => /^(?:table|pre|blockquote|div)$/.test(name));
 
-/** The passages of a box without those in its furniture. What holds most of the box is no furniture, whatever its name. */
-function contentOf(main: Box, { boxes, passages, partOf }: Layout): Passage[] {
+type BoxContent = MainContent & { passages: Passage[] };
+
+/** A box without its furniture. What holds most of the box is no furniture, whatever its name. */
+function contentOf(main: Box, { boxes, passages, partOf }: Layout): BoxContent {
   const said = totals(passages.map(({ length, linked }) => length - linked));
   const kept = new Set([main]);
+  const leftOut = new Set<Element>();
   for (const box of boxes) {
     const { element, parent } = box;
     if (!parent || !kept.has(parent)) continue;
     const isClutter = (partOf(element) ?? 'body') !== 'body' || isPicture(element);
     const isBulk = said(box) > 0.5 * said(main) && !isNeverContent(element);
     if (!isClutter || isBulk) kept.add(box);
+    else leftOut.add(element);
   }
-  return passages.slice(main.from, main.to).filter(({ box }) => kept.has(box));
+  const own = passages.slice(main.from, main.to).filter(({ box }) => kept.has(box));
+  return { element: main.element, leftOut, passages: own };
 }
 
 /** Drops links, notices, the headline that the title already gives, and headings that are left with nothing under them. */
@@ -49,17 +60,19 @@ function trim(passages: Passage[], title: string): Passage[] {
   return kept.slice(0, kept.findLastIndex((passage) => !isHeading(passage)) + 1);
 }
 
-function mainPassages(page: Layout, title: string): Passage[] {
+function mainContent(page: Layout, title: string): BoxContent {
+  const trimmed = (content: BoxContent): BoxContent => ({ ...content, passages: trim(content.passages, title) });
   const box = findMainBox(page);
-  const prose = box ? trim(contentOf(box, page), title) : [];
-  if (prose.reduce((sum, passage) => sum + proseIn(passage), 0) >= LITTLE_PROSE) return prose;
-  const whole = page.boxes.find((each) => isMain(each) && each.to > each.from) ?? page.boxes[0];
-  const content = whole ? contentOf(whole, page) : [];
-  return [trim(content, title), prose, content, page.passages].find(({ length }) => length > 0) ?? [];
+  const prose = box && trimmed(contentOf(box, page));
+  if (prose && prose.passages.reduce((sum, passage) => sum + proseIn(passage), 0) >= LITTLE_PROSE) return prose;
+  const root = page.boxes[0]!;
+  const content = contentOf(page.boxes.find((each) => isMain(each) && each.to > each.from) ?? root, page);
+  const everything = { element: root.element, leftOut: new Set<Element>(), passages: page.passages };
+  return [trimmed(content), prose, content].find((each) => each?.passages.length) ?? everything;
 }
 
-/** A page's title, and its text without navigation, advertising and comments. */
-export function mainText(snapshot: Snapshot): MainText {
+/** A page's title, and its text without navigation, advertising and comments. `write` may set that text in another form. */
+export function mainText(snapshot: Snapshot, write?: (content: MainContent) => string): MainText {
   const [html] = childElements(snapshot.root);
   if (!html) return { title: null, text: '' };
   const partOf = partReader();
@@ -70,6 +83,7 @@ export function mainText(snapshot: Snapshot): MainText {
   const declared = nearTop.find(({ name }) => name === 'title');
   const headline = page.passages.find(({ box }) => box.element.name === 'h1');
   const title = (declared && textOf(declared)) || headline?.text || null;
-  const lines = mainPassages(page, title ?? '').map(({ text }) => text);
-  return { title, text: lines.join('\n') };
+  const content = mainContent(page, title ?? '');
+  const lines = content.passages.map(({ text }) => text);
+  return { title, text: write && lines.length > 0 ? write(content) : lines.join('\n') };
 }

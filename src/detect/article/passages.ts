@@ -46,6 +46,11 @@ const isInSentence = ({ prev, next }: Element): boolean =>
 const isGloss = ({ name, attribs }: Element): boolean =>
   (name === 'span' || name === 'a') && (attribs.role === 'tooltip' || GLOSS.test(attribs.class ?? ''));
 
+/** Whether an element is no part of what a person reads. In a listing, a class that suggests a note is only syntax. */
+export function isUnread(element: Element, isInListing: boolean): boolean {
+  return UNREAD.has(element.name) || hidesItself(element) || (!isInListing && isGloss(element));
+}
+
 /** Cuts what a person reads into passages. Boxes come outermost first. `standsApart` makes an inline element a box. */
 export function readPassages(
   root: Element,
@@ -81,7 +86,7 @@ export function readPassages(
 
   walk(root, {
     enter(element) {
-      if (UNREAD.has(element.name) || hidesItself(element) || (preformatted === 0 && isGloss(element))) return 'skip';
+      if (isUnread(element, preformatted > 0)) return 'skip';
       if (element.name === 'br') {
         text += '\n';
       } else if (isPlainCell(element)) {

@@ -1,5 +1,6 @@
 import { crawlFacts, type DeadLink } from '../../store/crawl-facts.js';
 import { counted, figure } from '../../model/figures.js';
+import { NO_ANSWER } from '../../model/finding.js';
 import { bar } from './chart.js';
 import { html, link, type Content } from './html.js';
 import { listing, more, section } from './parts.js';
@@ -50,7 +51,7 @@ export function linksSection(subject: Subject): Content {
     depths(subject),
     listing('Dead links', deadLinks, ['Address', '#Status', 'Linked from'], (dead) => [
       link(dead.url),
-      dead.status,
+      dead.status === NO_ANSWER ? 'no answer' : dead.status,
       holders(dead),
     ]),
     listing('Search forms', searchForms, ['Page', 'To write a template for it'], ({ url }) => [

@@ -13,11 +13,11 @@ import {
 import type { Evidence } from '../../model/finding.js';
 import type { Reply } from '../../model/http.js';
 import { isNewDocument, type Page, type Patience } from '../../model/page.js';
-import { refusalIn } from '../../read/signs.js';
 import type { Locator } from '../../template/template.js';
 import type { SessionEnvironment } from '../environment.js';
 import { FormReuse } from '../form-reuse.js';
 import { HttpClient } from '../http/client.js';
+import { throwIfRefused } from '../replies.js';
 import type { Directions, Finder, Search, SearchResult, Session, Visit } from '../session.js';
 import { SessionContext } from './context.js';
 import { TabDriver } from './driver.js';
@@ -176,10 +176,10 @@ export class BrowserSession implements Session {
   }
 
   /** `answer` is the page's reply, if that is in hand already. */
-  async visit({ url, referer, validators }: Omit<Visit, 'purpose'>, answer?: Reply): Promise<Page> {
+  async visit({ url, referer, validators, keepsFile }: Omit<Visit, 'purpose'>, answer?: Reply): Promise<Page> {
     await this.#enterIfNeeded();
     if (!this.#sideTab.browserPage && this.mainTab.page) await this.#shareStorage();
-    const page = await this.#sideTab.goto(url, { referer, validators, answer, follows: true });
+    const page = await this.#sideTab.goto(url, { referer, validators, keepsFile, answer, follows: true });
     return this.#accept(page, this.#sideTab);
   }
 
@@ -253,11 +253,8 @@ export class BrowserSession implements Session {
     return this.context.close();
   }
 
-  /** Throws if a page is a refusal or a server's error. */
-  async throwIfRefused(page: Page): Promise<void> {
-    const refusal = refusalIn(page, this.#environment.template.blocked);
-    if (refusal) throw await this.#environment.gate.block(page.dom.url, refusal);
-    throwIfRetryable(page.dom.url, page.status);
+  throwIfRefused(page: Page): Promise<void> {
+    return throwIfRefused(page, this.#environment.template, this.#environment.gate);
   }
 
   async #enter(start: string): Promise<void> {

@@ -218,7 +218,7 @@ export class Interceptor {
       const status = responseStatusCode!;
       const headers = fromEntries(responseHeaders);
       const read = async (): Promise<Body | undefined> =>
-        keptBy ? undefined : { body: await takenBody(this.#cdp, requestId, url) };
+        keptBy && isPage({ status, headers }) ? undefined : { body: await takenBody(this.#cdp, requestId, url) };
       if (!(await this.#handleReply(openRequest, status, headers, read))) return this.#refuse(requestId);
       if (exchange.body) return this.#fulfil(requestId, { status, headers, body: exchange.body });
       if (keptBy && networkId && !redirectOf({ url, status, headers }))
@@ -247,12 +247,12 @@ export class Interceptor {
       await ticket.answered(status, headers);
       Object.assign(exchange, { status, headers });
       if (!operation || redirectOf(reply)) return true;
-      const { keeps, wantsFile } = operation.options;
+      const { keeps, wantsFile, keepsFile } = operation.options;
       const isFile = kind !== 'data' && !isPage(reply) && (kind === 'page' || wantsFile);
       const isJson =
         kind === 'data' &&
         (this.#rules.isWanted(reply.url) || (keeps === 'data' && /json/.test(header(reply, 'content-type'))));
-      const isKept = isFile ? wantsFile : isJson || (kind === 'page' && keeps) || isDiverted;
+      const isKept = isFile ? wantsFile || keepsFile?.(reply) : isJson || (kind === 'page' && keeps) || isDiverted;
       const length = Number(header(reply, 'content-length'));
       const mostBytes = isFile ? MOST_DOWNLOAD_BYTES : MOST_PAGE_BYTES;
       if (length > mostBytes && (isKept || !isFile)) throw tooLarge(reply.url, mostBytes);

@@ -15,6 +15,8 @@ export interface ActionOptions {
   ignoresWindows?: boolean;
   validators?: Validators;
   wantsFile?: boolean;
+  /** As in a visit. */
+  keepsFile?: (head: Omit<Reply, 'body'>) => boolean;
   /** A new document for the tab is fetched and kept from it, so that the tab goes on showing what it does. */
   divertsDocument?: boolean;
   /** Keeps the raw bodies of pages, and with `data` of JSON responses too. */

@@ -1,17 +1,27 @@
+import type { BrowserContext } from 'playwright';
 import { NonRetryableError, RetryableError } from '../../model/errors.js';
 import type { Gate } from '../../gate/gate.js';
 import type { Route } from '../../gate/routes.js';
 import type { Reply, Request } from '../../model/http.js';
 import { redirectOf, type Limits } from '../../gate/transport.js';
-import type { SessionContext } from '../browser/context.js';
 import type { Exchange } from '../../model/page.js';
+import type { Cookies } from './cookies.js';
 
 const MOST_REDIRECTS = 20;
 /** These are worked out anew for each request. */
 const COMPUTED = /^(cookie|content-length|host|connection)$/;
 const FOR_ONE_ORIGIN = /^(authorization|x-.*)$/;
 
-interface Options {
+/** What the client needs of its session. */
+export interface HttpContext {
+  cookies: Cookies;
+  signal: AbortSignal;
+  /** The browser whose cookies it shares, if there is one. */
+  browserContext?: Promise<BrowserContext>;
+  note(step: string): void;
+}
+
+export interface SendOptions {
   kind?: Exchange['kind'];
   /** It follows a link, so its redirects must stay in scope. */
   follows?: boolean;
@@ -23,9 +33,9 @@ interface Options {
 export class HttpClient {
   readonly #gate: Gate;
   readonly #route: Route;
-  readonly #context: SessionContext;
+  readonly #context: HttpContext;
 
-  constructor(gate: Gate, route: Route, context: SessionContext) {
+  constructor(gate: Gate, route: Route, context: HttpContext) {
     this.#gate = gate;
     this.#route = route;
     this.#context = context;
@@ -34,17 +44,13 @@ export class HttpClient {
   /** Follows redirects as a browser would, each through the gate. */
   async send(
     first: Request,
-    { kind = 'page', follows, ...limits }: Options = {},
+    { kind = 'page', follows, ...limits }: SendOptions = {},
   ): Promise<{ reply: Reply; exchanges: Exchange[] }> {
     const { cookies, signal } = this.#context;
     const exchanges: Exchange[] = [];
     this.#context.note(`requesting ${first.url} without the browser`);
     for (let request = first; exchanges.length <= MOST_REDIRECTS;) {
-      const cookieBytes = await cookies.headerFor(request.url, async () =>
-        (await this.#context.browserContext)
-          .cookies()
-          .catch(() => Promise.reject(new RetryableError('the browser closed'))),
-      );
+      const cookieBytes = await cookies.headerFor(request.url, () => this.#browserCookies());
       const kept = Object.entries(request.headers).filter(([name]) => !COMPUTED.test(name));
       const headers = Object.fromEntries(kept);
       const reply = await this.#gate.fetch({ ...request, headers, cookieBytes }, this.#route, { signal, ...limits });
@@ -56,6 +62,11 @@ export class HttpClient {
       request = redirected(request, url, reply.status);
     }
     throw new NonRetryableError(`${first.url} redirects in a loop`);
+  }
+
+  async #browserCookies(): ReturnType<BrowserContext['cookies']> {
+    const browser = await this.#context.browserContext;
+    return browser?.cookies().catch(() => Promise.reject(new RetryableError('the browser closed'))) ?? [];
   }
 }
 

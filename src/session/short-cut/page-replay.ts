@@ -74,7 +74,7 @@ export class PageReplay {
         method: 'GET',
         headers: conditionalHeaders(visit.validators),
       };
-      const raw = await this.#fetch(withBrowserHeaders(request, proof, visit.referer), proof);
+      const raw = await this.#fetch(withBrowserHeaders(request, proof, visit.referer), proof, visit.keepsFile);
       if (raw.file || proof.trusts(raw, purpose)) return (this.undrawnVisit = raw);
       answer = documentOf(raw);
     }
@@ -175,10 +175,10 @@ export class PageReplay {
     }
   }
 
-  async #fetch(request: Request, proof: PageProof): Promise<Page> {
+  async #fetch(request: Request, proof: PageProof, keepsFile?: Visit['keepsFile']): Promise<Page> {
     const { reply, exchanges } = await this.#browser.http.send(request, {
       follows: !this.#template.login,
-      wantsBody: isPage,
+      wantsBody: (head) => isPage(head) || Boolean(keepsFile?.(head)),
     });
     const page = proof.pageFrom(reply, exchanges);
     await this.#browser.throwIfRefused(page);
