@@ -7,6 +7,7 @@ import type { BatchOptions } from './run/batch.js';
 import type { Trial } from './commands/check-live.js';
 import type { CrawlOptions } from './commands/crawl.js';
 import type { Demo, DemoSite } from './commands/demo.js';
+import type { RowOutcome } from './commands/each-row.js';
 import type { ExportOptions } from './commands/export.js';
 import type { LoginOptions } from './commands/login.js';
 import type { Observer, OutputOptions, RunOptions, TemplateInput } from './run/options.js';
@@ -16,6 +17,7 @@ import type { SetupOptions } from './commands/setup.js';
 import type { WorkerOptions } from './fleet/worker.js';
 import type { SearchOptions, SearchResult } from './store/search.js';
 import type { LoadOptions } from './template/load.js';
+import type { VariantOptions } from './template/variants.js';
 
 export type { Draft, InitOptions } from './commands/init.js';
 export type { FieldReport, FormReport, Inspection, ListReport, PageReport } from './draft/inspect.js';
@@ -35,7 +37,7 @@ export { VERSION } from './model/version.js';
 export { counted, figure } from './model/figures.js';
 export { describeRun, duration, verdictLine } from './output/wording.js';
 export type { Hit } from './store/search-index.js';
-export type { CrawlOptions, ReportOptions, SearchOptions, SearchResult };
+export type { CrawlOptions, ReportOptions, RowOutcome, VariantOptions, SearchOptions, SearchResult };
 export type { InspectOptions, LoadOptions, LoginOptions, OutputOptions, SetupOptions, Demo, DemoSite };
 export type { StateOptions } from './run/options.js';
 export type { RunEvents } from './run/run.js';
@@ -90,6 +92,31 @@ export async function exportStored(template: TemplateInput, options: ExportOptio
 /** Writes an HTML page about the latest run, and gives its path. */
 export async function report(template: TemplateInput, options: ReportOptions = {}): Promise<string> {
   return (await import('./commands/report.js')).report(template, options);
+}
+
+/** `exportStored` for each row of `varsFile`. Rows may share an SQLite file or a PostgreSQL table. */
+export async function exportAll(
+  template: TemplateInput,
+  options: ExportOptions & VariantOptions,
+): Promise<RowOutcome<Summary | null>[]> {
+  return (await import('./commands/each-row.js')).exportAll(template, options);
+}
+
+/** `report` for each row of `varsFile`. */
+export async function reportAll(
+  template: TemplateInput,
+  options: ReportOptions & VariantOptions,
+): Promise<RowOutcome<string>[]> {
+  return (await import('./commands/each-row.js')).reportAll(template, options);
+}
+
+/** The sets of variables that `vars` and the rows of `varsFile` give a template, each with a label for people. */
+export async function variableSets(
+  template: string,
+  options: VariantOptions,
+): Promise<{ vars: Record<string, string>; label: string }[]> {
+  const { labelOf, variantsOf } = await import('./template/variants.js');
+  return variantsOf([template], options).map(({ vars }) => ({ vars, label: labelOf(template, vars) }));
 }
 
 /** Searches the stored records, best first. */

@@ -1,5 +1,5 @@
-import { EXIT_CODES, UsageError, check, checkLive, type Trial } from '../index.js';
-import { STATE_OPTIONS, TEMPLATES, WINDOW_OPTIONS, command } from './command.js';
+import { EXIT_CODES, UsageError, check, checkLive, variableSets, type Trial } from '../index.js';
+import { STATE_OPTIONS, TEMPLATES, VARS_OPTION, WINDOW_OPTIONS, command } from './command.js';
 import { annotate } from './github.js';
 import { recordTable, say } from './terminal.js';
 
@@ -22,27 +22,37 @@ export default command({
       .options({
         live: { type: 'boolean', describe: 'Run one query; show its records and what each locator matched' },
         ...STATE_OPTIONS,
+        ...VARS_OPTION,
         ...WINDOW_OPTIONS,
       })
       .example('$0 check forms/*.yaml', 'Find mistakes, with no request')
       .example('$0 check forms/site.yaml --live', 'See whether it still fits the site'),
-  async act({ templates, live, var: vars, state, headed, slowMo }, signal) {
+  async act({ templates, live, var: given, vars: varsFile, state, headed, slowMo }, signal) {
     let code = 0;
+    function refuse(error: unknown, label?: string): [] {
+      if (!(error instanceof UsageError)) throw error;
+      say(label ? `${label} is not valid:\n${error.message}` : error.message);
+      annotate('error', label ?? 'bad template', error.message);
+      code = 2;
+      return [];
+    }
+    const valid = [];
     for (const file of templates) {
-      try {
-        for (const warning of await check(file, { vars })) say(`warning: ${warning}`);
-        if (!live) say(`${file} is valid.`);
-      } catch (error) {
-        if (!(error instanceof UsageError)) throw error;
-        say(error.message);
-        annotate('error', 'bad template', error.message);
-        code = 2;
+      for (const { vars, label } of await variableSets(file, { vars: given, varsFile }).catch(refuse)) {
+        try {
+          for (const warning of await check(file, { vars })) say(`warning: ${warning}`);
+          if (!live) say(`${label} is valid.`);
+          valid.push({ file, vars, label });
+        } catch (error) {
+          refuse(error, varsFile && label);
+        }
       }
     }
-    for (const file of live && code === 0 ? templates : []) {
+    for (const { file, vars, label } of live && code === 0 ? valid : []) {
       const trial = await checkLive(file, { vars, state, headed, slowMoMs: slowMo, signal });
-      show(file, trial);
+      show(label, trial);
       code ||= EXIT_CODES[trial.status];
+      if (signal.aborted) break;
     }
     return code;
   },

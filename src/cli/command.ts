@@ -55,6 +55,8 @@ export const STATE_OPTIONS = {
   var: { ...repeatable('NAME=VALUE for ${NAME}; repeatable'), coerce: readVariables },
 } as const;
 
+export const VARS_OPTION = { vars: single('CSV or .xlsx file of variables: once for each row') } as const;
+
 export const WINDOW_OPTIONS = {
   headed: { type: 'boolean', describe: 'Show the browser, outline what is used, and pause at a failure' },
   'slow-mo': { ...single('Milliseconds to pause at each step'), coerce: wholeNumber('slow-mo', 0) },

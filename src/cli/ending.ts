@@ -1,8 +1,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { EXIT_CODES, type Status, type Summary } from '../index.js';
+import { EXIT_CODES, type RowOutcome, type Status, type Summary } from '../index.js';
 import { tellGitHub } from './github.js';
-import { saySummary } from './terminal.js';
+import { say, saySummary } from './terminal.js';
 
 const RANKS = Object.keys(EXIT_CODES) as Status[];
 
@@ -14,14 +14,28 @@ function combined(runs: Summary[]): object {
     ...Object.fromEntries(
       (['records', 'queries', 'requests', 'unverified'] as const).map((name) => [name, sum((run) => run[name])]),
     ),
+    gaps: runs.flatMap(({ gaps, label }) => gaps.map((gap) => ({ ...gap, run: label }))),
     ...Object.fromEntries(
-      (['gaps', 'warnings', 'skipped'] as const).map((name) => [name, runs.flatMap((run): unknown[] => run[name])]),
+      (['warnings', 'skipped'] as const).map((name) => [name, runs.flatMap((run): unknown[] => run[name])]),
     ),
     changes: Object.fromEntries(
       (['added', 'changed', 'removed'] as const).map((name) => [name, sum((run) => run.changes[name])]),
     ),
     runs,
   };
+}
+
+/** Shows what came of each row of a file of variables, and gives the exit code. */
+export function concludeRows<Result>(
+  rows: RowOutcome<Result>[],
+  show: (result: Result, label: string) => void,
+): number {
+  for (const row of rows) {
+    if ('result' in row) show(row.result, row.label);
+    else if (rows.length === 1) throw row.error;
+    else say(`${row.label}: ${row.error.message}`);
+  }
+  return rows.some((row) => 'error' in row) ? 2 : 0;
 }
 
 /** Tells people, CI and the summary file how some runs ended, and gives the exit code. */

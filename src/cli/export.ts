@@ -1,5 +1,6 @@
-import { EXIT_CODES, exportStored } from '../index.js';
-import { STATE_OPTIONS, TEMPLATE, command, repeatable } from './command.js';
+import { EXIT_CODES, exportAll } from '../index.js';
+import { STATE_OPTIONS, TEMPLATE, VARS_OPTION, command, repeatable } from './command.js';
+import { concludeRows } from './ending.js';
 import { say } from './terminal.js';
 
 export default command({
@@ -22,14 +23,16 @@ export default command({
         },
         queries: { type: 'boolean', describe: 'The ledger: each query and how it ended' },
         ...STATE_OPTIONS,
+        ...VARS_OPTION,
       })
       .example('$0 export forms/site.yaml --out permits.xlsx', "The last run's records")
       .example('$0 export forms/site.yaml --changes --out -', 'What is new, on stdout'),
-  async act({ template, out, state, var: vars, ...flags }) {
+  async act({ template, out, state, var: vars, vars: varsFile, ...flags }) {
     const what = (['all', 'changes', 'queries'] as const).find((name) => flags[name]);
-    const summary = await exportStored(template, { out, what, state, vars, stdout: process.stdout });
-    if (!what && summary && EXIT_CODES[summary.status] > 0)
-      say(`warning: these records are from a run that ended as ${summary.status}.`);
-    return 0;
+    const rows = await exportAll(template, { out, what, state, vars, varsFile, stdout: process.stdout });
+    return concludeRows(rows, (summary, label) => {
+      if (!what && summary && EXIT_CODES[summary.status] > 0)
+        say(`warning: the records of ${label} are from a run that ended as ${summary.status}.`);
+    });
   },
 });

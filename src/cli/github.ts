@@ -15,15 +15,15 @@ export function annotate(level: 'error' | 'warning', title: string, message: str
 }
 
 export function tellGitHub(summary: Summary): void {
-  const { name, status, reason, gaps, queries } = summary;
+  const { label, status, reason, gaps, queries } = summary;
   const isGood = EXIT_CODES[status] === 0;
-  if (!isGood) annotate('error', `${name}: ${status}`, reason ?? verdictLine(summary));
+  if (!isGood) annotate('error', `${label}: ${status}`, reason ?? verdictLine(summary));
   for (const gap of gaps.slice(0, MOST_ANNOTATIONS))
-    annotate(isGood ? 'warning' : 'error', `${name}: gap`, `${gap.query}: ${gap.reason}`);
+    annotate(isGood ? 'warning' : 'error', `${label}: gap`, `${gap.query}: ${gap.reason}`);
   if (!process.env.GITHUB_STEP_SUMMARY) return;
   // An indented block shows the site's words as they are, whatever Markdown they hold.
   const details = describeRun(summary).join('\n').replace(/^/gm, '    ');
-  const heading = `### ${isGood ? '✅' : '❌'} ${name.replace(/[^\p{L}\p{N} .-]/gu, '\\$&')}: ${status}`;
+  const heading = `### ${isGood ? '✅' : '❌'} ${label.replace(/[!-+/:-@[-`{-~]/g, '\\$&')}: ${status}`;
   appendFileSync(
     process.env.GITHUB_STEP_SUMMARY,
     `${heading}\n\n**${verdictLine(summary)}** from ${counted(queries, 'query', 'queries')}\n\n${details}\n\n`,

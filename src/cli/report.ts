@@ -1,5 +1,6 @@
-import { report } from '../index.js';
-import { STATE_OPTIONS, TEMPLATE, command, single } from './command.js';
+import { reportAll } from '../index.js';
+import { STATE_OPTIONS, TEMPLATE, VARS_OPTION, command, single } from './command.js';
+import { concludeRows } from './ending.js';
 import { say } from './terminal.js';
 
 export default command({
@@ -8,11 +9,16 @@ export default command({
   options: (yargs) =>
     yargs
       .positional('template', TEMPLATE)
-      .options({ out: single('The page to write; - is stdout [default: out/NAME.html]'), ...STATE_OPTIONS })
+      .options({
+        out: single('The page to write; - is stdout [default: out/NAME.html]'),
+        ...STATE_OPTIONS,
+        ...VARS_OPTION,
+      })
       .example('$0 report forms/site.yaml', 'The verdict, gaps, coverage, fields and changes'),
-  async act({ template, out, state, var: vars }) {
-    const file = await report(template, { out, state, vars, stdout: process.stdout });
-    if (file !== '-') say(`Wrote ${file}`);
-    return 0;
+  async act({ template, out, state, var: vars, vars: varsFile }) {
+    const rows = await reportAll(template, { out, state, vars, varsFile, stdout: process.stdout });
+    return concludeRows(rows, (file) => {
+      if (file !== '-') say(`Wrote ${file}`);
+    });
   },
 });

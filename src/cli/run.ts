@@ -1,5 +1,14 @@
 import { UsageError, runAll, type Shard } from '../index.js';
-import { STATE_OPTIONS, TEMPLATES, WINDOW_OPTIONS, command, repeatable, single, wholeNumber } from './command.js';
+import {
+  STATE_OPTIONS,
+  TEMPLATES,
+  VARS_OPTION,
+  WINDOW_OPTIONS,
+  command,
+  repeatable,
+  single,
+  wholeNumber,
+} from './command.js';
 import { conclude } from './ending.js';
 import { progressDisplay, say } from './terminal.js';
 
@@ -34,7 +43,7 @@ export default command({
       .options({
         ...OUTPUT_OPTIONS,
         ...STATE_OPTIONS,
-        vars: single('CSV file of variables: one run for each row'),
+        ...VARS_OPTION,
         ...WORK_OPTIONS,
         ...WINDOW_OPTIONS,
         trace: { type: 'boolean', describe: 'Save Playwright traces in the state folder' },

@@ -44,7 +44,7 @@ export function saySummary(summary: Summary): void {
     isLive() && !process.env.NO_COLOR
       ? styleText(['bold', colour], summary.status, { validateStream: false })
       : summary.status;
-  write(`${summary.name}: ${status}, ${verdictLine(summary)}\n`);
+  write(`${printable(summary.label)}: ${status}, ${verdictLine(summary)}\n`);
   for (const line of describeRun(summary)) say(line.replace(/^/gm, '  '));
 }
 

@@ -116,7 +116,7 @@ export async function exportStored(input: TemplateInput, options: ExportOptions)
       changes: ['good'],
       queries: ['good', 'finished', 'open'],
     };
-    const run = lastRun(db, scopeOf(template), ...states[what]);
+    const run = lastRun(db, scopeOf(template, db), ...states[what]);
     if (!run) throw nothingStored(template, state);
     await writeTargets(tableFor(what, template, db, run), targets, options.stdout);
     return run.summary;

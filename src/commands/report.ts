@@ -9,6 +9,7 @@ import { findRuns, type RunRow } from '../store/runs.js';
 import { nothingStored, scopeOf, withStored } from '../store/scope.js';
 import { loadTemplate } from '../template/load.js';
 import type { OutputOptions, TemplateInput } from '../run/options.js';
+import { fillOutput } from '../run/prepare.js';
 
 export interface ReportOptions extends Omit<OutputOptions, 'accept' | 'out'> {
   /** An `.html` file, or `-` for `stdout`. Default `out/NAME.html`. */
@@ -24,7 +25,8 @@ function latestRun(db: Database, scope: string): RunRow | undefined {
 /** Writes the latest run's report from the store, with no request, and gives the file's path. */
 export async function report(input: TemplateInput, options: ReportOptions): Promise<string> {
   const template = await loadTemplate(input, options);
-  const { state, out = `out/${template.name}.html` } = options;
+  const { state } = options;
+  const out = fillOutput(template, options.out ?? 'out/${name}.html', options.env);
   // A slip such as `--out permits.csv` would replace the data.
   if (out !== STDOUT && !/\.html?$/i.test(out)) throw new UsageError(`a report's file must end in .html, not "${out}"`);
   const readDate: DateReader = (text, { format, calendar }) =>
@@ -32,7 +34,7 @@ export async function report(input: TemplateInput, options: ReportOptions): Prom
   const page = await withStored(template, state, (db) =>
     // One transaction, so that the figures agree although a run is at work.
     db.transaction(() => {
-      const run = latestRun(db, scopeOf(template));
+      const run = latestRun(db, scopeOf(template, db));
       if (!run) throw nothingStored(template, state);
       return `${reportPage(subjectOf(db, template, run, readDate))}\n`;
     })(),

@@ -26,7 +26,7 @@ function partsIn(folder: string, db: Database, template: Template): ShardRun[] {
   const all = findRuns(
     db,
     "shard IS NOT NULL AND state != 'dropped' AND scope = ? || ' ' || shard ORDER BY id DESC",
-    scopeOf(template),
+    scopeOf(template, db),
   );
   const count = all[0]?.shard!.split('/')[1];
   const latest = all.filter(
@@ -138,7 +138,7 @@ export async function merge(input: TemplateInput, states: string[], options: Out
       const merged = tablesOf(
         state.db,
         beginRun(state.db, {
-          scope: scopeOf(template),
+          scope: scopeOf(template, state.db),
           fingerprint: 'merged',
           today,
           window,

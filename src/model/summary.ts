@@ -45,6 +45,10 @@ export interface ReportedGap extends Gap {
 /** How a run ended. `--summary` writes it as JSON. */
 export interface Summary extends Traffic {
   name: string;
+  /** The name with the variables that the run was given, such as `court (county=Ash)`. */
+  label: string;
+  /** All of the run's variables. */
+  vars: Record<string, string>;
   status: Status;
   /** Why, for a run that was stopped or whose `expect` does not hold. */
   reason?: string;
@@ -75,6 +79,8 @@ export interface Summary extends Traffic {
 
 export interface Progress {
   name: string;
+  /** As in the summary. */
+  label: string;
   queries: number;
   records: number;
   requests: number;

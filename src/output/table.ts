@@ -1,7 +1,7 @@
 import type { Capture } from '../model/finding.js';
 import type { Fields, Value } from '../model/record.js';
-import { scopeOf } from '../store/scope.js';
 import { fieldsOf, keyOf, type Field, type Template } from '../template/template.js';
+import { writerOf, type Writer } from './writer.js';
 
 /** `any` is whatever a JSON response holds. */
 export type ColumnType = 'text' | 'number' | 'date' | 'list' | 'any';
@@ -14,8 +14,8 @@ export interface Table {
   /** The list columns that are tables of their own where rows are flat, each with the columns of its objects. */
   subTables?: Record<string, Record<string, ColumnType>>;
   rows(): Iterable<Fields>;
-  /** Whose records these are, for an output that several may share: a template with one set of variables. */
-  writer?: string;
+  /** With none, the table replaces a whole SQLite file. */
+  writer?: Writer;
   /** Whether they are all of the writer's records, so that an output which is updated drops its other rows and fields. */
   isComplete?: boolean;
   /** Whether rows stay all the same, under `keep: all`. */
@@ -26,8 +26,8 @@ export interface Table {
   warn?(message: string): void;
 }
 
-/** Writes a table to a new file. */
-export type Format = (table: Table, path: string) => Promise<void>;
+/** Writes a table to a new file, which is to replace the one at `oldPath`. */
+export type Format = (table: Table, path: string, oldPath: string) => Promise<void>;
 
 function columnType({ type, many, source }: Field, isJson: boolean): ColumnType {
   if (many) return 'list';
@@ -58,7 +58,7 @@ export function tableOf(
     columns,
     key: keyOf(template),
     subTables: Object.fromEntries(subTables),
-    writer: `${template.name} ${scopeOf(template)}`,
+    writer: writerOf(template),
     keepsAll: template.keep === 'all',
     *rows() {
       for (const row of rows()) yield Object.fromEntries(names.map((name) => [name, row[name] ?? null]));

@@ -1,5 +1,6 @@
+import { existsSync } from 'node:fs';
 import { mkdir, open, rename, rm, writeFile } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import type { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { messageOf } from '../model/halt.js';
@@ -13,7 +14,7 @@ const FORMATS: Record<string, () => Promise<Format>> = {
   '.json': async () => (await import('./json.js')).writeJson,
   '.csv': async () => (await import('./csv.js')).writeCsv,
   '.xlsx': async () => (await import('./xlsx.js')).writeXlsx,
-  '.sqlite': async () => (await import('./sqlite.js')).writeSqlite,
+  '.sqlite': async () => (await import('./sqlite/write.js')).writeSqlite,
   '.warc.gz': async () => (await import('./warc.js')).writeWarc,
 };
 
@@ -25,6 +26,12 @@ const endingOf = (path: string): string => Object.keys(FORMATS).find((ending) =>
 const stemOf = (path: string): string => path.slice(0, -endingOf(path).length);
 
 export const isWarc = (target: string): boolean => isFile(target) && endingOf(target) === '.warc.gz';
+
+export const isSqlite = (target: string): boolean => isFile(target) && endingOf(target) === '.sqlite';
+
+/** Whether several runs can write to a target and leave each other's rows alone. PostgreSQL tells rows apart by key. */
+export const isShareable = ({ key }: Table, target: string): boolean =>
+  isSqlite(target) || (isDatabase(target) && key.length > 0);
 
 /** Where the records of a run that did not end well go. */
 export const partialOf = (path: string): string => `${stemOf(path)}.partial${path.slice(stemOf(path).length)}`;
@@ -40,12 +47,6 @@ function partsOf(table: Table, target: string): [path: string, table: Table][] {
 
 /** A target, and the files that are written beside it. */
 export const filesOf = (table: Table, target: string): string[] => partsOf(table, target).map(([path]) => path);
-
-/** Removes what an earlier run that did not end well has left beside these targets. */
-export async function removePartials(table: Table, targets: string[]): Promise<void> {
-  for (const path of targets.filter(isFile).flatMap((target) => filesOf(table, partialOf(target))))
-    await rm(path, { force: true });
-}
 
 /** Downloads go beside the first output that is a file, in a folder named like it. */
 export function filesFolder(targets: string[], name: string): string {
@@ -88,14 +89,31 @@ export async function checkDatabases(table: Table, targets: string[]): Promise<v
     await (await import('./postgres/write.js')).rehearsePostgres(table, address);
 }
 
-/** Writes a table to every target. No file is replaced until all of them are ready. */
-export async function writeTargets(table: Table, targets: string[], stdout?: Writable): Promise<void> {
+/** An SQLite file is written from its old self, so the runs that share one take turns. */
+async function inTurn(targets: string[], work: () => Promise<void>): Promise<void> {
+  const shared = [...new Set(targets.filter(isSqlite).map((path) => resolve(path)))];
+  return shared.length > 0 ? (await import('./file-lock.js')).withFileLocks(shared, work) : work();
+}
+
+/** Removes what an earlier run that did not end well has left beside these targets, and nothing of other runs. */
+export async function removePartials(table: Table, targets: string[]): Promise<void> {
+  const paths = targets.filter(isFile).flatMap((target) => filesOf(table, partialOf(target)));
+  for (const path of paths.filter((each) => existsSync(each))) {
+    await inTurn([path], async () => {
+      const sqlite = isSqlite(path) && (await import('./sqlite/write.js'));
+      if (!sqlite || !sqlite.hasOthers(table, path)) return rm(path, { force: true });
+      await (await stage(path, (temporary) => sqlite.writeOthers(table, temporary, path))).place();
+    });
+  }
+}
+
+async function replaceTargets(table: Table, targets: string[]): Promise<void> {
   const staged = [];
   try {
     // A main file is put in place after those beside it, so that whoever waits for it finds them ready.
     for (const [path, part] of new Map(targets.filter(isFile).flatMap((each) => partsOf(table, each).reverse()))) {
       const format = await FORMATS[endingOf(path)]!();
-      staged.push(await stage(path, (temporary) => format(part, temporary)));
+      staged.push(await stage(path, (temporary) => format(part, temporary, path)));
     }
     for (const address of targets.filter(isDatabase))
       await (await import('./postgres/write.js')).writePostgres(table, address);
@@ -103,6 +121,11 @@ export async function writeTargets(table: Table, targets: string[], stdout?: Wri
   } finally {
     for (const { discard } of staged) await discard();
   }
+}
+
+/** Writes a table to every target. No file is replaced until all of them are ready. */
+export async function writeTargets(table: Table, targets: string[], stdout?: Writable): Promise<void> {
+  await inTurn(targets, () => replaceTargets(table, targets));
   if (!stdout || !targets.includes(STDOUT)) return;
   await pipeline(chunked(jsonLines(table)), stdout, { end: false }).catch((error: NodeJS.ErrnoException) => {
     // A reader such as `head` has seen enough.

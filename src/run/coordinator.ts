@@ -206,9 +206,10 @@ export class Coordinator {
       // Ever wider, so that a run of days has no more ticks than a chart can use.
       this.#nextTickAt = elapsedMs + Math.max(REPORT_EVERY_MS * 0.9, elapsedMs / 100);
     }
-    const { name } = this.#prepared.template;
+    const { template, label } = this.#prepared;
     this.#observer.progress({
-      name,
+      name: template.name,
+      label,
       queries: ledger.queries,
       records,
       requests,

@@ -27,9 +27,11 @@ export interface WorkResult {
 }
 
 /** The summary of a run that has done nothing yet. */
-export function blankSummary({ template }: Prepared, startedAt: number): Summary {
+export function blankSummary({ template, label }: Prepared, startedAt: number): Summary {
   return {
     name: template.name,
+    label,
+    vars: template.vars,
     status: 'failed',
     startedAt: new Date(startedAt).toISOString(),
     seconds: Math.round((Date.now() - startedAt) / 100) / 10,

@@ -1,16 +1,20 @@
 import { readFileSync } from 'node:fs';
 import { UsageError } from '../model/halt.js';
-import { filesFolder, isWarc } from '../output/targets.js';
-import { digestOf } from '../store/scope.js';
+import { filesFolder, isFile, isSqlite, isWarc } from '../output/targets.js';
+import { withoutDates } from '../output/writer.js';
+import { digestOf, variablesDigest } from '../store/scope.js';
 import { outputProblem } from '../template/checks.js';
 import { loadHooks, type Hooks } from '../template/hooks.js';
 import { loadTemplate } from '../template/load.js';
 import { fieldsOf, hasDownload, type Template } from '../template/template.js';
+import { labelOf } from '../template/variants.js';
 import type { OutputOptions, TemplateInput } from './options.js';
 
 /** A checked template, and where its records are to go. */
 export interface Prepared {
   template: Template;
+  /** Its name, with the variables that it was given. */
+  label: string;
   hooks: Hooks | undefined;
   /** With variables and secrets in place. */
   targets: string[];
@@ -18,22 +22,44 @@ export interface Prepared {
   capture: boolean;
 }
 
-/** Fills `${name}`, the template's variables and `${env.*}` into outputs, and refuses any whose format is unknown. */
+/** Fills `${name}`, the template's variables and `${env.*}` into the name of an output. */
+export function fillOutput(template: Template, written: string, env = process.env): string {
+  return written.replace(/\$\{([^{}]+)\}/g, (_, name: string) => {
+    const value = name.startsWith('env.')
+      ? env[name.slice(4)]
+      : (template.vars[name] ?? (name === 'name' ? template.name : undefined));
+    if (!value)
+      throw new UsageError(
+        `the output ${written} needs ${name.replace('env.', 'the environment variable ')}, which is not set`,
+      );
+    return name.startsWith('env.') ? value : value.replace(/[\\/]|^\.+/g, '_');
+  });
+}
+
+/** The outputs with their variables in place. Any whose format is unknown is refused. */
 export function targetsOf(template: Template, given: string[], env = process.env): string[] {
   return given.map((written) => {
-    const target = written.replace(/\$\{([^{}]+)\}/g, (_, name: string) => {
-      const value = name.startsWith('env.')
-        ? env[name.slice(4)]
-        : (template.vars[name] ?? (name === 'name' ? template.name : undefined));
-      if (!value)
-        throw new UsageError(
-          `the output ${written} needs ${name.replace('env.', 'the environment variable ')}, which is not set`,
-        );
-      return name.startsWith('env.') ? value : value.replace(/[\\/]|^\.+/g, '_');
-    });
+    const target = fillOutput(template, written, env);
     if (outputProblem(target)) throw new UsageError(outputProblem(written)!);
     return target;
   });
+}
+
+/**
+ * Files are named by key, and two counties may use the same keys. So where the output is a database that such runs can
+ * share, each has a folder of its own inside the usual one, unless that is named after it already.
+ */
+function downloadsFolder(template: Template, targets: string[], given: Record<string, string> = {}): string {
+  const { name, isNamedByVars } = template;
+  const folder = filesFolder(targets, name);
+  const first = targets.find(isFile);
+  if (first && !isSqlite(first)) return folder;
+  const vars = isNamedByVars ? {} : withoutDates(given);
+  const marks = [...(isNamedByVars || template.extends ? [name] : []), ...Object.values(vars)];
+  const words = `-${folder.replace(/[^\p{L}\p{N}]+/gu, '-')}-`;
+  const isMarked = marks.every((mark) => words.includes(`-${mark.replace(/[^\p{L}\p{N}]+/gu, '-')}-`));
+  if (isMarked) return folder;
+  return `${folder}/${name}${Object.keys(vars).length > 0 ? `-${variablesDigest(vars).slice(0, 8)}` : ''}`;
 }
 
 export async function prepare(input: TemplateInput, options: OutputOptions): Promise<Prepared> {
@@ -41,9 +67,10 @@ export async function prepare(input: TemplateInput, options: OutputOptions): Pro
   const targets = targetsOf(template, options.out ?? template.output, options.env);
   return {
     template,
+    label: labelOf(template.name, options.vars),
     hooks: await loadHooks(template),
     targets,
-    filesDir: filesFolder(targets, template.name),
+    filesDir: downloadsFolder(template, targets, options.vars),
     capture: targets.some(isWarc),
   };
 }
@@ -51,7 +78,8 @@ export async function prepare(input: TemplateInput, options: OutputOptions): Pro
 /** Equal for two templates that ask the same and read it alike. */
 export function templateDigest(template: Template): string {
   const { pace: _p, proxies: _x, expect: _e, output: _o, keep: _k, places: _l, file: _f, hooks, ...rest } = template;
-  return digestOf([rest, hooks && readFileSync(hooks, 'utf8')]);
+  const { isNamedByVars: _n, extends: _b, ...asked } = rest;
+  return digestOf([asked, hooks && readFileSync(hooks, 'utf8')]);
 }
 
 /** Equal for two runs of which the later may carry on the earlier. */

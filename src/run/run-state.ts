@@ -111,7 +111,7 @@ export function resumeOrBegin(
   const { template } = prepared;
   const shard = options.shard ? `${options.shard.index}/${options.shard.count}` : null;
   // A run under --limit must not disturb a real run, nor its history.
-  const scope = [scopeOf(template), shard, options.limit && LIMITED].filter(Boolean).join(' ');
+  const scope = [scopeOf(template, db), shard, options.limit && LIMITED].filter(Boolean).join(' ');
   const fingerprint = fingerprintOf(prepared);
   const open = lastRun(db, scope, 'open');
   if (open) {
@@ -129,7 +129,7 @@ export function resumeOrBegin(
     const [other] = findRuns(
       db,
       "state = 'open' AND scope NOT LIKE '% %' AND scope != ? AND progress_at > ?",
-      scopeOf(template),
+      scopeOf(template, db),
       Date.now() - STALE_AFTER_MS,
     );
     if (other)

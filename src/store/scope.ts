@@ -9,9 +9,20 @@ export function digestOf(data: unknown): string {
   return createHash('sha256').update(JSON.stringify(data)).digest('hex').slice(0, 16);
 }
 
-/** Runs with the same variables share a history. */
-export function scopeOf({ vars }: Template): string {
+export function variablesDigest(vars: Record<string, string>): string {
   return digestOf(Object.entries(vars).sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+/**
+ * Runs with the same variables share a history. Where the name holds variables, all the runs of that name do, so a run
+ * joins the history that the state has. A state of format 1 may hold several, and its variables keep their own.
+ */
+export function scopeOf({ vars, isNamedByVars }: Template, db: Database): string {
+  const own = variablesDigest(vars);
+  if (!isNamedByVars) return own;
+  const sql = `SELECT substr(scope, 1, length(:own)) AS base FROM runs
+    ORDER BY base = :own DESC, state = 'good' DESC, id DESC LIMIT 1`;
+  return db.prepare<{ own: string }, string>(sql).pluck().get({ own }) ?? own;
 }
 
 export function stateFolder({ name }: Template, state = DEFAULT_STATE): string {
@@ -19,7 +30,7 @@ export function stateFolder({ name }: Template, state = DEFAULT_STATE): string {
 }
 
 export function nothingStored(template: Template, state?: string): UsageError {
-  const which = Object.keys(template.vars).length > 0 ? ' with these variables' : '';
+  const which = Object.keys(template.vars).length > 0 && !template.isNamedByVars ? ' with these variables' : '';
   return new UsageError(
     `${stateFolder(template, state)} holds no finished run of ${template.name}${which}. Run it first, or name its folder with --state`,
   );

@@ -51,7 +51,7 @@ export async function search(input: string | object, query: string, options: Sea
   const template = await loadTemplate(input, options);
   const { match, notes } = parseQuery(query);
   return withStored(template, options.state, (db) => {
-    const run = lastRun(db, scopeOf(template), 'good', 'finished');
+    const run = lastRun(db, scopeOf(template, db), 'good', 'finished');
     if (!run) throw nothingStored(template, options.state);
     const file = join(dirname(db.name), `search-${run.scope}.sqlite`);
     const edition = [VERSION, run.id, run.startedAt, template.keep].join(' ');

@@ -4,28 +4,20 @@ import { UsageError } from '../model/halt.js';
 import { applyCalendar } from './calendar.js';
 import { crossCheck } from './checks.js';
 import { markTextLists } from './documents.js';
+import { rebaseFiles, sourceOf } from './extends.js';
 import { readLines, readTable, readText } from './inputs.js';
 import { didYouMean } from './nearest.js';
 import { problemsOf, refusal } from './problems.js';
 import { parseProxies } from './proxy-list.js';
 import { schema, type Written } from './schema.js';
-import { objectSource, yamlSource, type Path, type Source } from './source.js';
+import type { Path, Source } from './source.js';
 import type { Template } from './template.js';
-import { expandVariables, type Environment } from './variables.js';
-
-const MOST_TEMPLATE_MEGABYTES = 1;
+import { expandVariables, holdsVariable, type Environment } from './variables.js';
 
 export interface LoadOptions {
   /** Values for `${NAME}`, over the template's own `vars`. */
   vars?: Record<string, string>;
   env?: Environment;
-}
-
-function sourceOf(given: string | object): Source {
-  const source =
-    typeof given === 'string' ? yamlSource(readText(given, MOST_TEMPLATE_MEGABYTES), given) : objectSource(given);
-  if (typeof source.data === 'object' && !Array.isArray(source.data)) return source;
-  throw refusal(source, [{ path: [], message: 'a template is a map of keys, such as `start:` and `results:`' }]);
 }
 
 /** The names of the variables that a template declares or uses. */
@@ -90,10 +82,11 @@ export async function loadTemplate(given: string | object, options: LoadOptions 
     });
   }
   if (problems.length > 0) throw refusal(source, problems);
+  rebaseFiles(data, source, file);
   const parsed = schema.safeParse(data, { reportInput: true });
   if (!parsed.success) throw refusal(source, problemsOf(parsed.error.issues));
 
-  const { detail, proxies, ca, hooks, calendar, ...written } = parsed.data;
+  const { detail, proxies, ca, hooks, calendar, extends: base, ...written } = parsed.data;
   if (calendar) applyCalendar(parsed.data, calendar);
   const name = written.name ?? (file ? parse(file).name : 'deepcrawl');
   const template: Template = {
@@ -101,6 +94,8 @@ export async function loadTemplate(given: string | object, options: LoadOptions 
     name,
     file,
     vars,
+    ...(holdsVariable((source.data as { name?: string }).name) && { isNamedByVars: true }),
+    ...(base && { extends: base }),
     start: [...new Set(written.start)],
     places: placesOf(source, parsed.data, secrets),
     tables: readTables(parsed.data, beside),

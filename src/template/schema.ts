@@ -64,6 +64,7 @@ const hostName = filledText
 
 /** A template as it is written. */
 export const schema = map({
+  extends: filledText.optional().describe('A template to start from. Maps merge, and anything else replaces.'),
   name: filledText.optional().describe("Names the state and the default output. Default: the file's name."),
   start: some(filledText)
     .refine((urls) => urls.length > 0, 'is empty')
@@ -98,5 +99,14 @@ export type Written = z.output<typeof schema>;
 
 /** The JSON Schema that editors check templates against. */
 export function jsonSchema(): object {
-  return { ...z.toJSONSchema(schema, { io: 'input', target: 'draft-7' }), title: 'deepcrawl template' };
+  const { required, ...whole } = z.toJSONSchema(schema, { io: 'input', target: 'draft-7' });
+  // A template that extends another may leave out what that one says.
+  const inSections = ['login', 'results'].map((key) => {
+    const section = whole.properties![key] as { required?: string[] };
+    const own = { required: section.required };
+    delete section.required;
+    return [key, own];
+  });
+  const alone = { required, properties: Object.fromEntries(inSections) };
+  return { ...whole, if: { required: ['extends'] }, else: alone, title: 'deepcrawl template' };
 }

@@ -11,6 +11,8 @@ export interface Source {
   data: unknown;
   /** `file:line:column` of the key or item at `path`, or of the nearest thing around it. */
   placeOf(path: Path): string;
+  /** The file in which that stands. */
+  fileOf(path: Path): string | undefined;
   /** Whether the value at `path` was swallowed by a comment, as an unquoted `#id` is. */
   isCommented(path: Path): boolean;
 }
@@ -25,7 +27,12 @@ function asText(value: unknown, name: string, depth = 0): unknown {
 }
 
 export function objectSource(template: object): Source {
-  return { data: asText(template, 'template'), placeOf: () => 'template', isCommented: () => false };
+  return {
+    data: asText(template, 'template'),
+    placeOf: () => 'template',
+    fileOf: () => undefined,
+    isCommented: () => false,
+  };
 }
 
 export function yamlSource(yaml: string, file: string): Source {
@@ -73,6 +80,7 @@ export function yamlSource(yaml: string, file: string): Source {
   return {
     data: asText(data, file),
     placeOf: (path) => at(offsetOf(path)),
+    fileOf: () => file,
     isCommented: (path) => /^[^\n#]*:\s+#\S/.test(text.slice(offsetOf(path), offsetOf(path) + 500)),
   };
 }

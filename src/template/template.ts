@@ -202,6 +202,10 @@ export interface Template {
   locale: string;
   timezone: string;
   vars: Record<string, string>;
+  /** `name` holds a variable, so it alone identifies the history. */
+  isNamedByVars?: true;
+  /** The template that it starts from, as written. */
+  extends?: string;
   login?: Login;
   before: Step[];
   form?: Form;

@@ -16,6 +16,10 @@ const SETTINGS = new Set(
 );
 const USER_NAMED = new Set<unknown>(['fields', 'fill', 'headers', 'vars']);
 
+/** Whether text holds `${NAME}`. A secret is no variable. */
+export const holdsVariable = (text = ''): boolean =>
+  [...text.matchAll(REFERENCE)].some(([, name]) => !name!.startsWith('env.'));
+
 export interface Expansion {
   data: unknown;
   vars: Record<string, string>;

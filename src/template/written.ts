@@ -44,10 +44,12 @@ type Part0 =
 
 /** A template as it is written, with the keys of its YAML file. */
 export interface WrittenTemplate {
+  /** A template to start from. Maps merge, and anything else replaces. */
+  extends?: Scalar;
   /** Names the state and the default output. Default: the file's name. */
   name?: Scalar;
   /** The page with the form, or a list of them. */
-  start: readonly Scalar[] | Scalar;
+  start?: readonly Scalar[] | Scalar;
   /** Of the browser, and for reading numbers and dates. */
   locale?: Scalar;
   timezone?: Scalar;
@@ -56,13 +58,13 @@ export interface WrittenTemplate {
   /** ${NAME} works in any value; ${env.NAME} reads a secret. */
   vars?: { [name: string]: Scalar };
   login?: {
-    url: Scalar;
+    url?: Scalar;
     /** Leave out where a person signs in, with `deepcrawl login`. */
     fields?: { [name: string]: Scalar | readonly Scalar[] };
     /** CSS, text=... or xpath=... */
     submit?: Scalar;
     /** A sign that is there only while signed in. */
-    signedIn: Scalar;
+    signedIn?: Scalar;
     /** Gives each session its own sign-in. */
     parallel?: Scalar;
   };
@@ -365,7 +367,7 @@ export interface WrittenTemplate {
     rows?: Scalar;
     /** The fields that identify a record. */
     key?: readonly Scalar[] | Scalar;
-    fields: { [name: string]: Part0 };
+    fields?: { [name: string]: Part0 };
     /** How many rows the site says match. */
     total?: Part0;
     /** The most rows that the site gives for one query. */

@@ -16,6 +16,8 @@ const table = (rows, more) => ({
   ...more,
 });
 
+const writer = (id, more) => ({ id, register: id, site: 'one', ...more });
+
 async function database(desk) {
   const url = await startPostgres(desk);
   const client = new pg.Client(url);
@@ -37,7 +39,7 @@ test('a complete run leaves exactly its rows and fields, beside those of other w
   const { write, ids, shape, read } = await database(desk);
   await write([row('1'), row('2'), row('3')]);
   expect(await shape('data_type')).toEqual(['text', 'text', 'numeric', 'date', 'jsonb']);
-  await write([row('3'), row('9')], { writer: 'another', columns: { id: 'text', note: 'text' } });
+  await write([row('3'), row('9')], { writer: writer('another'), columns: { id: 'text', note: 'text' } });
   await write([row('4')], { isComplete: false });
   await write([row('5')], { keepsAll: true });
   expect(await ids()).toEqual(['1', '2', '3', '4', '5', '9']);
@@ -81,12 +83,25 @@ test("a sub-table's rows are replaced with their record, and go with it", async 
   const permit = (id, ...steps) => ({ id, steps: steps.map((step) => ({ step })) });
   const steps = () => read("SELECT concat_ws(' ', id, position, step) FROM permits_steps ORDER BY id, position");
   await write([permit('1', 'filed', 'heard', 'granted'), permit('2', 'filed')], more);
-  await write([permit('9', 'filed')], { ...more, writer: 'another' });
+  await write([permit('9', 'filed')], { ...more, writer: writer('another') });
   await check(more);
   await write([permit('1', 'filed', 'refused')], { ...more, isComplete: false });
   expect(await steps()).toEqual(['1 1 filed', '1 2 refused', '2 1 filed', '9 1 filed']);
   await write([permit('1')], more);
   expect([await steps(), await shape('column_name')]).toEqual([['9 1 filed'], ['id']]);
+});
+
+test("one county's record never replaces another's", async ({ desk }) => {
+  const { write, read } = await database(desk);
+  const warnings = [];
+  const as = (id, more) => ({ writer: writer(id, more), warn: (message) => warnings.push(message) });
+  await write([row('1')], as('ash'));
+  await write([row('1'), row('2')], as('elm', { site: 'elm' }));
+  await expect(write([row('2', { fee: 7 })], as('ash'))).rejects.toThrow('other values under the key {"id": "2"}');
+  await write([row('2', { fee: 8 })], as('elm in May', { register: 'elm', site: 'elm' }));
+  expect([await read('SELECT fee FROM permits ORDER BY id'), warnings]).toEqual([['5.5', '8'], []]);
+  await write([row('2', { fee: 9 })], as('elm by party', { site: 'elm' }));
+  expect(warnings).toEqual([expect.stringContaining('1 row of other runs')]);
 });
 
 test('a database that is away, or a name that is too long, stops the run before any request', async ({ desk }) => {

@@ -1,6 +1,6 @@
 import type pg from 'pg';
 import type { Fields } from '../../model/record.js';
-import { quoted } from '../sqlite.js';
+import { quoted } from '../sql.js';
 import type { Table } from '../table.js';
 
 /** What the writer `$1` has written before, and not in this transaction. */
@@ -39,7 +39,7 @@ export class Owners {
   async claim(rows: Fields[], when: 'now' | 'earlier'): Promise<void> {
     const { key, columns } = this.#table;
     const names = new Set(when === 'now' ? Object.keys(columns) : rows.flatMap((row) => Object.keys(row)));
-    const keys = rows.map((row) => Object.fromEntries(key.map((name) => [name, row[name] ?? null])));
+    const keys = rows.map((row) => this.#keyOf(row));
     for (const [kind, items] of Object.entries({ column: [...names], row: key.length > 0 ? keys : [] })) {
       await this.#run(
         `INSERT INTO ${this.#owners}
@@ -49,6 +49,42 @@ export class Owners {
         JSON.stringify(items),
       );
     }
+  }
+
+  /** Notes which register and site the writer reads. */
+  async noteOrigin(): Promise<void> {
+    const { register, site } = this.#table.writer ?? {};
+    await this.#run(`DELETE FROM ${this.#owners} WHERE writer = $1 AND kind = 'origin'`);
+    await this.#run(`INSERT INTO ${this.#owners} VALUES ($1, 'origin', $2, 0)`, JSON.stringify({ register, site }));
+  }
+
+  /** The keys under which these rows would replace different values that a writer of another register holds. */
+  async clashes(rows: Fields[]): Promise<{ key: string; isSameSite: boolean }[]> {
+    const { key, columns, writer } = this.#table;
+    if (!writer || key.length === 0) return [];
+    const { rows: strangers } = await this.#run<{ writer: string; site: string }>(
+      `SELECT writer, item ->> 'site' AS site FROM ${this.#owners}
+        WHERE kind = 'origin' AND writer <> $1 AND item ->> 'register' <> $2`,
+      writer.register,
+    );
+    if (strangers.length === 0) return [];
+    const { rows: found } = await this.#client.query<{ key: string; writer: string }>(
+      `SELECT noted.item::text AS key, noted.writer
+        FROM jsonb_array_elements($1) given, jsonb_populate_record(NULL::${this.#target}, given.value -> 'row') incoming,
+          ${this.#target} stored, ${this.#owners} noted
+        WHERE ${key.map((name) => `stored.${quoted(name)} = incoming.${quoted(name)}`).join(' AND ')}
+          AND noted.writer = ANY ($2) AND noted.kind = 'row' AND noted.item = given.value -> 'key'
+          AND EXISTS (SELECT 1 FROM ${this.#owners} own, unnest($3::text[]) name
+            WHERE own.writer = noted.writer AND own.kind = 'column' AND own.item = to_jsonb(name)
+              AND to_jsonb(stored) -> name IS DISTINCT FROM to_jsonb(incoming) -> name)`,
+      [
+        JSON.stringify(rows.map((row) => ({ row, key: this.#keyOf(row) }))),
+        strangers.map((each) => each.writer),
+        Object.keys(columns),
+      ],
+    );
+    const sites = new Map(strangers.map((each) => [each.writer, each.site]));
+    return found.map((each) => ({ key: each.key, isSameSite: sites.get(each.writer) === writer.site }));
   }
 
   async removeStaleRows(): Promise<void> {
@@ -75,6 +111,10 @@ export class Owners {
     return Number(rows[0]!.count);
   }
 
+  #keyOf(row: Fields): Fields {
+    return Object.fromEntries(this.#table.key.map((name) => [name, row[name] ?? null]));
+  }
+
   /** The noted keys, in the types that their columns have now. */
   #keysWhere(condition: string): string {
     const key = this.#table.key.map((name) => `typed.${quoted(name)}`).join(', ');
@@ -83,6 +123,6 @@ export class Owners {
   }
 
   #run<Row extends pg.QueryResultRow>(sql: string, ...values: string[]): Promise<pg.QueryResult<Row>> {
-    return this.#client.query<Row>(sql, [this.#table.writer ?? this.#table.name, ...values]);
+    return this.#client.query<Row>(sql, [this.#table.writer?.id ?? this.#table.name, ...values]);
   }
 }

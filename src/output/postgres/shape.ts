@@ -1,6 +1,6 @@
 import type pg from 'pg';
 import { messageOf } from '../../model/halt.js';
-import { quoted } from '../sqlite.js';
+import { quoted } from '../sql.js';
 import type { ColumnType, Table } from '../table.js';
 
 const DECLARED: Record<ColumnType, string> = {

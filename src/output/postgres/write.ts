@@ -3,9 +3,10 @@ import { counted } from '../../model/figures.js';
 import { messageOf } from '../../model/halt.js';
 import type { Fields } from '../../model/record.js';
 import { mapTexts } from '../../template/secrets.js';
-import { quoted } from '../sqlite.js';
+import { quoted } from '../sql.js';
 import { freeName, splitTable, type SubTable } from '../sub-tables.js';
 import type { Table } from '../table.js';
+import { KEY_ADVICE } from '../writer.js';
 import { connect } from './connect.js';
 import { checkNames, ownersName, subTablePath, tablePath } from './names.js';
 import { Owners } from './owners.js';
@@ -81,10 +82,23 @@ async function update(client: pg.Client, path: string[], table: Table): Promise<
   // Rows with no key cannot be matched, so they are replaced.
   const isKeyless = table.key.map((name) => `${quoted(name)} IS NULL`).join(' OR ') || 'true';
   await client.query(`DELETE FROM ${target} WHERE ${isKeyless}`);
+  await owners.noteOrigin();
+  let replaced = 0;
   for (const batch of batches(table.rows())) {
+    const clashes = await owners.clashes(batch);
+    const ofOtherSite = clashes.find(({ isSameSite }) => !isSameSite);
+    if (ofOtherSite)
+      throw new Error(
+        `a run of another site has other values under the key ${ofOtherSite.key}. ${KEY_ADVICE}. If not, give each site a table with ?table=`,
+      );
+    replaced += new Set(clashes.map(({ key }) => key)).size;
     await client.query(upsertInto(target, table), [JSON.stringify(batch)]);
     await owners.claim(batch, 'now');
   }
+  if (replaced > 0)
+    table.warn?.(
+      `in PostgreSQL, ${counted(replaced, 'row')} of other runs had a key of this run's, and took its values. ${KEY_ADVICE}`,
+    );
   if (!table.isComplete) return;
   await owners.removeStaleColumns();
   if (table.keepsAll) return;
