@@ -1,14 +1,24 @@
 import { NonRetryableError } from '../model/errors.js';
 import type { Reply } from '../model/http.js';
+import type { RowData } from '../model/task.js';
 import { isTheFile, learnFromFile } from '../read/checks/file.js';
 import { newFileProfile } from '../read/checks/habits.js';
+import { fetchSignedIn } from './download-sign-in.js';
 import { Retries } from './retry.js';
 import type { TaskScope } from './scope.js';
 
-/** Asks for a field's file until the checks believe it, or throws. A file that a click brings has no `url`. */
+export interface FileRequest {
+  field: string;
+  /** A file that a click brings has none. */
+  url?: string;
+  rowId?: string;
+  row: RowData;
+}
+
+/** Asks for a field's file until the checks believe it, or throws. */
 export function harvestFile(
   scope: TaskScope,
-  { field, url, rowId }: { field: string; url?: string; rowId?: string },
+  { field, url, rowId, row }: FileRequest,
   fetch: () => Promise<Reply | undefined>,
 ): Promise<Reply> {
   const { files } = scope.habits;
@@ -16,7 +26,7 @@ export function harvestFile(
   files.set(field, profile);
   const retries = new Retries(scope);
   return retries.run(async () => {
-    const reply = await fetch();
+    const reply = await fetchSignedIn(scope, { url, row, profile }, fetch);
     if (!reply) throw new NonRetryableError('the click brought no file');
     if (reply.spooled) scope.context.spooled?.add(reply.spooled.path);
     if (reply.status >= 300) throw new NonRetryableError(`${reply.url} answered ${reply.status}`);

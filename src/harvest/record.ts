@@ -180,7 +180,8 @@ export class RecordBuilder {
       const field = fileFieldName(wanted);
       const fetch = (): Promise<Reply | undefined> => (url ? scope.session.download(url, referer) : click(index));
       const rowId = optional ? undefined : this.#start.rowId;
-      const reply = await this.#orFlaw(field, optional, () => harvestFile(scope, { field, url, rowId }, fetch));
+      const request = { field, url, rowId, row: this.#start.row };
+      const reply = await this.#orFlaw(field, optional, () => harvestFile(scope, request, fetch));
       if (reply) this.#record.files.push({ wanted, reply });
     }
   }

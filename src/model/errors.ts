@@ -29,6 +29,9 @@ export class NonRetryableError extends Error {}
 /** A form field does not hold its value, however that is set. */
 export class ValueNotKeptError extends NonRetryableError {}
 
+/** The site asked for a sign-in where a file should have come. */
+export class SignInNeededError extends NonRetryableError {}
+
 /** The session is no longer where the task needs it, as when it was signed out. The task starts again from the top. */
 export class StaleSessionError extends Error {}
 

@@ -13,6 +13,10 @@ export interface FileProfile {
   binaries: number;
   texts: number;
   pdfEndMark: Trait;
+  /** For each record whose file was refused, how often the sign-in has been renewed for it. */
+  renewals: Map<string, number>;
+  /** For each way of refusing a file, the records for which renewing did not help. */
+  sealed: Map<string, Set<string>>;
 }
 
 /** What the believed pages of one site have shown to be normal there. The checks compare each new page with it. */
@@ -66,7 +70,13 @@ export interface SiteHabits {
   clicksNeedingSearch: number;
 }
 
-export const newFileProfile = (): FileProfile => ({ binaries: 0, texts: 0, pdfEndMark: new Trait(1) });
+export const newFileProfile = (): FileProfile => ({
+  binaries: 0,
+  texts: 0,
+  pdfEndMark: new Trait(1),
+  renewals: new Map(),
+  sealed: new Map(),
+});
 
 export function newHabits({ details }: Template): SiteHabits {
   return {

@@ -6,6 +6,7 @@ import type { Route } from '../../gate/routes.js';
 import {
   NonRetryableError,
   RetryableError,
+  SignInNeededError,
   TemplateMismatchError,
   ValueNotKeptError,
   throwIfRetryable,
@@ -13,6 +14,7 @@ import {
 import type { Evidence } from '../../model/finding.js';
 import type { Reply } from '../../model/http.js';
 import { isNewDocument, type Page, type Patience } from '../../model/page.js';
+import { asksForPassword, isSignedOut } from '../../read/signs.js';
 import type { Locator } from '../../template/template.js';
 import type { SessionEnvironment } from '../environment.js';
 import { FormReuse } from '../form-reuse.js';
@@ -291,9 +293,14 @@ export class BrowserSession implements Session {
   async #clickForFile(tab: Tab, element: Element, description: string): Promise<Page> {
     const { windows } = tab;
     const page = await tab.click(element, description, { wantsFile: true });
-    const file = await fileAfter(page, tab);
+    const { login } = this.#environment.template;
+    const isRefused = page.status === 401 || (isSignedOut(page, login) && asksForPassword(page.dom));
+    const needsSignIn = login !== undefined && isRefused && !tab.file;
+    const file = needsSignIn ? undefined : await fileAfter(page, tab);
     await tab.closeWindows(windows);
-    return this.#accept({ ...page, file }, tab);
+    const accepted = await this.#accept({ ...page, file }, tab);
+    if (needsSignIn) throw new SignInNeededError(`${page.dom.url} asks for a sign-in`);
+    return accepted;
   }
 
   async #shareStorage(): Promise<void> {
