@@ -5,7 +5,7 @@ import type { Finding, Link, PageFinding } from '../../src/model/finding.js';
 import type { Fields } from '../../src/model/record.js';
 import type { Account } from '../../src/model/source.js';
 import type { PageTask, SitemapTask } from '../../src/model/task.js';
-import { CRAWL_SCHEMA, CRAWL_SCHEMA_2 } from '../../src/store/crawl-schema.js';
+import { MIGRATIONS } from '../../src/store/schema.js';
 import type { Template } from '../../src/template/template.js';
 
 export const HOME = 'http://site.test';
@@ -34,7 +34,7 @@ export interface DriveOptions {
 }
 
 export function crawlDatabase(file = ':memory:'): Database {
-  return new Sqlite(file).exec(CRAWL_SCHEMA + CRAWL_SCHEMA_2);
+  return new Sqlite(file).exec(MIGRATIONS.join(''));
 }
 
 /** Numbers from 0 to 1 that depend only on the seed. */

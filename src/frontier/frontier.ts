@@ -2,10 +2,11 @@ import type { Database } from 'better-sqlite3';
 import type { Finding } from '../model/finding.js';
 import type { HarvestedRecord } from '../model/record.js';
 import type { Account, Outlook, TaskSource } from '../model/source.js';
-import type { PageTask, SitemapTask, Task } from '../model/task.js';
+import type { PageTask, SitemapTask, Task, Validators } from '../model/task.js';
 import type { Crawl, Template } from '../template/template.js';
 import { Arrivals } from './arrivals.js';
 import { CrawlBounds } from './bounds.js';
+import { capturedPages } from './captured.js';
 import { freshnessGain } from './freshness.js';
 import { loadGraph, pageRank } from './graph.js';
 import { PageHistory } from './history.js';
@@ -50,6 +51,8 @@ export class Frontier implements TaskSource {
   readonly #turns: Turns;
   readonly #intake: Intake;
   readonly #arrivals: Arrivals;
+  /** The pages that the last run kept for a WARC file. */
+  readonly #captured: Map<string, Validators>;
   /** PageCopy tasks handed out, less those that were skipped. */
   #spent = 0;
   #underWay = false;
@@ -65,6 +68,7 @@ export class Frontier implements TaskSource {
     this.#makesRecords = !template.results;
     this.#adapts = crawl.revisit === 'adaptive' && this.#makesRecords && crawl.maxPages !== undefined;
     this.#examples = crawl.topic?.examples.flatMap((address) => canonical(address) ?? []) ?? [];
+    this.#captured = capturedPages(db, run.scope);
 
     const bounds = (this.#bounds = new CrawlBounds(template, crawl, run.shard));
     const queue = (this.#queue = new Queue(db, run.id));
@@ -73,7 +77,10 @@ export class Frontier implements TaskSource {
     const turns = (this.#turns = new Turns(queue, ranking.hasTopic));
     const gainOf = (url: string): number | undefined => {
       const trace = this.#adapts ? history.trace(url) : undefined;
-      return trace?.isOutdated ? OUTDATED_GAIN : trace && freshnessGain(trace, run.startedAt, periodMs);
+      const isLackedByWarc = trace?.simhash && this.#captured.size > 0 && !this.#captured.has(url);
+      return trace?.isOutdated || isLackedByWarc
+        ? OUTDATED_GAIN
+        : trace && freshnessGain(trace, run.startedAt, periodMs);
     };
     this.#intake = new Intake({ bounds, queue, history, ranking, turns, gainOf, maxDepth: crawl.maxDepth ?? Infinity });
     this.#arrivals = new Arrivals({ bounds, queue, history, ranking, intake: this.#intake });
@@ -91,7 +98,10 @@ export class Frontier implements TaskSource {
       const trace = this.#crawl.revisit !== 'all' && this.#makesRecords ? this.#history.trace(url) : undefined;
       const validators = trace && trace.status < 300 && !trace.isOutdated ? trace.validators : {};
       const task = { kind, id: taskId(entry), url, depth };
-      return validators.etag || validators.lastModified ? { ...task, validators } : task;
+      if (!validators.etag && !validators.lastModified) return task;
+      const copy = this.#captured.get(url);
+      const isCaptured = copy?.etag === validators.etag && copy?.lastModified === validators.lastModified;
+      return { ...task, validators, ...(isCaptured && { isCaptured }) };
     }
     return undefined;
   }

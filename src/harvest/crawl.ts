@@ -38,12 +38,11 @@ function silentOrigin(error: unknown): string | undefined {
   return url && new URL(url).origin;
 }
 
-async function readPage(
-  scope: TaskScope,
-  { url, validators, depth }: PageTask,
-  isFresh: boolean,
-): Promise<PageFinding> {
+async function readPage(scope: TaskScope, task: PageTask, isFresh: boolean): Promise<PageFinding> {
   const { session, reader, template, outbox } = scope;
+  const { url, depth, isCaptured } = task;
+  // An answer of 304 would leave the WARC file without the page.
+  const validators = scope.settings.capture && !isCaptured ? undefined : task.validators;
   const keepsFile = template.results ? undefined : hasText;
   let page = await session.visit({ url, validators, isFresh, keepsFile, purpose: { kind: 'crawled', settings: [] } });
   while (reader.crawled(page).text === '') {

@@ -17,8 +17,8 @@ export class Outbox {
   }
 
   /** Keeps the replies behind a page for the WARC file. Cookies and posted forms are left out, as they may be secrets. */
-  capture({ exchanges, fetchedAt }: Page): void {
-    for (const exchange of exchanges) this.#captureReply(exchange, fetchedAt);
+  capture({ exchanges, fetchedAt, dom }: Page): void {
+    for (const exchange of exchanges) this.#captureReply(exchange, dom.url, fetchedAt);
   }
 
   async send({ records = [], deferred = [], withdrawn = [] }: Partial<Batch> = {}): Promise<void> {
@@ -34,12 +34,13 @@ export class Outbox {
     if (!isEmpty) await this.#context.deliver({ records, deferred, withdrawn, captures, ...notes });
   }
 
-  #captureReply({ request, status, headers, body }: Exchange, at: string): void {
+  #captureReply({ request, status, headers, body }: Exchange, page: string, at: string): void {
     if (!status || !headers || status === 304) return;
     if (!body && !headers.location) return;
     const kept = Object.entries(headers).filter(([name]) => !NOT_CAPTURED.test(name));
     this.#captures.push({
       url: request.url,
+      page,
       method: request.method,
       status,
       headers: Object.fromEntries(kept.map(([name, value]) => [name, [value ?? ''].flat().join(', ')])),

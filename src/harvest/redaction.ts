@@ -34,9 +34,9 @@ export function safeFinding<T extends Finding | HaltFinding>(secrets: Secrets, f
 
 function safeCapture(secrets: Secrets, capture: Capture): Capture {
   if (!secrets.exist) return capture;
-  const { url, headers, bodyBase64 } = capture;
+  const { url, page, headers, bodyBase64 } = capture;
   const body = secrets.redactBytes(Buffer.from(bodyBase64, 'base64'));
-  return { ...capture, ...secrets.redact({ url, headers }), bodyBase64: body.toString('base64') };
+  return { ...capture, ...secrets.redact({ url, page, headers }), bodyBase64: body.toString('base64') };
 }
 
 /** Records' fields are redacted sooner, by `safeFields`, since their keys are made from them. */

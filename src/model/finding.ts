@@ -143,6 +143,8 @@ export type Finding =
 /** A page as it was fetched, kept only when an output is a WARC file. */
 export interface Capture {
   url: string;
+  /** The address of the page that it led to or gave data for. */
+  page?: string;
   method: string;
   status: number;
   headers: Record<string, string>;

@@ -92,6 +92,8 @@ export interface PageTask {
   url: string;
   depth: number;
   validators?: Validators;
+  /** The copy that `validators` stand for is also kept for a WARC file. */
+  isCaptured?: boolean;
 }
 
 /** Reads one sitemap, or those that a host's robots.txt names. */

@@ -7,6 +7,7 @@ import { STDOUT, filesOf, isFile, partialOf, removePartials, shown, writeTargets
 import { inWindow } from '../plan/window.js';
 import { describeDoubt } from '../read/checks/check.js';
 import { isMissingColumn } from '../read/fields.js';
+import { carryCrawledPages } from '../store/captures.js';
 import { History } from '../store/history.js';
 import { endRun, moveRun } from '../store/runs.js';
 import { fieldsOf } from '../template/template.js';
@@ -182,6 +183,12 @@ export async function finish(
     changes: isOpen || hasHitLimit ? blank.changes : history.compare(status === 'complete' ? window : undefined),
     shortCuts: outcome.shortCuts,
   };
+
+  const uncaptured = prepared.capture && template.crawl ? carryCrawledPages(db, run) : 0;
+  if (uncaptured > 0)
+    summary.warnings.push(
+      `The WARC file lacks ${uncaptured} of the stored pages. The next runs will ask for them first.`,
+    );
 
   const keepsAll = template.keep === 'all' && isGood;
   const table: Table = {
