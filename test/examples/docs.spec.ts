@@ -19,7 +19,8 @@ test('each recipe quotes its template word for word', () => {
   expect(recipes).not.toEqual([]);
   for (const recipe of recipes) {
     const template = read(/forms\/[\w-]+\.yaml/.exec(recipe)[0]);
-    for (const { text } of blocksOf(recipe)) expect(template).toContain(text);
+    for (const { text } of blocksOf(recipe).filter(({ language }) => language !== 'sql'))
+      expect(template).toContain(text);
   }
 });
 

@@ -1,6 +1,8 @@
 // Each template of forms/, run as it is against its portal. The titles name the pitfalls that the portal sets.
-import { readdirSync } from 'node:fs';
+import { readFileSync, readdirSync } from 'node:fs';
+import Sqlite from 'better-sqlite3';
 import { permitsAfter } from '../../fixtures/demo/permit-data.js';
+import { APPEALS } from '../../fixtures/portals/appeals.js';
 import { HOLDINGS } from '../../fixtures/portals/catalogue.js';
 import { CHINESE } from '../../fixtures/portals/companies.js';
 import { ACCOUNT, CASES } from '../../fixtures/portals/court.js';
@@ -75,6 +77,32 @@ underBothEngines(() => {
       })),
     );
     expect(readdirSync(desk.path('out/documents.files'))).toHaveLength(MEETINGS.length - 1);
+  });
+
+  test("docket.yaml: a table for each case, with PDFs and scans, and the recipe's question", async ({
+    portals,
+    desk,
+  }) => {
+    const { summary, stderr } = await portals.runExample('docket.yaml');
+    expect(summary, stderr).toMatchObject({ status: 'complete', records: APPEALS.length, documentsWithoutText: 6 });
+    const db = new Sqlite(desk.path('out/appeals.sqlite'), { readonly: true });
+    const entries = db.prepare('SELECT * FROM docket').all();
+    const winners = db
+      .prepare(/```sql\n(.*)/.exec(readFileSync('docs/recipes.md', 'utf8'))[1])
+      .pluck()
+      .all();
+    db.close();
+    expect(entries.map((entry) => ({ ...entry, paper: entry.paper && desk.read(entry.paper) }))).toEqual(
+      APPEALS.flatMap(({ case: number, docket }) =>
+        docket.map(({ text, ...entry }) => ({
+          case_no: number,
+          ...entry,
+          paper: text === null ? null : pdfOf(text),
+          text: text || null,
+        })),
+      ),
+    );
+    expect(winners).toEqual(['24-AP-104']);
   });
 
   test('gbk.yaml: pages and form in GBK', async ({ portals }) => {
