@@ -1,19 +1,18 @@
 import { styleText } from 'node:util';
 import {
   EXIT_CODES,
-  counted,
   describeRun,
-  duration,
-  figure,
   verdictLine,
   type Fields,
   type Observer,
   type Progress,
   type Summary,
 } from '../index.js';
+import { progressLine, withMoment } from './progress-line.js';
 
-const PLAIN_LINE_EVERY_S = 15;
-const PACE_OVER_S = 10;
+const PLAIN_LINE_EVERY_MS = 15_000;
+const TURN_MS = 2000;
+const SILENT_MS = 1000;
 /** Of a table's columns, in characters. */
 const NARROWEST = 12;
 const WIDEST = 60;
@@ -48,45 +47,25 @@ export function saySummary(summary: Summary): void {
   for (const line of describeRun(summary)) say(line.replace(/^/gm, '  '));
 }
 
-function progressLine(now: Progress, first: Progress, earlier: Progress): string {
-  const { name, queries, records, expectedRecords, requests, seconds, done, gaps } = now;
-  const rate = (requests - earlier.requests) / (seconds - earlier.seconds || 1);
-  const gained = (done ?? 0) - (first.done ?? 0);
-  return [
-    `${name}: ${counted(queries, 'query', 'queries')}`,
-    expectedRecords && expectedRecords >= records
-      ? `${figure(records)} of ${counted(expectedRecords, 'record')}`
-      : counted(records, 'record'),
-    done ? `${Math.floor(done * 100)}%` : '',
-    gaps > 0 ? counted(gaps, 'gap') : '',
-    `${rate.toFixed(1)} requests/s`,
-    gained > 0.01 && done! < 1 ? `about ${duration((seconds * (1 - done!)) / gained)} left` : '',
-  ]
-    .filter(Boolean)
-    .join(', ');
-}
-
 /** Shows progress as one line that is redrawn on a terminal, and as a plain line now and then anywhere else. */
 export function progressDisplay(): Observer {
-  const runs = new Map<string, { first: Progress; recent: Progress[]; printedAt: number }>();
+  const runs = new Map<string, { recent: Progress[]; heardAt: number; printedAt: number }>();
   return {
     notice: say,
     progress(now) {
-      const known = runs.get(now.name);
-      const run =
-        known && known.recent.at(-1)!.seconds <= now.seconds ? known : { first: now, recent: [], printedAt: 0 };
-      runs.set(now.name, run);
-      run.recent = [...run.recent.filter(({ seconds }) => seconds > now.seconds - PACE_OVER_S), now];
-      const line = progressLine(now, run.first, run.recent[0]!);
+      const run = runs.get(now.label) ?? { recent: [], heardAt: 0, printedAt: Date.now() };
+      runs.set(now.label, run);
+      run.recent = withMoment(run.recent, now);
+      run.heardAt = Date.now();
       if (isLive()) {
-        // With several runs at once, each has the line for a second in turn.
-        const busy = [...runs.keys()];
-        if (busy[Math.floor(Date.now() / 1000) % busy.length] !== now.name) return;
-        write(line.slice(0, (process.stderr.columns || 80) - 1));
+        // With several runs at once, each has the line in turn. One that has ended falls silent.
+        const busy = [...runs.values()].filter(({ heardAt }) => heardAt > run.heardAt - SILENT_MS);
+        if (busy[Math.floor(Date.now() / TURN_MS) % busy.length] !== run) return;
+        write(fitted(printable(progressLine(run.recent)), (process.stderr.columns || 80) - 1).trimEnd());
         drawn = true;
-      } else if (now.seconds - run.printedAt >= PLAIN_LINE_EVERY_S) {
-        run.printedAt = now.seconds;
-        say(line);
+      } else if (run.heardAt - run.printedAt >= PLAIN_LINE_EVERY_MS) {
+        run.printedAt = run.heardAt;
+        say(progressLine(run.recent));
       }
     },
   };

@@ -161,6 +161,7 @@ export class ListPass {
     const { page, signature, total, outcome } = current;
     if (list.lastTurn) scope.habits.hasPager = true;
     this.#gridCount.add(current, list.hasGrown);
+    if (reading.pages.length === 0 && total?.count && !task.isAudit) scope.outbox.total = total;
     const known = this.#distinct.size;
     const keys = await collector.take(rows, page);
     if (keys.some((key) => this.#distinct.has(key))) reading.hasRepeatsAcrossPages = true;

@@ -1,4 +1,4 @@
-import type { Batch, Capture, LateFlaw, Skip } from '../model/finding.js';
+import type { Batch, Capture, LateFlaw, Skip, Total } from '../model/finding.js';
 import type { Exchange, Page } from '../model/page.js';
 import type { TaskContext } from './contract.js';
 
@@ -9,6 +9,7 @@ export class Outbox {
   readonly warnings: string[] = [];
   readonly skipped: Skip[] = [];
   readonly lateFlaws: LateFlaw[] = [];
+  total: Total | undefined;
   readonly #captures: Capture[] = [];
   readonly #context: TaskContext;
 
@@ -28,10 +29,12 @@ export class Outbox {
       skipped: this.skipped.splice(0),
       lateFlaws: this.lateFlaws.splice(0),
     };
+    const { total } = this;
+    this.total = undefined;
     const isEmpty = [records, deferred, withdrawn, captures, ...Object.values(notes)].every(
       ({ length }) => length === 0,
     );
-    if (!isEmpty) await this.#context.deliver({ records, deferred, withdrawn, captures, ...notes });
+    if (total || !isEmpty) await this.#context.deliver({ records, deferred, withdrawn, captures, total, ...notes });
   }
 
   #captureReply({ request, status, headers, body }: Exchange, page: string, at: string): void {

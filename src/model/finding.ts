@@ -166,6 +166,8 @@ export interface Batch {
   deferred?: RecordTask[];
   /** The keys of records that this task has delivered, and that have turned out not to exist. */
   withdrawn?: string[];
+  /** What the query's first page says, for progress. */
+  total?: Total;
   lateFlaws?: LateFlaw[];
   warnings?: string[];
   skipped?: Skip[];

@@ -1,6 +1,6 @@
-import type { Finding } from './finding.js';
+import type { Finding, Total } from './finding.js';
 import type { HarvestedRecord } from './record.js';
-import type { Task } from './task.js';
+import type { QueryTask, Task } from './task.js';
 
 /** Something known or feared to be missing. */
 export interface Gap {
@@ -34,6 +34,18 @@ export interface Outlook {
   done?: number;
 }
 
+/** The rows of the combinations that have ended, or whose total the site has stated. */
+export interface Promised {
+  rows: number;
+  /** Those of the combinations that have ended. */
+  endedRows: number;
+  combinations: number;
+  /** Their share of all combinations, 0 to 1. */
+  share: number;
+  /** The loosest among the stated totals. */
+  precision: Total['precision'];
+}
+
 /** Shard `index` of `count`, from 1. */
 export interface Shard {
   index: number;
@@ -47,5 +59,8 @@ export interface TaskSource {
   /** Takes in how a task ended, and gives the records that only the source can make: a crawl's pages. */
   learn(task: Task, finding: Finding): Iterable<HarvestedRecord>;
   outlook(): Outlook;
+  /** Takes in the total on the first page of a query that is under way. Only `promised` depends on it. */
+  hearTotal?(task: QueryTask, total: Total): void;
+  promised?(): Promised;
   account(): Account;
 }

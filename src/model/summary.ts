@@ -1,4 +1,4 @@
-import type { Skip } from './finding.js';
+import type { Skip, Total } from './finding.js';
 import type { Gap } from './source.js';
 
 /** Each way that a run can end, gravest first, with its exit code. SIGTERM makes `interrupted` 143. */
@@ -86,7 +86,10 @@ export interface Progress {
   requests: number;
   gaps: number;
   seconds: number;
+  /** The best known total, never fewer than `records`. */
   expectedRecords?: number;
-  /** 0 to 1, where it can be told. */
+  /** Whether the site has stated that total, it is an estimate, or there are surely more. */
+  expectedIs?: Total['precision'];
+  /** 0 to 1, where it can be told: the share of `expectedRecords`, or with none, of the queries or addresses known. */
   done?: number;
 }

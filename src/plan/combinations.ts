@@ -21,6 +21,8 @@ interface Choice {
   rows: Record<string, number>;
   /** Its place among all choices of that many fields. */
   serial: number;
+  /** The share of all combinations that begin with it, if each value of a field has as many. */
+  share: number;
 }
 
 const listed = (inputs: Input[]): FieldValues => ({ size: inputs.length, at: (index) => inputs[index] ?? '' });
@@ -64,16 +66,19 @@ export class Combinations {
   }
 
   /** Runs `search` for each combination, or for each that belongs to `shard`. */
-  *walk(search: (scope: Scope) => Plan<unknown>, shard?: Shard): Plan {
-    const visit = ({ start, settings, serial }: Choice): Plan<unknown> | undefined => {
+  *walk(search: (scope: Scope, share: number) => Plan<unknown>, shard?: Shard): Plan {
+    const visit = ({ start, settings, serial, share }: Choice): Plan<unknown> | undefined => {
       // Shards may see a page's options differ in order or number, so only their names can decide.
       const shardNumber = (): number =>
         this.count ? serial : Number.parseInt(digest([start, settings]).slice(0, 8), 16);
       if (shard && shardNumber() % shard.count !== shard.index - 1) return undefined;
-      return search({ start, fields: settings, cuts: {}, spent: [] });
+      return search({ start, fields: settings, cuts: {}, spent: [] }, share * (shard?.count ?? 1));
     };
     yield times(this.#starts.length, (serial) =>
-      this.#descend({ start: this.#starts[serial] ?? '', settings: [], rows: {}, serial }, visit),
+      this.#descend(
+        { start: this.#starts[serial] ?? '', settings: [], rows: {}, serial, share: 1 / this.#starts.length },
+        visit,
+      ),
     );
     for (const [name, offered] of this.#offered) {
       if (!offered) this.#dispatcher.gaps.push({ query: `the options of ${name}`, reason: 'the page offers none' });
@@ -95,7 +100,8 @@ export class Combinations {
     yield times(size, (index) => {
       const settings: Setting[] = [...choice.settings, [field.name, values.at(row ?? index)]];
       const rows = table === undefined ? choice.rows : { [table]: index, ...choice.rows };
-      return this.#descend({ start: choice.start, settings, rows, serial: choice.serial * size + index }, visit);
+      const serial = choice.serial * size + index;
+      return this.#descend({ start: choice.start, settings, rows, serial, share: choice.share / size }, visit);
     });
   }
 

@@ -1,7 +1,7 @@
-import type { Finding } from '../model/finding.js';
+import type { Finding, Total } from '../model/finding.js';
 import type { HarvestedRecord } from '../model/record.js';
-import type { Account, Outlook, Shard, TaskSource } from '../model/source.js';
-import type { Task } from '../model/task.js';
+import type { Account, Outlook, Promised, Shard, TaskSource } from '../model/source.js';
+import type { QueryTask, Task } from '../model/task.js';
 import type { Split, Template } from '../template/template.js';
 import { AnswerLog } from './audits/answer-log.js';
 import { Auditor } from './audits/auditor.js';
@@ -13,6 +13,7 @@ import type { PlanHints } from './hints.js';
 import { Sequence } from './job.js';
 import type { Job, Plan } from './job.js';
 import type { Scope } from './scope.js';
+import { PromisedRows } from './promised.js';
 import { Resolver } from './resolver.js';
 import { KeywordSplitter } from './splits/keywords.js';
 import { OptionSplitter } from './splits/options.js';
@@ -56,6 +57,7 @@ function divisible(splits: Split[]): Split | undefined {
 export class Planner implements TaskSource {
   readonly #dispatcher: Dispatcher;
   readonly #losses = new Losses();
+  readonly #promisedRows = new PromisedRows();
   readonly #cap: Cap;
   readonly #resolver: Resolver;
   readonly #auditor: Auditor;
@@ -89,7 +91,7 @@ export class Planner implements TaskSource {
     this.#resolver = resolver;
     this.#auditor = new Auditor({ template, dispatcher, resolver, cap, log, losses: this.#losses }, combinations);
     this.#single = combinations.count === 1;
-    const walk = combinations.walk((scope) => this.#cover(scope), shared ? undefined : shard);
+    const walk = combinations.walk((scope, share) => this.#cover(scope, share), shared ? undefined : shard);
     this.#root = new Sequence(this.#plan(walk, shard !== undefined));
   }
 
@@ -103,6 +105,7 @@ export class Planner implements TaskSource {
   }
 
   learn(task: Task, finding: Finding): HarvestedRecord[] {
+    if (task.kind === 'query' && finding.kind === 'query' && finding.total) this.hearTotal(task, finding.total);
     this.#dispatcher.deliver(task, finding);
     this.#ended = this.#root.advance();
     return [];
@@ -118,6 +121,18 @@ export class Planner implements TaskSource {
       done: this.#isAuditing ? 1 : this.#root.progress(),
       ...(expectedRecords !== undefined && { expectedRecords }),
     };
+  }
+
+  hearTotal(task: QueryTask, total: Total): void {
+    // Some sites count no further than their cap.
+    const isCut = total.count === this.#cap.limit && !this.#cap.countsPast(total.count);
+    this.#promisedRows.hear(task, isCut ? { ...total, precision: 'over' } : total);
+  }
+
+  promised(): Promised {
+    const sum = this.#promisedRows.sum();
+    // A field may have had no options under some value, whose share has then gone to no combination.
+    return this.#isAuditing ? { ...sum, share: 1 } : sum;
   }
 
   account(): Account {
@@ -147,15 +162,17 @@ export class Planner implements TaskSource {
   }
 
   /** Takes one combination to its end. */
-  *#cover(scope: Scope): Plan {
+  *#cover(scope: Scope, share: number): Plan {
     const resolver = this.#resolver;
     const tally = new Tally();
     const isOpenedBySplit = resolver.splitters.some((splitter) => splitter.opens(scope));
     if (isOpenedBySplit) yield* resolver.search(scope, tally);
+    else this.#promisedRows.begin(scope, share);
     const answer = isOpenedBySplit ? undefined : yield* resolver.ask(scope, tally);
     if (this.#single) this.#promised = exactTotal(answer?.finding);
     const held = answer ? yield* resolver.settle(answer, tally) : tally.held;
     this.#held += held;
+    this.#promisedRows.end(scope, share, held);
     this.#losses.absorb(tally.losses);
     this.#auditor.observe({ scope, finding: answer?.finding, held, losses: tally.losses });
   }

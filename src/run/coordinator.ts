@@ -6,9 +6,12 @@ import type { Batch, Finding, HaltFinding } from '../model/finding.js';
 import { describeError } from '../model/errors.js';
 import type { HaltStatus } from '../model/halt.js';
 import type { Fields, HarvestedRecord } from '../model/record.js';
+import type { Progress } from '../model/summary.js';
 import { describeTask, type Task } from '../model/task.js';
 import type { Origin } from '../store/gathered.js';
+import { lastRun } from '../store/runs.js';
 import { Backlog, type Assignment } from './backlog.js';
+import { bestTotal } from './best-total.js';
 import { addTraffic, originsOf, saveDownload, saveEvidence } from './keeping.js';
 import type { Observer, RunOptions } from './options.js';
 import type { Prepared } from './prepare.js';
@@ -37,6 +40,8 @@ export class Coordinator {
   readonly #queue = new PQueue();
   readonly #stopping = new AbortController();
   readonly #began = performance.now();
+  /** How many records the same template gave in its last good run. */
+  readonly #lastCount: number | undefined;
   #stop: Stop | undefined;
   /** In a crawl of several hosts, one that refuses stops only itself. */
   #refusal: Stop | undefined;
@@ -53,6 +58,8 @@ export class Coordinator {
     this.#observer = observer;
     this.#originOf = originsOf(prepared.template);
     this.#progressAt = runState.run.progressAt;
+    const last = lastRun(runState.db, runState.run.scope, 'good');
+    this.#lastCount = last?.fingerprint === runState.run.fingerprint ? last.summary?.records : undefined;
     setMaxListeners(0, this.#stopping.signal);
   }
 
@@ -135,7 +142,8 @@ export class Coordinator {
   }
 
   #commit(task: Task, batch: Batch): void {
-    const { db, ledger, gathered } = this.#runState;
+    const { db, ledger, gathered, source } = this.#runState;
+    if (batch.total && task.kind === 'query') source.hearTotal?.(task, batch.total);
     db.transaction(() => {
       this.#store(task, batch.records);
       this.#backlog.defer(batch.deferred ?? []);
@@ -195,7 +203,7 @@ export class Coordinator {
   }
 
   #report(): void {
-    const { run, ledger, gathered, source } = this.#runState;
+    const { run, ledger, gathered } = this.#runState;
     const elapsedMs = performance.now() - this.#began;
     run.traffic = addTraffic(run.traffic, this.#runner.takeTraffic());
     const records = gathered.count;
@@ -215,7 +223,21 @@ export class Coordinator {
       requests,
       gaps: this.#failures.all,
       seconds: elapsedMs / 1000,
-      ...source.outlook(),
+      ...this.#outlook(),
     });
+  }
+
+  #outlook(): Pick<Progress, 'expectedRecords' | 'expectedIs' | 'done'> {
+    const { gathered, deferred, source } = this.#runState;
+    const { limit = Number.POSITIVE_INFINITY } = this.#options;
+    const records = gathered.count;
+    const promised = source.promised?.();
+    const isFiltered = this.#prepared.hooks?.filter !== undefined;
+    const known =
+      promised &&
+      bestTotal({ promised, records, waiting: () => deferred.count(), lastTime: this.#lastCount, isFiltered });
+    if (!known?.count) return { done: source.outlook().done };
+    const { count, precision } = known.count > limit ? { count: limit, precision: 'exact' as const } : known;
+    return { expectedRecords: count, expectedIs: precision, done: precision === 'over' ? undefined : records / count };
   }
 }

@@ -6,6 +6,7 @@ export class DeferredRecords {
   readonly #run: number;
   readonly #add: Statement;
   readonly #remove: Statement;
+  readonly #count: Statement<[number], number>;
   readonly #first: Statement<[number, number], string>;
 
   constructor(db: Database, run: number) {
@@ -13,6 +14,9 @@ export class DeferredRecords {
     this.#add = db.prepare("INSERT OR REPLACE INTO tasks (run, id, kind, issued, task) VALUES (?, ?, 'record', 0, ?)");
     this.#remove = db.prepare('DELETE FROM tasks WHERE run = ? AND id = ?');
     // Their ids all begin with "record ", so the index finds them.
+    this.#count = db
+      .prepare<[number], number>("SELECT count(*) FROM tasks WHERE run = ? AND id > 'record ' AND id < 'record!'")
+      .pluck();
     this.#first = db
       .prepare<[number, number], string>(
         "SELECT task FROM tasks WHERE run = ? AND id > 'record ' AND id < 'record!' AND kind = 'record' ORDER BY id LIMIT ?",
@@ -26,6 +30,10 @@ export class DeferredRecords {
 
   remove({ id }: RecordTask): void {
     this.#remove.run(this.#run, id);
+  }
+
+  count(): number {
+    return this.#count.get(this.#run)!;
   }
 
   first(count: number): RecordTask[] {

@@ -13,6 +13,18 @@ test('a template object gives records, progress and a summary', async ({ desk })
   expect([counts[0], counts.at(-1)]).toEqual([0, 8]);
 });
 
+test('progress has the total of page 1 while its query is still under way', async ({ desk }) => {
+  const site = await startRegister(desk, { districts: 1, intercept: ({ query }) => (query.from ? false : undefined) });
+  const stop = new AbortController();
+  const job = run(site.template(), { state: desk.path('state'), out: [], signal: stop.signal });
+  let latest;
+  job.on('progress', (progress) => (latest = progress));
+  const halfway = { queries: 0, records: 2, expectedRecords: 4, expectedIs: 'exact', done: 0.5 };
+  await expect.poll(() => latest, { timeout: 60_000 }).toMatchObject(halfway);
+  stop.abort();
+  await job;
+});
+
 test('a signal, or leaving the loop, interrupts the run, and the next carries on', async ({ desk }) => {
   let stalls = true;
   const site = await startRegister(desk, {
