@@ -39,13 +39,15 @@ export interface PageDriver {
   readonly isInField: boolean;
   /** The page after its next change, or nothing if no more is to be expected. */
   waitForChange(patience: Patience): Promise<Page | undefined>;
+  /** The page as it is now, with no action. */
+  refresh(): Promise<Page>;
   /** With `widget`, the click opens a field, and may land on whatever part of that widget covers the element. */
   click(element: Element, description: string, widget?: Element): Promise<Page>;
   /** The focus stays in the field if a script has taken notice, since it may offer a list or wait for a second field. */
   type(element: Element, text: string, typing: Typing, description: string): Promise<Page>;
   leaveField(): Promise<void>;
-  /** The box that scrolls round `items`, and the places of those and of the `others`. */
-  measure(items: Element[], others?: Element[]): Promise<Layout>;
+  /** The box that scrolls round `items`, and the places of those and of the `others`. Nothing if any has left the page. */
+  measure(items: Element[], others?: Element[]): Promise<Layout | undefined>;
   /** Scrolls the box that was last measured. */
   scrollTo(position: ScrollPosition): Promise<Page>;
   choose(select: Element, options: Element[], description: string): Promise<Page>;

@@ -1,6 +1,6 @@
 import type { Element } from 'domhandler';
 import type { Control } from '../detect/forms/controls.js';
-import { widgetBoxes } from '../detect/forms/faces.js';
+import { shownBy, widgetBoxes } from '../detect/forms/faces.js';
 import { outlineOf } from '../dom/outline.js';
 import { isRow } from '../dom/table.js';
 import { isOutOfSight } from '../dom/text.js';
@@ -25,6 +25,12 @@ export class FieldPopup {
   /** A page may hide the form from ARIA, or draw it anew, while a list is open. */
   get control(): Control | undefined {
     return unlessMismatch(() => this.#field.controlOn(this.#field.driver.page.dom));
+  }
+
+  /** What the field shows as its value. */
+  get shown(): string | undefined {
+    const { control } = this;
+    return control && shownBy(this.#field.driver.page.dom, control);
   }
 
   /** The items of the list that is open. */
@@ -76,7 +82,8 @@ export class FieldPopup {
     const { driver, name } = this.#field;
     const isOpen = (): boolean => this.calendar !== undefined || this.items.length > 0;
     const isExpanded = (): boolean => this.control?.element.attribs['aria-expanded'] === 'true';
-    const wasOpen = this.calendar !== undefined || isExpanded();
+    const wasOpen = isOpen() || isExpanded();
+    const showing = driver.popups.map(({ id }) => id);
     const click = async (): Promise<void> => {
       const { element } = this.#field.controlOn(driver.page.dom);
       await driver.click(element, `opening ${name}`, widgetBoxes(driver.page.dom, element).at(-1));
@@ -85,7 +92,8 @@ export class FieldPopup {
     };
     await click();
     // A click on what is open may close it.
-    if (wasOpen && !isOpen()) await click();
+    const hasClosedBox = showing.some((id) => !driver.popups.some((popup) => popup.id === id));
+    if ((wasOpen || hasClosedBox) && !isOpen()) await click();
     if (!isOpen() && !isExpanded() && this.control) await driver.press('ArrowDown', this.control.element);
     return isOpen();
   }

@@ -1,10 +1,11 @@
 import type { Element } from 'domhandler';
-import { NonRetryableError } from '../model/errors.js';
+import { NonRetryableError, RetryableError } from '../model/errors.js';
 import type { Layout, Place, ScrollPosition, Track } from '../model/layout.js';
 import type { Page } from '../model/page.js';
 import type { PageDriver } from './driver.js';
 
 const MOST_STEPS = 5000;
+const MOST_REDRAWS = 10;
 const SLACK = 2;
 
 /** What a list draws on a page. */
@@ -64,7 +65,16 @@ export async function* sweep(
     drawn = drawnOn(driver.page);
     // Items that take their time, as those do that are fetched once the scrolling has stopped.
     while (position && drawn.items.length === 0 && (await driver.waitForChange('brief'))) drawn = drawnOn(driver.page);
-    layout = await driver.measure(drawn.items, drawn.others);
+    // Items that were replaced since the page was copied have no box, which would pass for a list that does not scroll.
+    for (let redraws = 0; redraws < MOST_REDRAWS; redraws++) {
+      const measured = await driver.measure(drawn.items, drawn.others);
+      if (measured) {
+        layout = measured;
+        return;
+      }
+      drawn = drawnOn(await driver.refresh());
+    }
+    throw new RetryableError('a list is drawn anew too often to be read');
   }
 
   await look();

@@ -1,7 +1,7 @@
 import type { Element } from 'domhandler';
 import { textOf } from '../../dom/text.js';
 import { childElements } from '../../dom/tree.js';
-import { TemplateMismatchError } from '../../model/errors.js';
+import { RetryableError, TemplateMismatchError } from '../../model/errors.js';
 import { monthNumber, type Panel } from '../calendar-view.js';
 import { isDisabledItem } from '../list-items.js';
 import type { FieldPopup } from '../popup.js';
@@ -95,6 +95,7 @@ export async function pickDays(field: FieldHandle, popup: FieldPopup, days: Writ
     const panel = await new MonthTurner(field, popup, at === 0 ? 0 : -1).turnTo(monthNumber(year, month));
     const cell = panel?.days[day - 1];
     const written = [year, month, day].join('-');
+    if (!popup.calendar) throw new RetryableError(`the calendar of ${name} closed before ${written} was picked`);
     if (!cell) throw new TemplateMismatchError(`the calendar of ${name} does not go to ${written}`, name, written);
     await driver.click(cell, `picking ${written} for ${name}`);
   }

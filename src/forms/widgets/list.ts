@@ -1,13 +1,13 @@
 import type { Element } from 'domhandler';
 import { realOptions, type Control, type Option } from '../../detect/forms/controls.js';
-import { shownBy } from '../../detect/forms/faces.js';
 import { fold, isOutOfSight, textInSight } from '../../dom/text.js';
 import { descendants, lineage } from '../../dom/tree.js';
-import { NonRetryableError } from '../../model/errors.js';
+import { NonRetryableError, RetryableError } from '../../model/errors.js';
 import { isChosenItem, takesSeveral } from '../list-items.js';
 import { missingOptionError } from '../naming.js';
 import { OpenList, type ListItem } from '../open-list.js';
 import type { FieldPopup } from '../popup.js';
+import { finishPicking, namedBy, tagsOf } from './multi-select.js';
 import type { FieldHandle } from './widget.js';
 
 const MOST_LEVELS = 8;
@@ -53,44 +53,51 @@ async function findItem(
   return undefined;
 }
 
-/**
- * Ends the choosing. A list that is still open takes several values, and may have opened with others than those
- * `picked`, which a click takes out again.
- */
-export async function finishPicking(field: FieldHandle, popup: FieldPopup, picked: string[]): Promise<void> {
-  const { driver, name } = field;
-  const list = listOf(field, popup);
-  const shown = popup.control ? shownBy(driver.page.dom, popup.control) : '';
-  const rest = picked.reduce((text, each) => text.replace(each, ''), shown);
-  const mayHoldOthers = popup.isOpen && /\p{L}|\d/u.test(rest);
-  const chosen = mayHoldOthers ? (await list.all()).filter(({ element }) => isChosenItem(element)) : [];
-  const others = chosen.filter((item) => !picked.includes(item.name));
-  for (const other of others.length < chosen.length ? others : []) {
-    const item = await list.findExactly(other.name);
-    if (item) await driver.click(item.element, `taking "${other.name}" out of ${name}`);
-  }
-  await popup.close();
+/** A list that shows nothing may not have opened, so it is no proof that an option is missing. */
+function notFoundError({ name }: FieldHandle, list: OpenList, value: string): Error {
+  if (list.seen.size === 0) return new RetryableError(`${name} shows no options, so "${value}" cannot be chosen`);
+  const enabled = [...list.seen.values()].filter(({ isDisabled }) => !isDisabled).map((item) => item.name);
+  return missingOptionError(name, value, enabled);
 }
 
-/** Clicks these values in the list of a field, which is open. Gives false if the field then shows another of its options. */
-export async function pickItems(field: FieldHandle, popup: FieldPopup, values: string[]): Promise<boolean> {
-  const { driver, name } = field;
+/** Gives the name of the item, which is clicked unless it is chosen already. */
+async function pickItem(field: FieldHandle, popup: FieldPopup, list: OpenList, value: string): Promise<string> {
+  if (list.drawn.length === 0 && list.seen.size > 0) await popup.open();
+  const item = await findItem(field, popup, list, value);
+  if (!item || item.isDisabled) throw notFoundError(field, list, value);
+  // ARIA also calls the item under the cursor selected, so the field has to show it too.
+  const isHeld = isChosenItem(item.element) && (popup.shown?.includes(item.name) || takesSeveral(item.element));
+  if (!isHeld) await field.driver.click(item.element, `choosing "${value}" for ${field.name}`);
+  return item.name;
+}
+
+/** What a field shows after its values were clicked: them, another of its options, or just what it showed before. */
+export type PickOutcome = 'taken' | 'other' | 'unchanged';
+
+/** Clicks these values in the list of a field, which is open. */
+export async function pickItems(field: FieldHandle, popup: FieldPopup, values: string[]): Promise<PickOutcome> {
   const list = listOf(field, popup);
-  const picked = new Set<string>();
+  const shownBefore = popup.shown;
+  const picked: string[] = [];
   for (const value of values) {
-    if (list.drawn.length === 0 && (picked.size > 0 || list.seen.size > 0)) await popup.open();
-    const item = await findItem(field, popup, list, value);
-    const enabled = [...list.seen.values()].filter(({ isDisabled }) => !isDisabled).map((each) => each.name);
-    if (!item || item.isDisabled) throw missingOptionError(name, value, enabled);
-    picked.add(item.name);
-    // ARIA also calls the item under the cursor selected, so the field has to show it too.
-    const isShown = popup.control !== undefined && shownBy(driver.page.dom, popup.control).includes(item.name);
-    const isHeld = isChosenItem(item.element) && (isShown || takesSeveral(item.element));
-    if (!isHeld) await driver.click(item.element, `choosing "${value}" for ${name}`);
+    // A list may leave out what is chosen already.
+    const tag = tagsOf(field, popup).find(({ text }) => fold(text) === fold(value));
+    if (tag) {
+      picked.push(tag.text);
+      continue;
+    }
+    const wasNamed = namedBy(popup).includes(fold(value));
+    const item = await pickItem(field, popup, list, value);
+    // In a list that does not mark what is chosen, the click has taken it out.
+    if (wasNamed && !namedBy(popup).includes(fold(value)) && popup.control) await pickItem(field, popup, list, value);
+    picked.push(item);
   }
-  await finishPicking(field, popup, [...picked]);
-  const shown = popup.control && shownBy(driver.page.dom, popup.control);
-  return shown === undefined || [...picked].some((each) => each.startsWith(shown)) || !list.seen.has(shown);
+  await finishPicking(field, popup, picked, shownBefore);
+  const { shown } = popup;
+  if (shown === undefined) return 'taken';
+  if (list.seen.has(shown) && !picked.some((each) => each.startsWith(shown))) return 'other';
+  const isShown = picked.every((each) => shown.includes(each));
+  return shown === shownBefore && !isShown ? 'unchanged' : 'taken';
 }
 
 /** The options of the list that is open, less those that only say "all" or "choose". */

@@ -119,7 +119,9 @@ export class PickerWidget implements WidgetDriver {
 
   async #pickFromList(popup: FieldPopup, values: string[]): Promise<void> {
     const { driver, controlOn } = this.#field;
-    const isRight = await pickItems(this.#field, popup, values);
+    const outcome = await pickItems(this.#field, popup, values);
+    // A click may be lost. A field that stays the same after a second one writes the option in its own way.
+    const isRight = outcome === 'taken' || (outcome === 'unchanged' && this.#attempts > 1);
     await driver.leaveField();
     const { dom } = driver.page;
     this.#way = 'list';

@@ -10,7 +10,7 @@ import { waitFor, type Typing } from '../driver.js';
 import { holds, unlessMismatch, valueOf } from '../naming.js';
 import { OpenList } from '../open-list.js';
 import { FieldPopup } from '../popup.js';
-import { finishPicking } from './list.js';
+import { finishPicking } from './multi-select.js';
 import { PickerWidget } from './picker.js';
 import { notKeptError, type FieldHandle, type WidgetDriver } from './widget.js';
 
@@ -52,13 +52,14 @@ export class TextWidget implements WidgetDriver {
     const takesKeys = isEditable && TAKES_KEYS.test(element.attribs.type ?? 'text');
     const keepsFocus = this.#suggestions !== undefined || offersList(control);
     const popup = new FieldPopup(field);
+    const shownBefore = popup.shown;
     const text = String(input);
     this.#wasTyped = true;
     const typing: Typing = { method: takesKeys ? method : 'assign', keepsFocus };
     await driver.type(backing ?? element, text, typing, `setting ${name} to "${text}"`);
     if (driver.isInField || round > 0 || backing) field.note('typed');
     if (this.#suggestions) await this.#pickSuggestion(this.#suggestions, text);
-    else if (driver.isInField) await this.#takeOffer(popup, control, text);
+    else if (driver.isInField) await this.#takeOffer(popup, control, text, shownBefore);
     return true;
   }
 
@@ -80,7 +81,7 @@ export class TextWidget implements WidgetDriver {
     return this.#picked === undefined && (this.#opens === 'list' || (this.#opens === 'calendar' && round > 1));
   }
 
-  async #takeOffer(popup: FieldPopup, control: Control, text: string): Promise<void> {
+  async #takeOffer(popup: FieldPopup, control: Control, text: string, shownBefore?: string): Promise<void> {
     const { driver, isFreeText } = this.#field;
     const { type, role } = control.element.attribs;
     if (popup.calendar) this.#opens = 'calendar';
@@ -93,7 +94,7 @@ export class TextWidget implements WidgetDriver {
     if (offersList(control) || list.seen.size > 0) this.#opens = 'list';
     if (!item || item.isDisabled) return;
     await this.#pick(item.element, text);
-    await finishPicking(this.#field, popup, [item.name]);
+    await finishPicking(this.#field, popup, [item.name], shownBefore);
     await this.#remember();
   }
 

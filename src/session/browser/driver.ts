@@ -35,6 +35,10 @@ export class TabDriver implements PageDriver {
     return changed && this.#check(changed);
   }
 
+  async refresh(): Promise<Page> {
+    return this.#check(await this.#tab.refresh());
+  }
+
   get popups(): Popup[] {
     return this.#tab.popups;
   }
@@ -85,7 +89,7 @@ export class TabDriver implements PageDriver {
     if (frame) await this.#act('leaving the field', () => this.#tab.gestureIn(frame, { kind: 'leave' }));
   }
 
-  async measure(items: Element[], others: Element[] = []): Promise<Layout> {
+  async measure(items: Element[], others: Element[] = []): Promise<Layout | undefined> {
     const tab = this.#tab;
     const [first, ...rest] = [...items, ...others];
     const frame = first && items.length > 0 ? tab.frameOf(first) : undefined;
@@ -93,7 +97,7 @@ export class TabDriver implements PageDriver {
     this.#measuredFrame = frame;
     const gesture = { kind: 'measure', others: tab.numbersOf(rest), count: items.length } as const;
     const effect = await tab.look(() => tab.gesture(first!, gesture));
-    return effect.kind === 'layout' ? effect.layout : { places: [] };
+    return effect.kind === 'layout' ? effect.layout : undefined;
   }
 
   scrollTo(position: ScrollPosition): Promise<Page> {

@@ -153,7 +153,7 @@ export class Tab {
     return this.#capture?.handleOf(element)?.frame;
   }
 
-  /** Asks the page something, with a deadline. Nothing is set off, so no new page is made. */
+  /** Asks the page something, with a deadline. Nothing is set off. */
   look<T>(question: () => Promise<T>): Promise<T> {
     return this.#context.guard(this.#operation!, question, Math.max(0, -this.#operation!.remainingMs) + LOOK_WITHIN_MS);
   }
@@ -224,6 +224,11 @@ export class Tab {
       return undefined;
     };
     return this.#context.guard(operation, watching, GRACE_MS.channels);
+  }
+
+  /** Copies the page again, as a part of the last action. */
+  refresh(): Promise<Page> {
+    return this.look(() => this.#settle(this.#operation!, false));
   }
 
   /** Closes all but the first `keep` windows. */

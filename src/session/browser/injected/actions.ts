@@ -30,7 +30,7 @@ export type Effect =
   | { kind: 'invalid'; message: string };
 
 /** Runs in a frame, and acts on the element with this number in its last snapshot. */
-export function perform([at, gesture]: [number, Gesture]): Effect {
+export async function perform([at, gesture]: [number, Gesture]): Promise<Effect> {
   const elements = (Reflect.get(window, Symbol.for('deepcrawl.elements')) ?? []) as HTMLElement[];
   const element = elements[at];
   const DONE = { kind: 'done' } as const;
@@ -51,6 +51,7 @@ export function perform([at, gesture]: [number, Gesture]): Effect {
   if (gesture.kind === 'begin' || gesture.kind === 'undo' || gesture.kind === 'back') return DONE;
   if (gesture.kind === 'measure') {
     const measured = [at, ...gesture.others].map((each) => elements[each]!);
+    if (!measured.every((each) => each?.isConnected)) return { kind: 'gone' };
     return { kind: 'layout', layout: boxes.measure(measured, gesture.count) };
   }
   if (!element?.isConnected) return gesture.kind === 'typed' ? DONE : { kind: 'gone' };
@@ -83,9 +84,7 @@ export function perform([at, gesture]: [number, Gesture]): Effect {
         kind: 'invalid',
         message: `${invalid.labels?.[0]?.innerText || invalid.name}: ${invalid.validationMessage}`,
       };
-    target.scrollIntoView({ block: 'nearest', behavior: 'instant' });
-    const [box] = target.getClientRects();
-    const [x, y] = box ? [box.x + box.width / 2, box.y + box.height / 2] : [-1, -1];
+    const { x, y } = boxes.middleOf(target);
     const hit = (target.getRootNode() as Document).elementFromPoint(x, y);
     if (byMouse && (widget ?? target).contains(hit)) return { kind: 'point', x, y };
     // The mouse cannot reach it: it is covered, in a frame, or an input that a styled widget stands for.
@@ -104,9 +103,11 @@ export function perform([at, gesture]: [number, Gesture]): Effect {
   }
 
   switch (gesture.kind) {
-    case 'click':
+    case 'click': {
+      const target = await boxes.reveal(element);
       if (gesture.mayBeUndone) rememberForms();
-      return click(element, gesture.byMouse, elements[gesture.within ?? -1]);
+      return target ? click(target, gesture.byMouse, elements[gesture.within ?? -1]) : { kind: 'gone' };
+    }
     case 'scroll':
       return boxes.scrollPast(element, elements[gesture.box ?? -1]) ? DONE : { kind: 'at-end' };
     case 'focus':

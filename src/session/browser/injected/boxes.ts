@@ -9,6 +9,10 @@ export interface Boxes {
   scrollTo(position: ScrollPosition): void;
   /** Scrolls the box round `last`, or else the page, on past it. Gives false if that is at its end. */
   scrollPast(last: Element, named: Element | undefined): boolean;
+  /** The point at which an element is clicked. */
+  middleOf(element: Element): { x: number; y: number };
+  /** Scrolls an element into sight. If that makes its list draw anew, it gives the element's replacement, or nothing. */
+  reveal(element: HTMLElement): Promise<HTMLElement | undefined>;
 }
 
 /** Runs in every frame, and measures and scrolls the boxes that lists are drawn in. */
@@ -142,6 +146,29 @@ export function installBoxes(): void {
     return true;
   }
 
-  const boxes: Boxes = { measure, scrollTo, scrollPast };
+  function middleOf(element: Element): { x: number; y: number } {
+    const [rect] = element.getClientRects();
+    return rect ? { x: rect.x + rect.width / 2, y: rect.y + rect.height / 2 } : { x: -1, y: -1 };
+  }
+
+  async function reveal(element: HTMLElement): Promise<HTMLElement | undefined> {
+    const from = middleOf(element);
+    const page = { x: scrollX, y: scrollY };
+    element.scrollIntoView({ block: 'nearest', behavior: 'instant' });
+    const { x, y } = middleOf(element);
+    const movedInBox = Math.hypot(x + scrollX - from.x - page.x, y + scrollY - from.y - page.y);
+    if (movedInBox < 0.5) return element;
+
+    // The page hears of the scroll a frame later. Items that it replaced while the button was down would get no click.
+    const { tagName, textContent } = element;
+    const root = element.getRootNode() as Document;
+    const isSame = (other: Element): boolean => other.tagName === tagName && other.textContent === textContent;
+    await watch().drawn();
+    await watch().drawn();
+    if (element.isConnected && isSame(element)) return element;
+    return root.elementsFromPoint(x, y).find(isSame) as HTMLElement | undefined;
+  }
+
+  const boxes: Boxes = { measure, scrollTo, scrollPast, middleOf, reveal };
   Object.defineProperty(window, Symbol.for('deepcrawl.boxes'), { value: boxes });
 }

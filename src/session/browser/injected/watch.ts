@@ -53,6 +53,8 @@ export interface Watch {
   awaitTimers(): void;
   /** Whether the action has so far changed nothing in the DOM, and started nothing. */
   isQuiet(): boolean;
+  /** Resolves after the next frame. Frameworks draw, and scrolls and observers report, a frame after what set them off. */
+  drawn(): Promise<void>;
   /** Resolves when all that the action set off has ended. `endlessPaths` are paths that a page keeps open from its load on. */
   settled(endlessPaths: string[]): Promise<void>;
   /** The paths that were seen to be asked again as soon as a long wait for them ended. */
@@ -79,6 +81,8 @@ export function watchPage(): Tracker {
     animation: 1000,
     trickle: 10_000,
     transition: 500,
+    frame: 100,
+    lateFrame: 2000,
   };
   const setTimer = setTimeout.bind(window);
   const requestFrame = requestAnimationFrame.bind(window);
@@ -245,6 +249,12 @@ export function watchPage(): Tracker {
       }
     },
     isQuiet: () => version === versionAtAction && ![...works].some((work) => work.action === action),
+    async drawn() {
+      // A document that nobody sees may get no frames. One that was acted on does, however late on a busy machine.
+      const isSeen = action > 0 && !document.hidden;
+      await Promise.race([new Promise(requestFrame), pause(isSeen ? MS.lateFrame : MS.frame)]);
+      await nextTask();
+    },
     async settled(endlessPaths) {
       await nextTask();
       for (let seen = 0, finishes = 0; ;) {
@@ -253,10 +263,8 @@ export function watchPage(): Tracker {
           if (finishes++ > 1 || !finishTransitions()) break;
           events++;
         } else {
-          // Frameworks draw, and observers report, a frame after what set them off.
           seen = events;
-          await Promise.race([new Promise(requestFrame), pause(100)]);
-          await nextTask();
+          await watch.drawn();
         }
       }
       watch.mayScroll ||= Boolean(window.onscroll ?? document.onscroll ?? document.querySelector('[onscroll]'));
