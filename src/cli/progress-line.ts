@@ -27,10 +27,10 @@ function secondsLeft(earlier: Progress, now: Progress): number | undefined {
 }
 
 /** Such as "court: 67 of 200 records (33%), about 2 min left, 1.0 requests/s". What matters most comes first, as the line may be cut. */
-export function progressLine(recent: Progress[]): string {
+export function progressLine(recent: Progress[], name = recent[0]!.label): string {
   const earlier = recent[0]!;
   const now = recent.at(-1)!;
-  const { label, queries, records, expectedRecords, expectedIs = 'exact', done, gaps } = now;
+  const { queries, records, expectedRecords, expectedIs = 'exact', done, gaps } = now;
   const held = expectedRecords
     ? `${figure(records)} of ${QUALIFIER[expectedIs]}${counted(expectedRecords, 'record')}`
     : counted(records, 'record');
@@ -38,7 +38,7 @@ export function progressLine(recent: Progress[]): string {
   const left = secondsLeft(earlier, now);
   const seconds = now.seconds - earlier.seconds;
   return [
-    `${label}: ${held}${expectedRecords && percent !== undefined ? ` (${percent}%)` : ''}`,
+    `${name}: ${held}${expectedRecords && percent !== undefined ? ` (${percent}%)` : ''}`,
     !expectedRecords && percent !== undefined && `${percent}% of the known work`,
     left !== undefined &&
       `${expectedIs === 'over' ? 'at least' : 'about'} ${duration(Math.ceil(left)).replace('.0 s', ' s')} left`,

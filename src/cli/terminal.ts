@@ -61,7 +61,10 @@ export function progressDisplay(): Observer {
         // With several runs at once, each has the line in turn. One that has ended falls silent.
         const busy = [...runs.values()].filter(({ heardAt }) => heardAt > run.heardAt - SILENT_MS);
         if (busy[Math.floor(Date.now() / TURN_MS) % busy.length] !== run) return;
-        write(fitted(printable(progressLine(run.recent)), (process.stderr.columns || 80) - 1).trimEnd());
+        const width = (process.stderr.columns || 80) - 1;
+        // Long variables must not push the figures off the line.
+        const name = widthOf(now.label) > width / 2 ? now.name : now.label;
+        write(fitted(printable(progressLine(run.recent, name)), width).trimEnd());
         drawn = true;
       } else if (run.heardAt - run.printedAt >= PLAIN_LINE_EVERY_MS) {
         run.printedAt = run.heardAt;

@@ -71,6 +71,7 @@ export function harvestDetail(scope: TaskScope, request: DetailRequest): Promise
     if (notFound) throw new NonRetryableError(notFound);
     checkOwnRequests(scope, page, missing.length === 0);
     notePage(scope, level + 1, page);
+    if (scope.settings.headed) await scope.session.highlight(current.sources);
 
     const seen = { current, known, template, habits };
     const doubts = doubtsOf(DETAIL_CHECKS, seen);

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { UsageError } from '../model/halt.js';
 import { filesFolder, isFile, isSqlite, isWarc } from '../output/targets.js';
-import { withoutDates } from '../output/writer.js';
+import { registerVariables } from '../output/writer.js';
 import { digestOf, variablesDigest } from '../store/scope.js';
 import { outputProblem } from '../template/checks.js';
 import { loadHooks, type Hooks } from '../template/hooks.js';
@@ -54,7 +54,7 @@ function downloadsFolder(template: Template, targets: string[], given: Record<st
   const folder = filesFolder(targets, name);
   const first = targets.find(isFile);
   if (first && !isSqlite(first)) return folder;
-  const vars = isNamedByVars ? {} : withoutDates(given);
+  const vars = isNamedByVars ? {} : registerVariables(template, given);
   const marks = [...(isNamedByVars || template.extends ? [name] : []), ...Object.values(vars)];
   const words = `-${folder.replace(/[^\p{L}\p{N}]+/gu, '-')}-`;
   const isMarked = marks.every((mark) => words.includes(`-${mark.replace(/[^\p{L}\p{N}]+/gu, '-')}-`));

@@ -91,7 +91,31 @@ test('changes show earlier values, and the trend holds the runs with the same va
   const tables = page.locator('#changes table');
   await expect(tables.first().locator('td')).toHaveText([first.id, 'owner', first.owner, 'somebody else']);
   await expect(tables.last()).toContainText(second.id);
+  await expect(page.locator('section').first()).toHaveId('changes');
   await expect(page.locator('#trend td:nth-child(3)')).toHaveText(['3', '2']);
+});
+
+test('a list of objects is a table, and a change shows the rows that came and went', async ({ after }) => {
+  const template = templateWith({ fields: { County: 'Elm' } }, 1000);
+  template.results.fields.steps = { select: 'li', many: true, fields: { step: 'b', note: 'i' } };
+  const [first, second] = ROWS.filter(({ county }) => county === 'Elm');
+  const having = (row, ...steps) => ({
+    ...row,
+    steps: steps.map((step) => ({ step, note: 'a long word '.repeat(9) })),
+  });
+  const before = await after(template, register([having(first, 'filed', 'filed', 'stayed')], 1000));
+  await expect(before.locator('section').first()).toHaveId('coverage');
+  await expect(before.locator('#fields .sub td:first-child')).toHaveText(['filed', 'filed', 'stayed']);
+  const page = await after(
+    template,
+    register([having(first, '<b>heard', 'filed', 'filed'), having(second, 'filed')], 1000),
+  );
+  const [changed, added] = await page.locator('#changes .sub').all();
+  await expect(changed.locator('td:nth-child(-n + 2)')).toHaveText(['new', '<b>heard', 'gone', 'stayed']);
+  await expect(added.locator('th')).toHaveText(['step', 'note']);
+  await expect(page.locator('#fields h3.list')).toHaveText('steps 4 rows in all');
+  await page.setViewportSize({ width: 340, height: 700 });
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(340);
 });
 
 test("a shard's state has a report too", async ({ after }) => {

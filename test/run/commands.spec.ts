@@ -89,6 +89,25 @@ test('headed, it waits until a person has dealt with a challenge', async ({ desk
   expect((await started.done).records).toEqual(site.records());
 });
 
+test("headed, it outlines a detail page's values, also in a frame", async ({ desk }) => {
+  const tell = `<script>Element.prototype.animate = function () {
+    const request = new XMLHttpRequest();
+    request.open('GET', '/outlined?text=' + this.textContent.trim(), false);
+    request.send();
+  }</script>`;
+  const site = await startRegister(desk, {
+    districts: 1,
+    each: 1,
+    intercept({ path }, usual) {
+      if (path === '/staff') return `${tell}<b id="staff">Twelve</b>`;
+      return path.startsWith('/firm/') ? `${tell}${usual}<iframe src="/staff"></iframe>` : undefined;
+    },
+  });
+  const detail = { link: 'a', fields: { trade: { label: 'Trade' }, staff: '#staff' } };
+  expect((await desk.run(site.template({ detail }), { ...ON_A_DISPLAY, args: ['--headed'] })).code).toBe(0);
+  expect(site.asked('/outlined').map(({ query }) => query.text)).toEqual(['Bakery', 'Twelve']);
+});
+
 test("a person's sign-in is saved for its owner alone, and later runs use it", async ({ desk }) => {
   const site = await startRegister(desk, {
     districts: 1,

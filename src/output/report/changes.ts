@@ -1,10 +1,11 @@
-import type { Fields } from '../../model/record.js';
+import type { Fields, Value } from '../../model/record.js';
 import type { Changes } from '../../model/summary.js';
-import { findRuns } from '../../store/runs.js';
+import { findRuns, type RunRow } from '../../store/runs.js';
 import { keyOf } from '../../template/template.js';
 import { figure } from '../../model/figures.js';
-import { clipped, html, type Content } from './html.js';
-import { moment, more, section, shownValue, table, textOf } from './parts.js';
+import { html, type Content } from './html.js';
+import { moment, more, section, shownValue, table, textOf, type WideRow } from './parts.js';
+import { headingOf, objectsIn, recordName, subTable, subTableChanges } from './records.js';
 import type { Subject } from './subject.js';
 
 const MOST_LISTED = 25;
@@ -16,55 +17,91 @@ const WHERE = 'deepcrawl export --changes writes those of the last good run.';
 const SOME = `SELECT earlier, coalesce((SELECT fields FROM gathered WHERE run = :run AND key = changes.key), earlier) AS fields
   FROM changes WHERE run = :run AND change = :change LIMIT ${MOST_LISTED}`;
 
-function someOf({ db, run }: Subject, change: keyof Changes): { fields: Fields; earlier: Fields }[] {
+interface Listed {
+  fields: Fields;
+  earlier: Fields;
+  /** The record's own page. */
+  url: string | undefined;
+}
+
+type Row = Content[] | WideRow;
+
+function someOf({ db, run }: Subject, change: keyof Changes): Listed[] {
   return db
     .prepare<object, { fields: string | null; earlier: string | null }>(SOME)
     .all({ run: run.id, change })
     .map(({ fields, earlier }) => ({
       fields: JSON.parse(fields ?? '{}') as Fields,
       earlier: JSON.parse(earlier ?? '{}') as Fields,
+      url: undefined,
     }));
 }
 
-/** One row for each field that differs. */
-function differences({ fields, earlier }: { fields: Fields; earlier: Fields }, key: string[]): Content[][] {
+function wasAndIs(earlier: Value, later: Value): Content[] {
+  const was = textOf(earlier);
+  const now = textOf(later);
+  let same = 0;
+  while (same < was.length && was[same] === now[same]) same++;
+  const shown = (value: Value): Content =>
+    shownValue(same > 3 * LEAD_IN ? `…${textOf(value).slice(same - LEAD_IN)}` : value);
+  return [html`<del>${shown(earlier)}</del>`, html`<ins>${shown(later)}</ins>`];
+}
+
+/** One row for each field that differs, and under them a table for each list of objects that does. */
+function differences({ fields, earlier, url }: Listed, key: string[]): Row[] {
   const names = Object.keys(fields).filter(
     (name) => name in earlier && JSON.stringify(earlier[name]) !== JSON.stringify(fields[name]),
   );
-  return names.map((name, at) => {
-    const was = textOf(earlier[name]!);
-    const now = textOf(fields[name]!);
-    let same = 0;
-    while (same < was.length && was[same] === now[same]) same++;
-    const shown = (record: Fields): Content =>
-      shownValue(same > 3 * LEAD_IN ? `…${textOf(record[name]!).slice(same - LEAD_IN)}` : record[name]);
-    const record = at === 0 && shownValue(key.map((part) => textOf(fields[part] ?? '')).join(', '));
-    return [record, name, html`<del>${shown(earlier)}</del>`, html`<ins>${shown(fields)}</ins>`];
-  });
+  const lists = names.filter((name) => objectsIn(fields[name]).length + objectsIn(earlier[name]).length > 0);
+  const plain = names
+    .filter((name) => !lists.includes(name))
+    .map((name) => [name, ...wasAndIs(earlier[name]!, fields[name]!)]);
+  const [first = ['', '', ''], ...rest] = plain;
+  return [
+    [recordName(fields, key, url), ...first],
+    ...rest.map((cells) => ['', ...cells]),
+    ...lists.map((name) => ({ across: subTableChanges(name, objectsIn(earlier[name]), objectsIn(fields[name])) })),
+  ];
+}
+
+/** Whole records: the key, the first few values, and under them each list of objects. */
+function recordTable(some: Listed[], key: string[]): Content {
+  const names = Object.keys(some[0]!.fields);
+  const leading = key.length > 0 ? key : names.slice(0, 1);
+  const lists = names.filter((name) => some.some(({ fields }) => objectsIn(fields[name]).length > 0));
+  const columns = names.filter((name) => !leading.includes(name) && !lists.includes(name)).slice(0, MOST_COLUMNS - 1);
+  const rows = some.flatMap(({ fields, url }): Row[] => [
+    [recordName(fields, key, url), ...columns.map((name) => shownValue(fields[name]))],
+    ...lists
+      .filter((name) => objectsIn(fields[name]).length > 0)
+      .map((name) => ({ across: subTable(name, objectsIn(fields[name])) })),
+  ]);
+  return table([leading.join(', '), ...columns].map(headingOf), rows);
 }
 
 function listing(subject: Subject, change: keyof Changes, count: number): Content {
   const some = someOf(subject, change);
   if (some.length === 0) return undefined;
   const key = keyOf(subject.template);
-  const columns = [...new Set([...key, ...Object.keys(some[0]!.fields)])].slice(0, MOST_COLUMNS);
   const listed =
     change === 'changed'
       ? table(
           ['Record', 'Field', 'Was', 'Is now'],
           some.flatMap((each) => differences(each, key)),
         )
-      : table(
-          columns.map((name) => ` ${clipped(name, 40)}`),
-          some.map(({ fields }) => columns.map((name) => shownValue(fields[name]))),
-        );
+      : recordTable(some, key);
   return html`<h3>${figure(count)} ${change}</h3>
     ${listed}${more(count - some.length, WHERE)}`;
 }
 
+/** The good run that this one was compared with. */
+export function runBefore({ db, run }: Subject): RunRow | undefined {
+  return findRuns(db, "scope = ? AND id < ? AND state = 'good' ORDER BY id DESC LIMIT 1", run.scope, run.id)[0];
+}
+
 export function changesSection(subject: Subject): Content {
-  const { db, run, summary, template } = subject;
-  const [before] = findRuns(db, "scope = ? AND id < ? AND state = 'good' ORDER BY id DESC LIMIT 1", run.scope, run.id);
+  const { run, summary, template, gaps } = subject;
+  const before = runBefore(subject);
   if (!summary || run.state === 'open') return undefined;
   if (!before) return section('changes', 'What changed', 'There is no earlier good run to compare this one with.');
   const { changes, status } = summary;
@@ -74,7 +111,10 @@ export function changesSection(subject: Subject): Content {
   return section(
     'changes',
     'What changed',
-    `Since the good run of ${moment(before.startedAt, template.timezone)}: ${told}.${caveat}`,
+    [
+      `Since the good run of ${moment(before.startedAt, template.timezone)}: ${told}.${caveat}`,
+      gaps.length > 0 && html` See <a href="#gaps">what is missing</a>.`,
+    ],
     counts.map((change) => listing(subject, change, changes[change])),
   );
 }

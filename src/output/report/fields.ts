@@ -1,3 +1,4 @@
+import type { Fields } from '../../model/record.js';
 import { parsed } from '../../store/gathered.js';
 import { fieldsOf, keyOf, type Field } from '../../template/template.js';
 import { counted, figure } from '../../model/figures.js';
@@ -5,9 +6,19 @@ import { bar } from './chart.js';
 import { MOST_COUNTED, profileFields, type FieldProfile } from './field-profile.js';
 import { html, type Content, type Markup } from './html.js';
 import { percent, section, shownValue } from './parts.js';
+import { objectsIn, recordName, subTable } from './records.js';
 import type { Subject } from './subject.js';
 
-function card(name: string, field: Field | undefined, profile: FieldProfile, records: number, isKey: boolean): Markup {
+/** A list of this many rows makes a good enough example. */
+const TELLING_ROWS = 4;
+
+/** How many records there are, or rows of a list. */
+interface Count {
+  count: number;
+  of: 'record' | 'row';
+}
+
+function card(name: string, field: Field | undefined, profile: FieldProfile, all: Count, isKey: boolean): Markup {
   const { filled, least, most, isVaried, distinct, example } = profile;
   const common = profile.commonest();
   const variety = isVaried
@@ -25,12 +36,12 @@ function card(name: string, field: Field | undefined, profile: FieldProfile, rec
   return html`<article class="field">
     <h3>
       <span>${name} ${isKey && html`<small>key</small>`}</span>
-      <span class="number">${percent(filled / records)} filled</span>
+      <span class="number">${percent(filled / all.count)} filled</span>
     </h3>
-    <div class="track">${bar(filled / records)}</div>
+    <div class="track">${bar(filled / all.count)}</div>
     <p class="note">
       ${filled > 0 ? variety : 'No values'}${isOrdered && `, from ${least} to ${most}`}.
-      ${filled < records && `Empty in ${counted(records - filled, 'record')}.`}
+      ${filled < all.count && `Empty in ${counted(all.count - filled, all.of)}.`}
     </p>
     ${
       values.length > 0
@@ -42,19 +53,54 @@ function card(name: string, field: Field | undefined, profile: FieldProfile, rec
   </article>`;
 }
 
-export function fieldsSection({ db, run, template, gathered }: Subject): Content {
+function cards(rows: () => Iterable<Fields>, declared: Record<string, Field>, all: Count, key: string[] = []): Markup {
+  const profiles = [...profileFields(rows)];
+  return html`<div class="fields">
+    ${profiles.map(([name, each]) => card(name, declared[name], each, all, key.includes(name)))}
+  </div>`;
+}
+
+/** The fields of a list's objects, and the list of one record as an example. */
+function listPart(name: string, field: Field, records: () => Iterable<Fields>, key: string[]): Content {
+  let example: Fields | undefined;
+  let count = 0;
+  for (const record of records()) {
+    const { length } = objectsIn(record[name]);
+    count += length;
+    if (length > 0 && objectsIn(example?.[name]).length < Math.min(length, TELLING_ROWS)) example = record;
+  }
+  if (!example) return html`<h3 class="list">${name} <small>no rows</small></h3>`;
+  function* rows(): Generator<Fields> {
+    for (const record of records()) yield* objectsIn(record[name]);
+  }
+  return html`<h3 class="list">${name} <small>${counted(count, 'row')} in all</small></h3>
+    ${cards(rows, field.fields!, { count, of: 'row' })}
+    <p class="note sample">For example, in ${recordName(example, key, undefined)}:</p>
+    ${subTable(name, objectsIn(example[name]))}`;
+}
+
+export function fieldsSection({ db, run, template, gathered, summary }: Subject): Content {
   if (gathered.count === 0) return undefined;
   const rows = db.prepare<[number], string>('SELECT fields FROM gathered WHERE +run = ?').pluck();
-  const profiles = profileFields(() => parsed(rows.iterate(run.id)));
+  const records = (): Iterable<Fields> => parsed(rows.iterate(run.id));
   const declared = fieldsOf(template);
   const key = keyOf(template);
-  const cards = [...profiles].map(([name, each]) =>
-    card(name, declared[name], each, gathered.count, key.includes(name)),
-  );
+  const lists = Object.entries(declared).filter(([, field]) => field.fields);
+  function* withoutLists(): Generator<Fields> {
+    for (const record of records()) {
+      for (const [name] of lists) delete record[name];
+      yield record;
+    }
+  }
+  const textless = summary?.documentsWithoutText;
   return section(
     'fields',
     'What the records hold',
-    'How often each field has a value, and its commonest values.',
-    html`<div class="fields">${cards}</div>`,
+    [
+      'How often each field has a value, and its commonest values.',
+      textless ? ` ${counted(textless, 'document')} gave no text, as scans do.` : '',
+    ],
+    cards(withoutLists, declared, { count: gathered.count, of: 'record' }, key),
+    lists.map(([name, field]) => listPart(name, field, records, key)),
   );
 }

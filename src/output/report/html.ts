@@ -33,10 +33,12 @@ export function clipped(text: string, length = 200): string {
 
 const LONGEST_LINK = 2000;
 
-/** A link if the text is an http or https address, and else the text. */
-export function link(address: string): Markup {
+/** A link if the address is an http or https one, and else plain text. It shows `text`, or the address. */
+export function link(address: string, text?: string): Markup {
   const url = address.length <= LONGEST_LINK && /^https?:\/\/\S+$/i.test(address) ? URL.parse(address) : null;
-  if (!url) return html`<bdi>${clipped(address)}</bdi>`;
+  if (!url) return html`<bdi>${clipped(text ?? address)}</bdi>`;
   url.username = url.password = '';
-  return html`<a href="${url.href}" rel="noreferrer">${clipped(url.href)}</a>`;
+  return html`<a href="${url.href}" rel="noreferrer"
+    >${text === undefined ? clipped(url.href) : html`<bdi>${clipped(text)}</bdi>`}</a
+  >`;
 }

@@ -1,5 +1,5 @@
 import { VERSION } from '../../model/version.js';
-import { changesSection } from './changes.js';
+import { changesSection, runBefore } from './changes.js';
 import { coverageSection } from './coverage.js';
 import { fieldsSection } from './fields.js';
 import { gapsSection } from './gaps.js';
@@ -17,12 +17,15 @@ const POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; ba
 /** A run's report: one page that runs no script and requests nothing. */
 export function reportPage(subject: Subject): string {
   const { template, summary } = subject;
+  // After a first run, the changes are what a reader comes for.
+  const hasChanges = runBefore(subject) !== undefined;
   const sections = [
+    ...(hasChanges ? [changesSection] : []),
     gapsSection,
     template.crawl ? linksSection : coverageSection,
     timelineSection,
     fieldsSection,
-    changesSection,
+    ...(hasChanges ? [] : [changesSection]),
     trendSection,
     notesSection,
   ];
@@ -33,7 +36,7 @@ export function reportPage(subject: Subject): string {
         <meta http-equiv="Content-Security-Policy" content="${POLICY}" />
         <meta http-equiv="X-DNS-Prefetch-Control" content="off" />
         <meta name="viewport" content="width=device-width, initial-scale=1" />
-        <title>${template.name}: ${summary?.status ?? 'unfinished'}</title>
+        <title>${summary?.label ?? template.name}: ${summary?.status ?? 'unfinished'}</title>
         ${STYLE}
       </head>
       <body>

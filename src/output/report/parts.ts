@@ -11,13 +11,22 @@ export function section(id: string, title: string, lead: Content, ...body: Conte
   </section>`;
 }
 
+/** A row of one cell across the table, which belongs to the row above. */
+export interface WideRow {
+  across: Content;
+}
+
 /** A heading that starts with `#` marks a column of numbers. */
-export function table(headings: string[], rows: Content[][]): Markup {
+export function table(headings: string[], rows: (Content[] | WideRow)[]): Markup {
   const kind = (at: number): string => (headings[at]!.startsWith('#') ? 'number' : '');
   const head = headings.map((text, at) => html`<th class="${kind(at)}">${text.replace(/^#/, '')}</th>`);
   const line = (cells: Content[]): Markup =>
     html`<tr>
       ${cells.map((cell, at) => html`<td class="${kind(at)}">${cell}</td>`)}
+    </tr>`;
+  const wide = ({ across }: WideRow): Markup =>
+    html`<tr class="wide">
+      <td colspan="${headings.length}">${across}</td>
     </tr>`;
   return html`<table>
     <thead>
@@ -26,7 +35,7 @@ export function table(headings: string[], rows: Content[][]): Markup {
       </tr>
     </thead>
     <tbody>
-      ${rows.map(line)}
+      ${rows.map((row) => (Array.isArray(row) ? line(row) : wide(row)))}
     </tbody>
   </table>`;
 }
@@ -48,7 +57,8 @@ export function textOf(value: Value): string {
 }
 
 export function shownValue(value: Value | undefined): Markup {
-  return value === null || value === undefined || value === '' ? html`<i>empty</i>` : link(textOf(value));
+  const text = Array.isArray(value) ? value.map(textOf).join('; ') : textOf(value ?? '');
+  return text === '' ? html`<i>empty</i>` : link(text);
 }
 
 /** Never rounds a share up to all, nor down to none. */

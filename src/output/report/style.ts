@@ -111,6 +111,21 @@ export const STYLE: Markup = html`<style>
   td p { margin: 0; }
   del { color: var(--soft); }
   del, ins { text-decoration: none; }
+  tr:has(+ .wide) > td { border-bottom: 0; }
+  /* Without a width of its own, the cell would grow with the table inside it. */
+  .wide > td { max-width: 0; padding: 0 0 10px; }
+  .scrolling { overflow-x: auto; }
+  .sub { padding: 6px 12px 2px; border-radius: 6px; background: var(--panel); }
+  .sub p { margin: 0; }
+  .sub b { margin-right: 4px; color: var(--ink); font-weight: 600; }
+  .sub table { margin: 0; font-size: 13px; }
+  .sub td { min-width: 0; }
+  .sub td > * { display: block; width: max-content; max-width: min(32em, 50vw); }
+  .sub tbody tr:last-child td { border-bottom: 0; }
+  .sub ins { color: var(--good); font-weight: 600; }
+  .sub del { color: var(--bad); font-weight: 600; }
+  h3.list { margin: 32px 0 0; padding-top: 12px; border-top: 1px solid var(--rule); font-size: 17px; }
+  .sample { margin-top: 14px; }
 
   @media (max-width: 640px) {
     .minor, .query .bar, .runs tr > :nth-child(n + 5) { display: none; }
@@ -118,12 +133,14 @@ export const STYLE: Markup = html`<style>
     .outcome { font-size: 0; }
     th, td { padding-right: 8px; }
     td.number { min-width: 0; }
+    #changes > table > tbody > tr > :nth-child(-n + 2) { min-width: 5.8em; }
   }
   @media print {
     :root { --paper: #fff; }
     body { max-width: none; padding: 0; }
     figure, article, tr, .query { break-inside: avoid; }
     h2, h3, .lead, .legend { break-after: avoid; }
+    .sub td > * { width: auto; }
     details:not([open], .shot, .rest, li > *) { display: none; }
     .rest::details-content { content-visibility: visible; }
   }

@@ -46,7 +46,7 @@ export function verdict({ template, run, summary, gaps, gathered, ledger, second
     run.shard && `shard ${run.shard}`,
     isMerged && 'merged from shards',
     summary?.resumed && 'resumed',
-    ...Object.entries(template.vars).map(([name, value]) => `${name} = ${clipped(value, 60)}`),
+    ...Object.entries(summary?.vars ?? template.vars).map(([name, value]) => `${name} = ${clipped(value, 60)}`),
   ];
   const isUnverified = summary !== undefined && summary.unverified > 0;
   return html`<header class="${toneOf(condition)}">

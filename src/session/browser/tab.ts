@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Element } from 'domhandler';
 import type { Frame, Page as BrowserPage } from 'playwright';
+import { childElements, closest } from '../../dom/tree.js';
 import type { Popup } from '../../forms/driver.js';
 import { NonRetryableError, RetryableError, connectionError } from '../../model/errors.js';
 import type { Reply } from '../../model/http.js';
@@ -170,8 +171,19 @@ export class Tab {
     return elements.flatMap((element) => this.#capture?.handleOf(element)?.at ?? []);
   }
 
-  async highlight([first, ...others]: Element[]): Promise<void> {
-    if (first && this.#context.isHeaded) await this.gesture(first, { kind: 'outline', others: this.numbersOf(others) });
+  /** A caption's value may have been gathered from several nodes. In the page, it is then those, or the box around its text. */
+  #drawnAs(element: Element): Element[] {
+    const isDrawn = (each: Element): boolean => this.frameOf(each) !== undefined;
+    const parts = isDrawn(element) ? [] : childElements(element).filter(isDrawn);
+    return parts.length > 0 ? parts : [closest(element, isDrawn) ?? []].flat();
+  }
+
+  async highlight(elements: Element[]): Promise<void> {
+    const drawn = this.#context.isHeaded ? elements.flatMap((element) => this.#drawnAs(element)) : [];
+    for (const frame of new Set(drawn.map((element) => this.frameOf(element)))) {
+      const [first, ...others] = drawn.filter((element) => this.frameOf(element) === frame);
+      await this.gesture(first!, { kind: 'outline', others: this.numbersOf(others) });
+    }
     await this.#context.slowDown();
   }
 
