@@ -3,6 +3,7 @@ import type { Reply } from '../model/http.js';
 import type { Page } from '../model/page.js';
 import type { Setting } from '../model/task.js';
 import { showsSameRecord } from '../read/detail.js';
+import type { Purpose } from '../read/digest.js';
 import { isViewOf, type IdentifiedRow } from '../read/identity.js';
 import type { ResultList } from './result-list.js';
 import type { TaskScope } from './scope.js';
@@ -45,8 +46,9 @@ export class ListClicks {
   async clickForDetail(at: number, target: InRow, level: number, settings: Setting[], isFresh: boolean): Promise<Page> {
     const { session, reader } = this.#scope;
     await this.returnToList(isFresh);
+    const purpose = isFresh ? undefined : ({ kind: 'detail', level, settings } as const);
     const before = reader.detail(this.#list.showing, level, settings);
-    let page: Page | undefined = await this.#click(at, target, 'page');
+    let page: Page | undefined = await this.#click(at, target, 'page', purpose);
     while (page && showsSameRecord(before, reader.detail(page, level, settings)))
       page = await session.waitForChange(page, 'brief');
     if (page) return page;
@@ -61,7 +63,7 @@ export class ListClicks {
       habits.clicksNeedingSearch = neededSearch ? habits.clicksNeedingSearch + 1 : 0;
   }
 
-  #click(at: number, target: InRow, expects: 'page' | 'file'): Promise<Page> {
+  #click(at: number, target: InRow, expects: 'page' | 'file', purpose?: Purpose): Promise<Page> {
     const wanted = this.#list.isSwept ? this.#list.current.rows[at] : undefined;
     const find = (page: Page): Element | undefined => {
       const { rows } = this.#list.read(page);
@@ -69,6 +71,6 @@ export class ListClicks {
       return row && target(row, page);
     };
     this.#hasClicked = true;
-    return this.#scope.session.click(find, this.#list.current.page, expects);
+    return this.#scope.session.click(find, this.#list.current.page, expects, purpose);
   }
 }

@@ -1,6 +1,6 @@
 /**
  * `blocked`, `unexpected` and `failed` are the run's status.
- * `disproved` means that a spot check caught the HTTP short cut out: the run's work is redone in the browser.
+ * `disproved` means that a spot check caught a short cut out: the run's work is redone in the browser.
  */
 export type HaltStatus = 'blocked' | 'unexpected' | 'failed' | 'disproved';
 

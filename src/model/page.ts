@@ -11,6 +11,10 @@ export interface Exchange {
   headers?: HeaderMap;
   /** Kept only where someone has asked for it. */
   body?: Buffer;
+  /** It was never sent: the page was given an earlier reply. */
+  isLeftOut?: boolean;
+  /** A script sent it, and has looked at neither the status nor the body of the reply. */
+  isUnread?: boolean;
 }
 
 /** A request of a page's own that brought no usable answer. */

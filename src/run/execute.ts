@@ -109,7 +109,7 @@ export async function execute(
       const closed = runner.close();
       try {
         if (stop?.status === 'disproved') {
-          browserOnly = `a spot check caught the HTTP short cut out (${stop.reason}), so everything is read again in the browser`;
+          browserOnly = `a spot check caught a short cut out (${stop.reason}), so everything is read again in the browser`;
           continue;
         }
         const { source, run, isResumed } = runState;

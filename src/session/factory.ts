@@ -9,8 +9,11 @@ import { BrowserSession } from './browser/browser-session.js';
 import { Chromium } from './browser/chromium.js';
 import type { SessionEnvironment } from './environment.js';
 import { HttpSessions } from './http/http-session.js';
+import { FrugalSession } from './needless/frugal-session.js';
+import { RequestProofs } from './needless/request-proofs.js';
 import type { Session, SessionFactory } from './session.js';
-import { Proofs, reasonAgainst } from './short-cut/proofs.js';
+import type { DigestOf } from './short-cut/proof.js';
+import { Proofs, reasonAgainst, reasonForAllRequests } from './short-cut/proofs.js';
 import { ShortCutSession } from './short-cut/short-cut-session.js';
 
 export interface SessionOptions {
@@ -38,22 +41,28 @@ export function environmentOf({ secrets, hooks, settings, notify }: SessionOptio
 class ChromiumSessions implements SessionFactory {
   readonly #environment: SessionEnvironment;
   readonly #proofs: Proofs | undefined;
+  readonly #requestProofs: RequestProofs | undefined;
   readonly #reasonAgainst: string | undefined;
 
   constructor(options: SessionOptions, gate: Gate, reader: PageReader) {
     const { template } = options.secrets;
     this.#environment = environmentOf(options, gate);
     this.#reasonAgainst = reasonAgainst(template, options.settings);
-    if (!this.#reasonAgainst) this.#proofs = new Proofs(template, (page, purpose) => digestOf(reader, page, purpose));
+    const digest: DigestOf = (page, purpose) => digestOf(reader, page, purpose);
+    if (!this.#reasonAgainst) this.#proofs = new Proofs(template, digest);
+    if (!reasonForAllRequests(options.settings)) this.#requestProofs = new RequestProofs(template, digest);
   }
 
   open(route: Route): Session {
-    const browser = new BrowserSession(this.#environment, route);
+    const browser = this.#requestProofs
+      ? new FrugalSession(this.#environment, route, this.#requestProofs, (step) => this.#proofs?.mayTake(step) ?? false)
+      : new BrowserSession(this.#environment, route);
     return this.#proofs ? new ShortCutSession(browser, this.#proofs, this.#environment.template) : browser;
   }
 
   shortCuts(): Record<string, string> {
-    return this.#proofs?.verdicts ?? { all: `browser: ${this.#reasonAgainst}` };
+    const steps = this.#proofs?.verdicts ?? { all: `browser: ${this.#reasonAgainst}` };
+    return { ...steps, ...this.#environment.secrets.redact(this.#requestProofs?.verdicts) };
   }
 
   close(): Promise<void> {

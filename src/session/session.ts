@@ -78,9 +78,9 @@ export interface Session {
   visit(visit: Visit): Promise<Page>;
   /**
    * Clicks something that has no address, on the results or on the page last visited. A new document that a click on
-   * the results asks for opens beside them.
+   * the results asks for opens beside them. `purpose` is what that document would be read for.
    */
-  click(find: Finder, on: Page, expects: 'page' | 'file'): Promise<Page>;
+  click(find: Finder, on: Page, expects: 'page' | 'file', purpose?: Purpose): Promise<Page>;
   /** Leaves whatever a click opened, and gives what is now where the results were. */
   backToResults(): Promise<Page>;
   download(url: string, referer?: string): Promise<Reply>;

@@ -28,7 +28,7 @@ export function notesSection({ summary, ledger, run }: Subject): Content {
       figure(requests),
       figure(failures),
     ]),
-    listing('Browser or plain HTTP', Object.entries(summary?.shortCuts ?? {}), ['Step', 'Done by'], (pair) =>
+    listing('Short cuts', Object.entries(summary?.shortCuts ?? {}), ['Step', 'How it was done'], (pair) =>
       pair.map((text) => clipped(text)),
     ),
   ];

@@ -80,7 +80,7 @@ export class TabBodies {
     this.#cdp.send('Network.enable', { ...sizes, enableDurableMessages: true }).catch(() => undefined);
   }
 
-  /** The body of a document that was asked for after `keep`, once it has arrived. Nothing if it never does. */
+  /** The body of a reply that was asked for after `keep`, once it has arrived. Nothing if it never does. */
   async bodyOf(requestId: string): Promise<Buffer | undefined> {
     if (!(await new Promise((resolve) => this.#waiting.set(requestId, resolve)))) return undefined;
     const kept = await this.#cdp.send('Network.getResponseBody', { requestId }).catch(() => undefined);

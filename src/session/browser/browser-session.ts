@@ -15,6 +15,7 @@ import type { Evidence } from '../../model/finding.js';
 import type { Reply } from '../../model/http.js';
 import { isNewDocument, type Page, type Patience } from '../../model/page.js';
 import { asksForPassword, isSignedOut } from '../../read/signs.js';
+import type { Purpose } from '../../read/digest.js';
 import type { Locator } from '../../template/template.js';
 import type { SessionEnvironment } from '../environment.js';
 import { FormReuse } from '../form-reuse.js';
@@ -40,6 +41,9 @@ export interface SearchSteps {
   /** Whether filling the form made requests. */
   hasRequested: boolean;
 }
+
+/** The browser itself has no use for a purpose. */
+export type BrowserVisit = Omit<Visit, 'purpose'> & Partial<Visit>;
 
 const nameOf = (element: Element): string => textOf(element) || element.attribs.value || element.name;
 
@@ -178,14 +182,14 @@ export class BrowserSession implements Session {
   }
 
   /** `answer` is the page's reply, if that is in hand already. */
-  async visit({ url, referer, validators, keepsFile }: Omit<Visit, 'purpose'>, answer?: Reply): Promise<Page> {
+  async visit({ url, referer, validators, keepsFile }: BrowserVisit, answer?: Reply): Promise<Page> {
     await this.#enterIfNeeded();
     if (!this.#sideTab.browserPage && this.mainTab.page) await this.#shareStorage();
     const page = await this.#sideTab.goto(url, { referer, validators, keepsFile, answer, follows: true });
     return this.#accept(page, this.#sideTab);
   }
 
-  async click(find: Finder, on: Page, expects: 'page' | 'file'): Promise<Page> {
+  async click(find: Finder, on: Page, expects: 'page' | 'file', purpose?: Purpose): Promise<Page> {
     const tab = on.dom.root === this.#sideTab.page?.dom.root ? this.#sideTab : this.mainTab;
     const rows = tab === this.mainTab && tab.page && !find(tab.page) ? this.#rowsToSweep(tab.page) : undefined;
     if (rows) await scrollToFind(this.driver, rows, find);
@@ -204,7 +208,7 @@ export class BrowserSession implements Session {
       return this.#accept(page, tab);
     }
     await tab.undoClick();
-    return this.visit({ url: answer.url, referer }, answer);
+    return this.visit({ url: answer.url, referer, purpose }, answer);
   }
 
   async backToResults(): Promise<Page> {

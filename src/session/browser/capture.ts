@@ -20,6 +20,8 @@ export interface LiveSnapshot {
   popups: Popup[];
   mayScroll: boolean;
   longPolls: string[];
+  /** The addresses whose replies no script has looked at. */
+  unread: string[];
   /** Adds up the frames' counts of changes. */
   version: number;
 }
@@ -71,6 +73,7 @@ export async function capture(main: Frame, endlessPaths: string[]): Promise<Live
     mayScroll: trees.some(({ mayScroll }) => mayScroll),
     version: trees.reduce((sum, { version }) => sum + version, 0),
     longPolls: trees.flatMap(({ longPolls }) => longPolls),
+    unread: trees.flatMap(({ unread }) => unread),
     handleOf: (element) => (handles ??= new Map(allHandles())).get(element),
   };
 }

@@ -22,7 +22,7 @@ import type { TabBodies } from './bodies.js';
 import type { ContextOwner } from './chromium.js';
 import type { Owner } from './interceptor.js';
 import { Loading } from './loading.js';
-import { Operation, type ActionOptions } from './operation.js';
+import { Operation, type ActionOptions, type RequestFilter } from './operation.js';
 import { saveTrace } from './trace.js';
 
 const STEPS_KEPT = 60;
@@ -47,6 +47,8 @@ export class SessionContext implements ContextOwner {
   keepsDocuments = false;
   /** Whether a file that the next actions bring is kept. */
   wantsFile = false;
+  /** For the next actions. The bodies of their documents are kept while it is set. */
+  filter?: RequestFilter;
   /** The first tab's, which later tabs start with, as they would if a link there had opened them. */
   sessionStorage?: [origin: string, items: [string, string][]];
   readonly #environment: SessionEnvironment;
@@ -54,7 +56,7 @@ export class SessionContext implements ContextOwner {
   readonly #name = `session ${++sessionCount}`;
   /** Each aborts when its frame's document is gone. */
   readonly #documents = new Map<string, AbortController>();
-  /** For each tab, by its top frame. */
+  /** Those of its tab, for each frame. */
   readonly #bodies = new Map<string, TabBodies>();
   #opened?: Promise<BrowserContext>;
   #operation?: Operation;
@@ -128,11 +130,12 @@ export class SessionContext implements ContextOwner {
     await this.browserContext;
     let keeps: ActionOptions['keeps'];
     if (this.#environment.capture) keeps = 'data';
-    else if (this.keepsDocuments) keeps = 'pages';
+    else if (this.keepsDocuments || this.filter) keeps = 'pages';
     if (keeps) for (const bodies of this.#bodies.values()) bodies.keep();
     const operation = new Operation(description, this.#environment.template.pace.timeoutMs, {
       keeps,
       wantsFile: this.wantsFile,
+      filter: this.filter,
       ...options,
     });
     await this.guard(operation, async () => this.cookies.handTo(await this.browserContext));
@@ -186,9 +189,13 @@ export class SessionContext implements ContextOwner {
   }
 
   async #watch(page: BrowserPage): Promise<BrowserWindow> {
-    const loading = await Loading.of(page, {
-      frame: (frameId, isTop) => this.frames.set(frameId, isTop),
+    const loading: Loading = await Loading.of(page, {
+      frame: (frameId, isTop) => {
+        this.frames.set(frameId, isTop);
+        if (!isTop) this.#bodies.set(frameId, loading.bodies);
+      },
       frameGone: (frameId) => {
+        if (this.frames.get(frameId) === false) this.#bodies.delete(frameId);
         this.#documents.get(frameId)?.abort();
         this.#documents.delete(frameId);
         this.frames.delete(frameId);
@@ -200,7 +207,9 @@ export class SessionContext implements ContextOwner {
     this.contextId = loading.contextId;
     if (this.#operation?.options.keeps) loading.bodies.keep();
     this.#bodies.set(loading.topFrameId, loading.bodies);
-    page.on('close', () => this.#bodies.delete(loading.topFrameId));
+    page.on('close', () => {
+      for (const [frameId, bodies] of this.#bodies) if (bodies === loading.bodies) this.#bodies.delete(frameId);
+    });
     return { page, loading };
   }
 

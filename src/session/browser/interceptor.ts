@@ -24,7 +24,7 @@ export interface Owner {
   isTopFrame: boolean;
   /** It is the top frame of a window that a page has just opened. */
   isNewWindow: boolean;
-  /** Set for the top frame of a tab that is being watched. */
+  /** Set for the frames of a tab that is being watched. */
   bodies?: TabBodies;
 }
 
@@ -36,6 +36,8 @@ interface OpenRequest {
   isDiverted: boolean;
   /** Set if the document's body is to be kept, and can be had from its tab without holding it up. */
   keptBy?: TabBodies;
+  /** Set for a request that a document makes as it loads, if the action's filter wants its body. */
+  filterKeptBy?: TabBodies;
 }
 
 /** `Other` covers what a page fetches ahead of need, and its downloads. */
@@ -112,8 +114,12 @@ export class Interceptor {
       kind === 'page' &&
       owner.isNewWindow &&
       (operation?.options.opens || earlier.some(({ status }) => status === 200));
+    const filter = isPaced && !answer ? owner.operation?.options.filter : undefined;
+    const filtered = filter?.answer(exchange, operation?.exchanges ?? []);
+    if (filtered === 'refuse') return this.#refuse(requestId);
     operation?.exchanges.push(exchange);
     if (answer) return this.#fulfil(requestId, Object.assign(exchange, answer));
+    if (filtered) return this.#leaveOut(requestId, exchange, filtered);
 
     const isDiverted = kind === 'page' && !owner.isNewWindow && operation?.options.divertsDocument === true;
     const added = { ...conditionalHeaders(validators), ...this.#gate.headersFor(url.href) };
@@ -127,9 +133,9 @@ export class Interceptor {
       const isRelayed = mayBeFile || (await this.#gate.extraAuthorities.areNeededFor(url, owner.route));
       const isKeptLater = operation?.options.keeps && owner.bodies?.isKeeping && !isDiverted;
       const keptBy = kind === 'page' && isKeptLater ? owner.bodies : undefined;
-      const openRequest = isPaced
-        ? { exchange, operation, isDiverted, keptBy, ticket: await this.#admit(request.url, kind, owner, operation) }
-        : undefined;
+      const filterKeptBy = kind !== 'page' && earlier.length > 0 && filter?.keep ? owner.bodies : undefined;
+      const ticket = isPaced ? await this.#admit(request.url, kind, owner, operation) : undefined;
+      const openRequest = ticket && { exchange, operation, isDiverted, keptBy, filterKeptBy, ticket };
       if (isRelayed) return await this.#relay(requestId, request, owner, openRequest);
       if (openRequest) this.#openRequests.set(requestId, openRequest);
     } catch (error) {
@@ -143,6 +149,14 @@ export class Interceptor {
       this.#openRequests.delete(requestId);
       operation?.awaited.delete(exchange);
     });
+  }
+
+  /** The exchange gets no body, which would pass for a reply of the site's, unless the records are in it. */
+  #leaveOut(requestId: string, exchange: Exchange, reply: Reply): Promise<void> {
+    const { status, headers, body } = reply;
+    Object.assign(exchange, { status, headers, isLeftOut: true });
+    if (this.#rules.isWanted(exchange.request.url)) exchange.body = body;
+    return this.#fulfil(requestId, reply);
   }
 
   #admit(
@@ -181,6 +195,8 @@ export class Interceptor {
     const reply = staysOnDisk ? received : await inMemory(received);
     const isShown =
       !openRequest || (await this.#handleReply(openRequest, reply.status, reply.headers, async () => reply));
+    if (isShown && openRequest?.filterKeptBy)
+      operation?.options.filter?.keep?.(openRequest.exchange, Promise.resolve(reply.body));
     await (isShown ? this.#fulfil(requestId, reply) : this.#refuse(requestId)).catch(() => undefined);
   }
 
@@ -213,13 +229,17 @@ export class Interceptor {
       if (responseErrorReason !== 'Aborted') openRequest.ticket.failed();
       openRequest.operation?.awaited.delete(openRequest.exchange);
     } else if (openRequest) {
-      const { exchange, keptBy } = openRequest;
+      const { exchange, operation, keptBy, filterKeptBy } = openRequest;
       const { url } = exchange.request;
       const status = responseStatusCode!;
       const headers = fromEntries(responseHeaders);
       const read = async (): Promise<Body | undefined> =>
         keptBy && isPage({ status, headers }) ? undefined : { body: await takenBody(this.#cdp, requestId, url) };
       if (!(await this.#handleReply(openRequest, status, headers, read))) return this.#refuse(requestId);
+      if (filterKeptBy && networkId && !redirectOf({ url, status, headers })) {
+        const body = exchange.body ? Promise.resolve(exchange.body) : filterKeptBy.bodyOf(networkId);
+        operation?.options.filter?.keep?.(exchange, body);
+      }
       if (exchange.body) return this.#fulfil(requestId, { status, headers, body: exchange.body });
       if (keptBy && networkId && !redirectOf({ url, status, headers }))
         void this.#keepBody(openRequest, keptBy, networkId);

@@ -6,6 +6,14 @@ import type { Validators } from '../../model/task.js';
 import type { Exchange, Page } from '../../model/page.js';
 import { SeenResponses } from './responses.js';
 
+/** Has a say in the requests of a page before the gate sees them. */
+export interface RequestFilter {
+  /** Gives nothing if the request is to be sent. `earlier` are the action's requests so far, or none for polling. */
+  answer(exchange: Exchange, earlier: Exchange[]): Reply | 'refuse' | undefined;
+  /** Takes the body of a request that a document made as it loaded. A stream's never comes. */
+  keep?(exchange: Exchange, body: Promise<Buffer | undefined>): void;
+}
+
 export interface ActionOptions {
   /** It follows a link, so its redirects must stay in scope. */
   follows?: boolean;
@@ -23,6 +31,7 @@ export interface ActionOptions {
   keeps?: 'pages' | 'data';
   /** The page's request is answered with this reply, which is already in hand. */
   answer?: Reply;
+  filter?: RequestFilter;
 }
 
 /** One action in the browser: its deadline, the requests that it set off, and what went wrong. */

@@ -313,10 +313,11 @@ export class Tab {
     }
   }
 
-  #pageOf({ dom, mayScroll }: LiveSnapshot, operation: Operation): Page {
+  #pageOf({ dom, mayScroll, unread }: LiveSnapshot, operation: Operation): Page {
     const { exchanges, file } = operation;
     const document = exchanges.findLast(({ kind }) => kind === 'page');
     const step = this.#step;
+    for (const exchange of exchanges) exchange.isUnread = unread.includes(exchange.request.url) || undefined;
     // What went wrong on an earlier document says nothing about a new one.
     step.failure = (document ? undefined : step.failure) ?? operation.failure;
     step.disallowed = (document ? undefined : step.disallowed) ?? operation.disallowed;

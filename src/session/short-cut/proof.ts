@@ -3,21 +3,22 @@ import { Halt } from '../../model/halt.js';
 import { documentOf, markupOf, needsBrowser, rawPage } from '../replies.js';
 import type { Exchange, Page } from '../../model/page.js';
 import type { Digest, Purpose } from '../../read/digest.js';
+import { kindOfRequest, nameOfRequest, requestsOfDocument } from '../needless/names.js';
 import { Boilerplate } from './boilerplate.js';
 import { KnownMarkup, hasScripts } from './known-markup.js';
 
-const PROOFS_NEEDED = 2;
+export const PROOFS_NEEDED = 2;
 const CHECK_ONE_IN = 50;
 /** After this many pages in a row that only the browser could read, a step stops trying. */
 const MOST_UNLIKE_PAGES = 25;
 
-/** Whether plain HTTP may take over one kind of step, and how much it has. */
+/** Whether a short cut may take over one kind of step, and how much it has. */
 export class ProofStatus {
   readonly step: string;
   protected readonly inputs = new Set<string>();
   protected uses = 0;
   protected comparisons = 0;
-  #refusal: string | undefined;
+  protected refusal: string | undefined;
   #checks = 0;
   #sinceCheck = 0;
 
@@ -26,16 +27,20 @@ export class ProofStatus {
   }
 
   get isOff(): boolean {
-    return this.#refusal !== undefined;
+    return this.refusal !== undefined;
   }
 
   get wasTried(): boolean {
     return this.isOff || this.comparisons > 0;
   }
 
+  protected get spotChecks(): string {
+    return `${this.#checks} spot check${this.#checks === 1 ? '' : 's'}`;
+  }
+
   get verdict(): string {
-    const taken = `HTTP took ${this.uses}, with ${this.#checks} spot check${this.#checks === 1 ? '' : 's'}`;
-    if (this.#refusal) return `${this.uses > 0 ? `${taken}; then the browser` : 'browser'}: ${this.#refusal}`;
+    const taken = `HTTP took ${this.uses}, with ${this.spotChecks}`;
+    if (this.refusal) return `${this.uses > 0 ? `${taken}; then the browser` : 'browser'}: ${this.refusal}`;
     return this.uses > 0 ? taken : 'browser: too few pages were alike to prove anything';
   }
 
@@ -57,7 +62,7 @@ export class ProofStatus {
   }
 
   giveUp(reason: string): void {
-    this.#refusal ??= reason;
+    this.refusal ??= reason;
   }
 
   /** The short cut would have been wrong here, so whatever it did before is in doubt too. */
@@ -91,6 +96,7 @@ export class PageProof extends ProofStatus {
   /** The blanks and the shapes of value that some comparison has covered. */
   readonly #covered = new Set<string>();
   #unlikeInARow = 0;
+  #lastRequests: Request[] = [];
 
   constructor(step: PageStep, digestOf: DigestOf) {
     super(nameOf(step));
@@ -120,6 +126,10 @@ export class PageProof extends ProofStatus {
     const exchanges = loaded.exchanges.filter(({ kind }) => kind === 'page');
     // Such a page says nothing for or against the others.
     if (needsBrowser(reply)) return rawPage(reply, exchanges);
+    if (this.#asksAboutItself(settled)) {
+      this.giveUp('each page asks for data of its own, which some records may need');
+      return rawPage(reply, exchanges);
+    }
     const textOf = (page: Page): string => this.#digestOf(page, purpose).text;
     const truth = this.#digestOf(settled, purpose);
     const trusted = this.inputs.size >= PROOFS_NEEDED ? this.pageFrom(reply, exchanges) : undefined;
@@ -140,6 +150,22 @@ export class PageProof extends ProofStatus {
     if (++this.#unlikeInARow > MOST_UNLIKE_PAGES)
       this.giveUp(agrees ? 'the pages differ too much in scripts or markup' : 'scripts change what the pages say');
     return raw;
+  }
+
+  /**
+   * Whether a script has read the reply to a request that the page before made with other values. It may change only
+   * one record in a thousand, which no comparison would show.
+   */
+  #asksAboutItself(page: Page): boolean {
+    const before = this.#lastRequests;
+    const origin = URL.parse(page.dom.url)?.origin;
+    const read = requestsOfDocument(page).filter(
+      ({ kind, request, isUnread }) => kind === 'data' && !isUnread && new URL(request.url).origin === origin,
+    );
+    this.#lastRequests = read.map(({ request }) => request);
+    const names = new Set(before.map(nameOfRequest));
+    const kinds = new Set(before.map(kindOfRequest));
+    return read.some(({ request }) => kinds.has(kindOfRequest(request)) && !names.has(nameOfRequest(request)));
   }
 
   #isLikeProven(raw: Page, purpose: Purpose): boolean {

@@ -5,13 +5,22 @@ import { PageProof, nameOf, type DigestOf, type PageStep } from './proof.js';
 /** A browser keeps up with any pace slower than this, so nothing is replayed there. */
 const BROWSER_KEEPS_UP_MS = 200;
 
+interface EngineOptions {
+  engine: string;
+  headed: boolean;
+  traceDir?: string;
+}
+
+/** Why the browser must make every request itself, if it must. */
+export function reasonForAllRequests({ engine, headed, traceDir }: EngineOptions): string | undefined {
+  if (engine === 'browser') return 'that engine was chosen';
+  return headed || traceDir ? 'the run is being watched or traced' : undefined;
+}
+
 /** Why the short cut is not tried at all, if it is not. */
-export function reasonAgainst(
-  { pace }: Template,
-  options: { engine: string; headed: boolean; traceDir?: string },
-): string | undefined {
-  if (options.engine === 'browser') return 'that engine was chosen';
-  if (options.headed || options.traceDir) return 'the run is being watched or traced';
+export function reasonAgainst({ pace }: Template, options: EngineOptions): string | undefined {
+  const reason = reasonForAllRequests(options);
+  if (reason) return reason;
   return pace.intervalMs >= BROWSER_KEEPS_UP_MS ? 'it keeps up with this pace' : undefined;
 }
 
@@ -47,6 +56,12 @@ export class Proofs {
     const name = nameOf(step);
     if (!this.#pages.has(name)) this.#pages.set(name, new PageProof(step, this.digestOf));
     return this.#pages.get(name)!;
+  }
+
+  /** Whether plain HTTP has taken a step over, or still may. */
+  mayTake(step: PageStep): boolean {
+    const isOfResults = step.kind === 'search' || step.kind === 'turn';
+    return !(this.#isJson && isOfResults) && !this.of(step).isOff;
   }
 
   get verdicts(): Record<string, string> {

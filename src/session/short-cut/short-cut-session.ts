@@ -66,10 +66,10 @@ export class ShortCutSession implements Session {
     return this.#pages.visit(visit);
   }
 
-  async click(find: Finder, on: Page, expects: 'page' | 'file'): Promise<Page> {
+  async click(find: Finder, on: Page, expects: 'page' | 'file', purpose?: Purpose): Promise<Page> {
     const answer = on === this.#pages.undrawnVisit ? documentOf(on) : undefined;
     const shown = answer ? await this.#browser.visit({ url: answer.url }, answer) : await this.#pages.drawResults();
-    return this.#browser.click(find, shown ?? on, expects);
+    return this.#browser.click(find, shown ?? on, expects, purpose);
   }
 
   async backToResults(): Promise<Page> {

@@ -55,11 +55,41 @@ export function tapPage(tracker: Tracker, pollMark: string): void {
 
   const marked = (url: string | URL): string | URL =>
     tracker.isPoll(String(url)) ? String(url).replace(/#.*/s, '') + pollMark : url;
+  const addresses = new WeakMap<object, string>();
+  function noteReply(holder: Response | XMLHttpRequest, url: string): void {
+    const address = URL.parse(url, document.baseURI)?.href ?? url;
+    addresses.set(holder, address);
+    tracker.noteReply(address, false);
+  }
+  function tapReading(prototype: object, names: string): void {
+    for (const name of names.split(' ')) {
+      const property = Object.getOwnPropertyDescriptor(prototype, name);
+      const part = property && 'get' in property ? 'get' : 'value';
+      const read = property && (Reflect.get(property, part) as Function);
+      if (!read) continue;
+      const tap = function (this: object, ...args: unknown[]): unknown {
+        const address = addresses.get(this);
+        addresses.delete(this);
+        if (address) tracker.noteReply(address, true);
+        return Reflect.apply(read, this, args);
+      };
+      Object.defineProperty(prototype, name, { ...property, [part]: tap });
+    }
+  }
+  tapReading(Response.prototype, 'ok status statusText headers url redirected body clone');
+  tapReading(Response.prototype, 'json text blob arrayBuffer formData bytes');
+  tapReading(XMLHttpRequest.prototype, 'status statusText response responseText responseXML responseURL');
+  tapReading(XMLHttpRequest.prototype, 'getResponseHeader getAllResponseHeaders');
+
   const replies = new WeakMap<Response, Work>();
   window.fetch = (input, init) => {
     const sent = fetch(input instanceof Request ? input : marked(input), init);
-    const done = tracker.startRequest(input instanceof Request ? input.url : String(input));
-    sent.then((reply) => replies.set(reply, done()), done);
+    const url = input instanceof Request ? input.url : String(input);
+    const done = tracker.startRequest(url);
+    sent.then((reply) => {
+      noteReply(reply, url);
+      replies.set(reply, done());
+    }, done);
     return sent;
   };
   for (const name of ['json', 'text', 'blob', 'arrayBuffer', 'formData'] as const) {
@@ -82,6 +112,7 @@ export function tapPage(tracker: Tracker, pollMark: string): void {
     if (!sendings.has(this))
       this.addEventListener('readystatechange', () => this.readyState === 4 && finish(this), true);
     sendings.set(this, { url: String(url) });
+    noteReply(this, String(url));
     Reflect.apply(open.value!, this, [method, marked(url), ...rest]);
   };
   XMLHttpRequest.prototype.send = function (body): void {

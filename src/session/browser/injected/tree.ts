@@ -9,6 +9,7 @@ export interface FrameTree {
   html?: JsonNode;
   mayScroll: boolean;
   longPolls: string[];
+  unread: string[];
   version: number;
   popups: AppearedBox[];
 }
@@ -88,6 +89,7 @@ export async function settledTree([endlessPaths, hiddenMark, spokenMark]: [strin
     base: document.baseURI,
     mayScroll: watch?.mayScroll ?? false,
     longPolls: watch?.longPolls() ?? [],
+    unread: watch?.unread() ?? [],
     version: watch?.activity().version ?? 0,
     popups: [],
   };

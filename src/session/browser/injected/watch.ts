@@ -43,6 +43,8 @@ export interface Tracker {
   end(work: Work, recurs?: boolean): void;
   cancel(work: Work | undefined): void;
   note(what: 'input' | 'channel' | 'scheduler' | 'scrolling'): void;
+  /** A script has asked for an address, or has looked at the reply. */
+  noteReply(url: string, isRead: boolean): void;
 }
 
 /** The side that deepcrawl asks, at `window[Symbol.for('deepcrawl.watch')]`. */
@@ -59,6 +61,8 @@ export interface Watch {
   settled(endlessPaths: string[]): Promise<void>;
   /** The paths that were seen to be asked again as soon as a long wait for them ended. */
   longPolls(): string[];
+  /** The addresses that scripts asked for as the page loaded, and whose replies they have not looked at. */
+  unread(): string[];
   /** Stops waiting for the requests that are open now, and gives their paths. */
   release(): string[];
   activity(): Activity;
@@ -95,6 +99,7 @@ export function watchPage(): Tracker {
 
   const works = new Set<Work>();
   const longPolls = new Set<string>();
+  const replies = new Map<string, boolean>();
   let action = 0;
   let actionAt = now();
   let events = 0;
@@ -230,6 +235,11 @@ export function watchPage(): Tracker {
       if (what === 'scheduler') events++;
       if (what === 'scrolling') watch.mayScroll = true;
     },
+    noteReply(url, isRead) {
+      const address = url.replace(/#.*/s, '');
+      if (replies.has(address) || (action === 0 && replies.size < 1000))
+        replies.set(address, isRead || replies.get(address) === true);
+    },
   };
 
   const watch: Watch = {
@@ -270,6 +280,7 @@ export function watchPage(): Tracker {
       watch.mayScroll ||= Boolean(window.onscroll ?? document.onscroll ?? document.querySelector('[onscroll]'));
     },
     longPolls: () => [...longPolls],
+    unread: () => [...replies].flatMap(([address, isRead]) => (isRead ? [] : address)),
     release() {
       const open = [...works].filter(({ path }) => path);
       for (const work of open) work.isLoop = true;
