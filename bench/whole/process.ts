@@ -18,6 +18,8 @@ export interface Measured {
   seconds: number;
   /** Of the process and all that it started, as last sampled. */
   cpuSeconds: number;
+  /** Of the process alone. */
+  ownCpuSeconds: number;
   /** The proportional set size of them all, once a second, in MB. */
   memory: number[];
   /** The most that the process itself ever held, in MB. */
@@ -70,7 +72,9 @@ export function startMeasured(
   const done = once(child, 'exit').then(([code]): Measured => {
     clearInterval(timer);
     const cpuSeconds = [...ticks.values()].reduce((sum, each) => sum + each, 0) / TICKS_A_SECOND;
-    return { code: code as number | null, seconds: (performance.now() - began) / 1000, cpuSeconds, memory, ownPeak };
+    const ownCpuSeconds = (ticks.get(child.pid!) ?? 0) / TICKS_A_SECOND;
+    const seconds = (performance.now() - began) / 1000;
+    return { code: code as number | null, seconds, cpuSeconds, ownCpuSeconds, memory, ownPeak };
   });
   return { child, done };
 }

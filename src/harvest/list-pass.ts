@@ -88,7 +88,7 @@ export class ListPass {
   async #readFrom(first: ResultPage): Promise<Ending> {
     const { list, collector, retries } = this.#work;
     for (let current: ResultPage | undefined = first; current; current = await this.#next()) {
-      const rows = this.#newRows.of(current.rows, list.hasGrown);
+      const rows = this.#newRowsOn(current, list.hasGrown);
       const seen = this.#see(current, rows);
       const deadTurn = pastTheEnd(seen);
       // Some sites show the sign only in place of the page after the last.
@@ -112,6 +112,10 @@ export class ListPass {
     if (await list.reload()) return list.next();
     this.#reading.needsSecondLook = true;
     return undefined;
+  }
+
+  #newRowsOn({ rows, page }: ResultPage, hasGrown: boolean): PlacedRow[] {
+    return this.#newRows.of(rows, hasGrown, (id) => this.#work.list.passer.timesPassed(page, id));
   }
 
   #see(current: ResultPage, rows: PlacedRow[]): SeenResults {
@@ -237,7 +241,7 @@ export class ListPass {
   }
 
   #hasRowsOfQuery(results: ResultPage): boolean {
-    const seen = this.#see(results, this.#newRows.of(results.rows, true));
+    const seen = this.#see(results, this.#newRowsOn(results, true));
     return (
       pastTheEnd(seen) === undefined && doubtsOf(RESULT_CHECKS, seen).every(({ ifRepeated }) => ifRepeated === 'accept')
     );

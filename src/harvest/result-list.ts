@@ -15,6 +15,7 @@ import { awaitResults } from './await-results.js';
 import { withExport } from './export.js';
 import { checkOwnRequests } from './own-requests.js';
 import { Retries } from './retry.js';
+import { RowPasser } from './row-passer.js';
 import type { TaskScope } from './scope.js';
 
 /** A page that grows without bringing rows, as one with endless advertising does, has to end somewhere. */
@@ -37,7 +38,10 @@ export class ResultList {
   /** The control that led to this page, if one did. */
   lastTurn: Turn | undefined;
   submission: Submission | undefined;
+  readonly passer: RowPasser;
   #hasTurned = false;
+  /** Whether the last step added to what the page draws. Unlike `hasGrown`, it also holds where the rows come as JSON. */
+  #isGrowing = false;
   /** What the grid now draws, if `current` was joined from several such views. */
   #view: Page | undefined;
   readonly #scope: TaskScope;
@@ -48,6 +52,7 @@ export class ResultList {
   constructor(scope: TaskScope, query: ListQuery) {
     this.#scope = scope;
     this.#query = query;
+    this.passer = new RowPasser(scope, this);
   }
 
   get isSwept(): boolean {
@@ -99,6 +104,8 @@ export class ResultList {
     const { pages } = this.#scope.template;
     const { page, total } = this.current;
     if (pages.kind === 'none') return undefined;
+    if (this.#isGrowing) this.current = { ...this.current, signature: await this.passer.pass(this.current) };
+    this.#isGrowing = false;
     if (pages.kind === 'scroll') return this.#scroll(pages.locator);
     const turn = this.findTurn();
     // A page that is only JSON shows no pager, so its total says whether there is more.
@@ -123,7 +130,8 @@ export class ResultList {
       const arrived = await this.#arrive(await going, [from]);
       this.lastTurn = turn;
       this.#link = link;
-      this.hasGrown = Boolean(turn?.grows) && !template.results!.response;
+      this.#isGrowing = Boolean(turn?.grows);
+      this.hasGrown = this.#isGrowing && !template.results!.response;
       return arrived;
     };
     return arrive(session.turn(find)).catch((error: unknown) => {
@@ -146,6 +154,15 @@ export class ResultList {
 
   /** After a click: makes this same page show again. If it is gone, or `anew` is set, that takes a search and its turns. */
   async restore(anew: boolean): Promise<void> {
+    const passed = this.current.page.passedRows?.count;
+    await this.#showAgain(anew);
+    if (this.current.page.passedRows?.count === passed) return;
+    // A row is clicked by its place on the page, which has now changed.
+    this.passer.giveUp();
+    throw new StaleSessionError('a click has changed the earlier rows of the list');
+  }
+
+  async #showAgain(anew: boolean): Promise<void> {
     const { number } = this;
     const { signature } = this.current;
     const showing = anew ? undefined : await this.#whatIsShowing();
@@ -170,6 +187,7 @@ export class ResultList {
   #restart(number: number): void {
     this.number = number;
     this.hasGrown = false;
+    this.#isGrowing = false;
     this.lastTurn = undefined;
     this.#hasTurned = false;
     this.#view = undefined;
@@ -199,6 +217,7 @@ export class ResultList {
       checkOwnRequests(this.#scope, page, false);
       const now = this.read(page);
       if (now.rows.length > 0 && now.signature !== signature) {
+        this.#isGrowing = true;
         this.hasGrown = template.results!.response === undefined;
         return this.#arrive(page);
       }
@@ -240,13 +259,18 @@ export class ResultList {
     if (!drawn.page.mayScroll || !drawn.rows[0]?.element) return drawn;
     // With no pager the rows are taken scroll by scroll, so that a long list never has to be held at once.
     const hasNoPager = kind === 'detect' && !this.#hasTurned && !this.findTurn(drawn);
-    const swept = await session.sweep?.(drawn.page, kind === 'scroll' || hasNoPager ? 'sideways' : 'both');
+    const drawsAllRows = Boolean(drawn.page.passedRows?.count);
+    const swept = await session.sweep?.(
+      drawn.page,
+      kind === 'scroll' || hasNoPager || drawsAllRows ? 'sideways' : 'both',
+    );
     if (!swept) return drawn;
     checkOwnRequests(this.#scope, swept, false);
     this.#view = drawn.page;
     const page = {
       ...drawn.page,
       dom: swept.dom,
+      passedRows: swept.passedRows,
       exchanges: [...new Set([...drawn.page.exchanges, ...swept.exchanges])],
     };
     return { ...this.read(page), signature: drawn.signature };

@@ -24,6 +24,12 @@ export interface FailedRequest {
   status?: number;
 }
 
+/** Some rows of a list: how many they are, and the sum of their hashes. */
+export interface PassedRows {
+  count: number;
+  sum: number;
+}
+
 /**
  * What the site shows once an action has settled. It is data, with no tie to the session that made it:
  * `dom/stored-page.ts` writes one as JSON, and reads it back.
@@ -58,6 +64,8 @@ export interface Page {
   isPopup?: boolean;
   /** Its scripts watch for scrolling, so more rows may come that way. */
   mayScroll?: boolean;
+  /** Set once a list has grown long. `dom` lacks these rows, which earlier pages had and which have not changed. */
+  passedRows?: PassedRows;
   /** It has `json` and an empty `dom`, so no sign and no pager can be seen on it. */
   isJsonOnly?: boolean;
 }

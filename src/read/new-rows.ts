@@ -13,11 +13,14 @@ export class NewRows {
   /** The most times that each row has stood on one page. */
   readonly #counts = new Map<string, number>();
 
-  /** A list that has grown shows its earlier rows again, and those are neither new nor repeats. */
-  of(rows: IdentifiedRow[], hasGrown: boolean): PlacedRow[] {
+  /**
+   * A list that has grown shows its earlier rows again, and those are neither new nor repeats. `timesPassed` counts
+   * those that its page leaves out.
+   */
+  of(rows: IdentifiedRow[], hasGrown: boolean, timesPassed: (id: string) => number = () => 0): PlacedRow[] {
     const onPage = new Map<string, number>();
     const placed = rows.flatMap((row, at) => {
-      const count = (onPage.get(row.id) ?? 0) + 1;
+      const count = (onPage.get(row.id) ?? timesPassed(row.id)) + 1;
       onPage.set(row.id, count);
       const before = this.#counts.get(row.id) ?? 0;
       if (!hasGrown && !row.showsKey && before > 0) this.hasKeylessRepeats = true;

@@ -11,6 +11,7 @@ import { offersExport, readExportRows } from './export.js';
 import { isBlank, readFields, type ReadContext } from './fields.js';
 import { identifyRow, siteId, type IdentifiedRow } from './identity.js';
 import { jsonRows, jsonSign } from './json.js';
+import { signatureOfAll, withRows } from './passed-rows.js';
 import { readRows, type Row } from './rows.js';
 import { isSignedOut, saysSomething } from './signs.js';
 import { readTotal } from './total.js';
@@ -109,6 +110,8 @@ export function readResults(page: Page, options: ReadOptions): ResultPage {
   const outcome = outcomeOf(page, rows, isEmptyList || isZeroTotal, options);
   const awaitedSign = outcome.kind === 'rows' && !page.isJsonOnly ? results.ready : undefined;
   const isReady = !awaitedSign || locateVisible(page.dom, awaitedSign).length > 0;
-  const signature = hash('md5', [outcome.kind, ...rows.map((row) => siteId(row, template))].join('\n'), 'base64');
+  const signature = page.passedRows
+    ? signatureOfAll(outcome.kind, withRows(page.passedRows, rows, template))
+    : hash('md5', [outcome.kind, ...rows.map((row) => siteId(row, template))].join('\n'), 'base64');
   return { page, outcome, rows, total, isReady, signature };
 }

@@ -2,7 +2,7 @@ import type { Element } from 'domhandler';
 import type { Route } from '../gate/routes.js';
 import type { Evidence } from '../model/finding.js';
 import type { Reply, Request } from '../model/http.js';
-import type { Page, Patience } from '../model/page.js';
+import type { Page, PassedRows, Patience } from '../model/page.js';
 import type { Setting, Validators } from '../model/task.js';
 import type { Purpose } from '../read/digest.js';
 import type { Form, Locator } from '../template/template.js';
@@ -74,6 +74,11 @@ export interface Session {
    * adds none. Its `exchanges` are those of the scrolling. A session that draws every row at once needs no such method.
    */
   sweep?(page: Page, directions: Directions): Promise<Page | undefined>;
+  /**
+   * Leaves elements of the results out of later pages, for as long as none of them changes. Those pages then have `rows`
+   * as their `passedRows`. Gives false if the elements are no longer as `page` has them.
+   */
+  passRows?(page: Page, elements: Element[], rows: PassedRows): Promise<boolean>;
   /** Opens a page beside the results, which stay as they are. */
   visit(visit: Visit): Promise<Page>;
   /**

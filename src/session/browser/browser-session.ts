@@ -1,4 +1,5 @@
 import type { Element } from 'domhandler';
+import { textContent } from 'domutils';
 import { locateVisible } from '../../dom/locate.js';
 import { textOf } from '../../dom/text.js';
 import { FormFiller } from '../../forms/filler.js';
@@ -13,8 +14,8 @@ import {
 } from '../../model/errors.js';
 import type { Evidence } from '../../model/finding.js';
 import type { Reply } from '../../model/http.js';
-import { isNewDocument, type Page, type Patience } from '../../model/page.js';
 import { asksForPassword, isSignedOut } from '../../read/signs.js';
+import { isNewDocument, type Page, type PassedRows, type Patience } from '../../model/page.js';
 import type { Purpose } from '../../read/digest.js';
 import type { Locator } from '../../template/template.js';
 import type { SessionEnvironment } from '../environment.js';
@@ -179,6 +180,16 @@ export class BrowserSession implements Session {
   async sweep(page: Page, directions: Directions): Promise<Page | undefined> {
     const rows = this.#rowsToSweep(page);
     return rows ? sweptPage(this.driver, rows, directions) : undefined;
+  }
+
+  async passRows(page: Page, [first, ...rest]: Element[], rows: PassedRows): Promise<boolean> {
+    const tab = this.mainTab;
+    const frame = first && tab.frameOf(first);
+    if (!frame || rest.some((each) => tab.frameOf(each) !== frame)) return false;
+    const texts = [first, ...rest].map((element) => textContent(element));
+    const before = page.passedRows?.count ?? 0;
+    const gesture = { kind: 'pass', others: tab.numbersOf(rest), texts, before, rows } as const;
+    return (await tab.look(() => tab.gesture(first, gesture))).kind === 'done';
   }
 
   /** `answer` is the page's reply, if that is in hand already. */

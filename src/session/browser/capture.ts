@@ -5,6 +5,7 @@ import { appendJson } from '../../dom/stored-page.js';
 import { isHidden } from '../../dom/text.js';
 import type { Popup } from '../../forms/driver.js';
 import { NonRetryableError } from '../../model/errors.js';
+import type { PassedRows } from '../../model/page.js';
 import { BASE, HIDDEN, SPOKEN, type Snapshot } from '../../model/snapshot.js';
 import { settledTree, type FrameTree } from './injected/tree.js';
 
@@ -19,6 +20,7 @@ export interface LiveSnapshot {
   handleOf(element: Element): Handle | undefined;
   popups: Popup[];
   mayScroll: boolean;
+  passedRows?: PassedRows;
   longPolls: string[];
   /** The addresses whose replies no script has looked at. */
   unread: string[];
@@ -71,6 +73,7 @@ export async function capture(main: Frame, endlessPaths: string[]): Promise<Live
     popups,
     dom: snapshotOf(root, url, base),
     mayScroll: trees.some(({ mayScroll }) => mayScroll),
+    passedRows: trees.find(({ passedRows }) => passedRows)?.passedRows,
     version: trees.reduce((sum, { version }) => sum + version, 0),
     longPolls: trees.flatMap(({ longPolls }) => longPolls),
     unread: trees.flatMap(({ unread }) => unread),

@@ -5,6 +5,8 @@ import { makeScratch, type Scratch } from '../../gate/scratch.js';
 import { Interceptor, type Owner } from './interceptor.js';
 import { launchBrowser } from './launch.js';
 import { installBoxes } from './injected/boxes.js';
+import { foldRows } from './injected/fold.js';
+import { installPassed } from './injected/passed.js';
 import { installPopups } from './injected/popups.js';
 import { POLL_MARK, tapPage } from './injected/taps.js';
 import { watchPage } from './injected/watch.js';
@@ -59,7 +61,9 @@ export class Chromium {
     this.#contextOwners.add(contextOwner);
     context.on('close', () => this.#contextOwners.delete(contextOwner));
     const tapped = `(${String(tapPage)})((${String(watchPage)})(), '${POLL_MARK}')`;
-    await context.addInitScript(`${tapped}; (${String(installBoxes)})(); (${String(installPopups)})()`);
+    const installed = [installBoxes, installPopups].map((install) => `(${String(install)})()`);
+    installed.push(`(${String(installPassed)})(${String(foldRows)})`);
+    await context.addInitScript([tapped, ...installed].join('; '));
     return context;
   }
 

@@ -313,7 +313,7 @@ export class Tab {
     }
   }
 
-  #pageOf({ dom, mayScroll, unread }: LiveSnapshot, operation: Operation): Page {
+  #pageOf({ dom, mayScroll, unread, passedRows }: LiveSnapshot, operation: Operation): Page {
     const { exchanges, file } = operation;
     const document = exchanges.findLast(({ kind }) => kind === 'page');
     const step = this.#step;
@@ -344,6 +344,7 @@ export class Tab {
       file,
       isPopup: this.#top !== this.#windows[0],
       mayScroll,
+      passedRows,
     };
   }
 }

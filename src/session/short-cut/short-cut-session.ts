@@ -8,7 +8,7 @@ import { JsonReplay } from './json-replay.js';
 import { PageReplay } from './page-replay.js';
 import type { Proofs } from './proofs.js';
 import { documentOf } from '../replies.js';
-import type { Patience, Page } from '../../model/page.js';
+import type { Patience, Page, PassedRows } from '../../model/page.js';
 import type { Directions, Finder, Search, SearchResult, Session, Visit } from '../session.js';
 
 /** A browser session whose proven steps go by plain HTTP. Whatever else is asked of it falls to the browser. */
@@ -60,6 +60,10 @@ export class ShortCutSession implements Session {
 
   async sweep(page: Page, directions: Directions): Promise<Page | undefined> {
     return this.#isDrawn(page) ? this.#browser.sweep(page, directions) : undefined;
+  }
+
+  passRows(page: Page, elements: Element[], rows: PassedRows): Promise<boolean> {
+    return this.#browser.passRows(page, elements, rows);
   }
 
   visit(visit: Visit): Promise<Page> {

@@ -1,5 +1,7 @@
 import type { Layout, ScrollPosition } from '../../../model/layout.js';
+import type { PassedRows } from '../../../model/page.js';
 import type { Boxes } from './boxes.js';
+import type { Passed } from './passed.js';
 import type { Watch } from './watch.js';
 
 export type Gesture =
@@ -21,6 +23,8 @@ export type Gesture =
   /** The element and the first `count` less one of the `others` are the items of a list. */
   | { kind: 'measure'; others: number[]; count: number }
   | { kind: 'scroll to'; position: ScrollPosition }
+  /** Later snapshots leave out the element and the `others`. `before` is how many rows they leave out already. */
+  | { kind: 'pass'; others: number[]; texts: string[]; before: number; rows: PassedRows }
   | { kind: 'outline' | 'conceal'; others: number[] };
 
 export type Effect =
@@ -128,6 +132,11 @@ export async function perform([at, gesture]: [number, Gesture]): Promise<Effect>
       for (const option of gesture.options) (elements[option] as HTMLOptionElement).selected = true;
       announce('input', 'change');
       return DONE;
+    case 'pass': {
+      const passed = Reflect.get(window, Symbol.for('deepcrawl.passed')) as Passed;
+      const all = [at, ...gesture.others].map((each) => elements[each]!);
+      return passed.add(all, gesture.texts, gesture.before, gesture.rows) ? DONE : { kind: 'gone' };
+    }
     case 'conceal':
       for (const other of [at, ...gesture.others]) elements[other]!.style.setProperty('opacity', '0', 'important');
       return DONE;

@@ -1,4 +1,6 @@
 import type { JsonNode } from '../../../dom/stored-page.js';
+import type { PassedRows } from '../../../model/page.js';
+import type { Passed } from './passed.js';
 import type { AppearedBox, TrackPopups } from './popups.js';
 import type { Watch } from './watch.js';
 
@@ -12,6 +14,7 @@ export interface FrameTree {
   unread: string[];
   version: number;
   popups: AppearedBox[];
+  passedRows?: PassedRows;
 }
 
 /**
@@ -24,6 +27,8 @@ export async function settledTree([endlessPaths, hiddenMark, spokenMark]: [strin
   const OFF_PAGE_PX = -900;
   const watch = Reflect.get(window, Symbol.for('deepcrawl.watch')) as Watch | undefined;
   await watch?.settled(endlessPaths);
+  const passed = Reflect.get(window, Symbol.for('deepcrawl.passed')) as Passed | undefined;
+  let passedMet = 0;
   const elements: Element[] = [];
   const shown = new Map<Element, number>();
   const isUtf8 = document.characterSet === 'UTF-8';
@@ -73,15 +78,31 @@ export async function settledTree([endlessPaths, hiddenMark, spokenMark]: [strin
     const slotted = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
     const nodes = slotted.length > 0 ? slotted : (element.shadowRoot ?? element).childNodes;
     const children: JsonNode[] = [];
+    let isPassed = false;
     for (const node of name === 'style' || name === 'iframe' ? [] : nodes) {
-      if (node.nodeType === Node.TEXT_NODE) children.push(node.nodeValue!);
-      if (node.nodeType === Node.ELEMENT_NODE)
+      const followsPassed = isPassed;
+      isPassed = passed?.elements.has(node) === true;
+      if (isPassed) passedMet++;
+      else if (node.nodeType === Node.TEXT_NODE) {
+        // The line breaks between rows would pile up as the rows do not.
+        if (!followsPassed || node.nodeValue!.trim()) children.push(node.nodeValue!);
+      } else if (node.nodeType === Node.ELEMENT_NODE)
         children.push(nodeOf(node as Element, depth + 1, inHidden || hidden || name === 'head' || name === 'select'));
     }
     const attributes = attributesOf(element);
     if (hidden) attributes[hiddenMark] = '';
     if (isShown && isOnlySpoken(element)) attributes[spokenMark] = '';
     return [name, attributes, children];
+  }
+
+  function wholeTree(): JsonNode {
+    const root = document.documentElement ? nodeOf(document.documentElement, 0, false) : undefined;
+    if (!passed || passedMet === passed.elements.size) return root ?? ['html', {}, []];
+    // Some of the passed rows have been taken off the page.
+    passed.clear();
+    passedMet = elements.length = 0;
+    shown.clear();
+    return wholeTree();
   }
 
   const tree: FrameTree = {
@@ -94,7 +115,8 @@ export async function settledTree([endlessPaths, hiddenMark, spokenMark]: [strin
     popups: [],
   };
   try {
-    tree.html = document.documentElement ? nodeOf(document.documentElement, 0, false) : ['html', {}, []];
+    tree.html = wholeTree();
+    tree.passedRows = passed?.rows;
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
   }
