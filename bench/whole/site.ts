@@ -10,6 +10,8 @@ export interface Shape {
   pageSize: number;
   latencyMs?: number;
   host?: string;
+  /** Every page also asks for three things that no record needs. */
+  isChatty?: boolean;
 }
 
 export interface Site {
@@ -39,6 +41,9 @@ const ASSETS: Record<string, [type: string, body: string]> = {
 };
 const FRAME = `<!doctype html><meta charset="utf-8"><link rel="stylesheet" href="/portal.css"><script src="/portal.js"></script><img src="/crest.svg">
   <nav><ul>${times(190, (at) => `<li class="s${at}"><a href="/service/${at}">Public service number ${at}</a></li>`)}</ul></nav>`;
+const CHATTER = `<header></header><aside></aside><footer></footer><script>
+  for (const box of document.querySelectorAll('header, aside, footer'))
+    fetch('/part/' + box.localName).then((reply) => reply.text()).then((text) => (box.textContent = text))</script>`;
 const APP = `<button id="next" disabled>Next</button><ol></ol><script>
   async function load(page) {
     const { items, more } = await (await fetch('/api?' + new URLSearchParams({ office: document.forms[0].office.value, page }))).json();
@@ -48,7 +53,8 @@ const APP = `<button id="next" disabled>Next</button><ol></ol><script>
   document.forms[0].onsubmit = () => (load(1), false)</script>`;
 
 /** A register of licences on loopback: a form, pages of results and a page for each licence; under /app, the same as JSON. */
-export async function startSite({ offices, each, pageSize, latencyMs = 0, host = '127.0.0.1' }: Shape): Promise<Site> {
+export async function startSite(shape: Shape): Promise<Site> {
+  const { offices, each, pageSize, latencyMs = 0, host = '127.0.0.1', isChatty } = shape;
   let revision = 0;
   const form = `<form action="/list"><label>Office <select name="office"><option value="">Choose${times(offices, (at) => `<option>${at + 1}`)}</select></label><button>Search</button></form>`;
   const owner = (id: number): string => `Firm ${(id * 7919) % 10_007}${id % 100 === 0 ? `/${revision}` : ''}`;
@@ -73,11 +79,18 @@ export async function startSite({ offices, each, pageSize, latencyMs = 0, host =
       ${more ? `<a rel="next" href="/list?office=${office}&amp;page=${page + 1}">Next</a>` : ''}`;
   }
 
+  function answerChattily(url: URL): string | undefined {
+    if (url.pathname === '/part/footer') return `Visitor ${arrivals.length}`;
+    if (url.pathname.startsWith('/part/')) return 'Welcome';
+    const page = answer(url);
+    return page && page + CHATTER;
+  }
+
   const arrivals: number[] = [];
   const server = createServer((request, response) => {
     const url = new URL(request.url!, 'http://site');
     const asset = ASSETS[url.pathname];
-    const body = asset?.[1] ?? answer(url);
+    const body = asset?.[1] ?? (isChatty ? answerChattily(url) : answer(url));
     if (body && !asset) arrivals.push(performance.now());
     const headers = {
       'content-type': asset?.[0] ?? (url.pathname === '/api' ? 'application/json' : 'text/html'),
