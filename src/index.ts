@@ -33,6 +33,7 @@ export {
   type Status,
   type Summary,
 } from './model/summary.js';
+export { readDuration } from './model/duration.js';
 export { VERSION } from './model/version.js';
 export { counted, figure } from './model/figures.js';
 export { describeRun, duration, verdictLine } from './output/wording.js';
@@ -77,6 +78,11 @@ export async function check(template: TemplateInput, options: LoadOptions = {}):
 /** Runs one query, and tells what each locator matched. */
 export async function checkLive(template: TemplateInput, options: RunOptions = {}): Promise<Trial> {
   return (await import('./commands/check-live.js')).checkLive(template, options);
+}
+
+/** Reads a sample of the last run's stored pages by the template as it is now. It requests nothing. */
+export async function checkOffline(template: TemplateInput, options: RunOptions = {}): Promise<Trial> {
+  return (await import('./commands/check-offline.js')).checkOffline(template, options);
 }
 
 /** Tells the forms, lists, pager and main text of each address or saved file. It submits nothing. */

@@ -10,6 +10,7 @@ import { Harvester } from '../../src/harvest/harvester.js';
 import type { Fields } from '../../src/model/record.js';
 import type { Summary } from '../../src/model/summary.js';
 import type { Task } from '../../src/model/task.js';
+import { Carrier } from '../../src/run/carrier.js';
 import { Coordinator } from '../../src/run/coordinator.js';
 import { finish } from '../../src/run/finish.js';
 import { prepare, type Prepared } from '../../src/run/prepare.js';
@@ -61,8 +62,14 @@ export async function harvest(template: object, site: SimulatedSite): Promise<Ha
   const db = new Sqlite(EMPTY_STATE);
   const harvester = harvesterFor(site, prepared);
   try {
-    const state = resumeOrBegin(db, prepared, options, SILENT.notice);
-    const stop = await new Coordinator(state, prepared, harvester, options, SILENT).work();
+    const state = await resumeOrBegin(db, prepared, options, SILENT.notice);
+    const parts = { prepared, options, observer: SILENT };
+    const stop = await new Coordinator({
+      ...parts,
+      state,
+      runner: harvester,
+      carrier: new Carrier(state, prepared),
+    }).work();
     const result = { stop, account: state.source.account(), shortCuts: {}, isResumed: false };
     const summary = await finish(state, prepared, options, result);
     stdout.end();

@@ -31,10 +31,21 @@ export default command({
       .example('$0 crawl docs.example.org --engine http --out pages.csv', 'With no browser'),
   async act(given, signal) {
     const { rate, concurrency, hosts, state, include, exclude, maxDepth, maxPages, order, revisit } = given;
-    const { sitemaps, markdown, out, accept, limit, fresh, engine } = given;
+    const { sitemaps, markdown, out, accept, limit, fresh, retry, engine } = given;
     const keys = { include, exclude, maxDepth, maxPages, sitemaps, markdown, order, revisit };
     const template = await crawlTemplate(given.url, { ...keys, rate, concurrency, hosts, state });
-    const options = { out, accept, limit, fresh, engine, state, signal, stdout: process.stdout };
+    const options = {
+      out,
+      accept,
+      limit,
+      fresh,
+      retry,
+      forMs: given.for,
+      engine,
+      state,
+      signal,
+      stdout: process.stdout,
+    };
     const code = conclude(await runAll([template], options, progressDisplay()), given.summary);
     if (code === EXIT_CODES.complete && limit === undefined)
       say(`To search the pages: deepcrawl search ${template}${state ? ` --state ${state}` : ''} WORDS`);

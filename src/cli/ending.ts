@@ -12,7 +12,10 @@ function combined(runs: Summary[]): object {
   return {
     status: RANKS.find((status) => runs.some((run) => run.status === status)),
     ...Object.fromEntries(
-      (['records', 'queries', 'requests', 'unverified'] as const).map((name) => [name, sum((run) => run[name])]),
+      (['records', 'queries', 'requests', 'unverified', 'carried'] as const).map((name) => [
+        name,
+        sum((run) => run[name] ?? 0),
+      ]),
     ),
     gaps: runs.flatMap(({ gaps, label }) => gaps.map((gap) => ({ ...gap, run: label }))),
     ...Object.fromEntries(

@@ -22,13 +22,18 @@ export default command({
           describe: 'What the last good run added, changed and removed',
         },
         queries: { type: 'boolean', describe: 'The ledger: each query and how it ended' },
+        unfinished: {
+          type: 'boolean',
+          conflicts: ['all', 'changes', 'queries'],
+          describe: 'What the unfinished run holds so far',
+        },
         ...STATE_OPTIONS,
         ...VARS_OPTION,
       })
       .example('$0 export forms/site.yaml --out permits.xlsx', "The last run's records")
       .example('$0 export forms/site.yaml --changes --out -', 'What is new, on stdout'),
   async act({ template, out, state, var: vars, vars: varsFile, ...flags }) {
-    const what = (['all', 'changes', 'queries'] as const).find((name) => flags[name]);
+    const what = (['all', 'changes', 'queries', 'unfinished'] as const).find((name) => flags[name]);
     const rows = await exportAll(template, { out, what, state, vars, varsFile, stdout: process.stdout });
     return concludeRows(rows, (summary, label) => {
       if (!what && summary && EXIT_CODES[summary.status] > 0)

@@ -1,4 +1,4 @@
-import { UsageError, runAll, type Shard } from '../index.js';
+import { UsageError, readDuration, runAll, type Shard } from '../index.js';
 import {
   STATE_OPTIONS,
   TEMPLATES,
@@ -18,6 +18,13 @@ function readShard(text: unknown): Shard {
   throw new UsageError(`--shard takes I/N, with I from 1 to N and N at most 1000, not "${String(text)}"`);
 }
 
+function readLength(given: unknown): number {
+  const text = String([given].flat().at(-1));
+  const ms = readDuration(text);
+  if (ms) return ms;
+  throw new UsageError(`--for takes a length of time such as 90m or 5h, not "${text}"`);
+}
+
 export const OUTPUT_OPTIONS = {
   out: repeatable("Output in place of the template's; repeatable; - is stdout"),
   summary: single('Write how the run ended, as JSON'),
@@ -26,6 +33,8 @@ export const OUTPUT_OPTIONS = {
 
 export const WORK_OPTIONS = {
   limit: { ...single('Stop after this many records'), coerce: wholeNumber('limit', 1) },
+  for: { ...single('Pause after this long, such as 5h, with exit 6'), coerce: readLength },
+  retry: { type: 'boolean', describe: "Ask only for the last run's gaps, then judge the whole" },
   fresh: { type: 'boolean', describe: 'Drop unfinished work, and keep the history' },
   engine: {
     choices: ['auto', 'browser', 'http'],
@@ -45,6 +54,7 @@ export default command({
         ...STATE_OPTIONS,
         ...VARS_OPTION,
         ...WORK_OPTIONS,
+        offline: { type: 'boolean', describe: "Read the last run's stored pages by this template, with no request" },
         ...WINDOW_OPTIONS,
         trace: { type: 'boolean', describe: 'Save Playwright traces in the state folder' },
         queue: single('redis://... of the workers that are to harvest'),
@@ -53,8 +63,8 @@ export default command({
       .example('$0 run forms/site.yaml', "Harvest into the template's outputs")
       .example('$0 run forms/site.yaml --limit 5 --headed', 'Watch it fetch five records')
       .example('$0 run forms/site.yaml --out permits.xlsx', 'Write an Excel file instead'),
-  async act({ templates, var: vars, vars: varsFile, slowMo, summary, ...given }, signal) {
-    const options = { ...given, vars, varsFile, slowMoMs: slowMo, signal, stdout: process.stdout };
+  async act({ templates, var: vars, vars: varsFile, slowMo, for: forMs, summary, ...given }, signal) {
+    const options = { ...given, vars, varsFile, slowMoMs: slowMo, forMs, signal, stdout: process.stdout };
     const runs = await runAll(templates, options, progressDisplay());
     const code = conclude(runs, summary);
     if (given.trace)

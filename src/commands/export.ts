@@ -1,4 +1,5 @@
 import type { Database } from 'better-sqlite3';
+import { UsageError } from '../model/halt.js';
 import type { Fields } from '../model/record.js';
 import type { Summary } from '../model/summary.js';
 import { describeTask } from '../model/task.js';
@@ -16,8 +17,8 @@ import { targetsOf } from '../run/prepare.js';
 
 export interface ExportOptions extends Omit<OutputOptions, 'accept'> {
   out: string[];
-  /** The last run's records (the default), all ever seen, what the last good run changed, or the ledger. */
-  what?: 'records' | 'all' | 'changes' | 'queries';
+  /** The last run's records (the default), all ever seen, what the last good run changed, the ledger, or what an unfinished run holds. */
+  what?: 'records' | 'all' | 'changes' | 'queries' | 'unfinished';
 }
 
 const LEDGER_COLUMNS: Table['columns'] = {
@@ -115,8 +116,13 @@ export async function exportStored(input: TemplateInput, options: ExportOptions)
       all: ['good'],
       changes: ['good'],
       queries: ['good', 'finished', 'open'],
+      unfinished: ['open'],
     };
     const run = lastRun(db, scopeOf(template, db), ...states[what]);
+    if (!run && what === 'unfinished')
+      throw new UsageError(
+        `${template.name} has no unfinished run. Leave out --unfinished for the records of the last one`,
+      );
     if (!run) throw nothingStored(template, state);
     await writeTargets(tableFor(what, template, db, run), targets, options.stdout);
     return run.summary;

@@ -1,6 +1,9 @@
 import { Document, Element, Text, isTag, isText, type ChildNode, type ParentNode } from 'domhandler';
+import type { HeaderMap, Reply } from '../model/http.js';
 import type { Page } from '../model/page.js';
-import { snapshotOf } from './parse.js';
+import type { PageRef } from '../model/page-ref.js';
+import type { Snapshot } from '../model/snapshot.js';
+import { parseHtml, snapshotOf } from './parse.js';
 
 /** A text, or an element as its name, attributes and children. Markup would not do: scripts build trees that no parser would. */
 export type JsonNode = string | [name: string, attributes: Record<string, string>, children: JsonNode[]];
@@ -23,40 +26,76 @@ export function appendJson(parent: ParentNode, node: JsonNode, elements: Element
   for (const child of children) appendJson(element, child, elements);
 }
 
-function childrenAsJson({ children }: ParentNode): JsonNode[] {
-  return children.flatMap((child): JsonNode[] => {
-    if (isText(child)) return [child.data];
-    return isTag(child) ? [[child.name, child.attribs, childrenAsJson(child)]] : [];
-  });
+function childrenAsJson({ children }: ParentNode, omitted: ReadonlySet<unknown>): JsonNode[] {
+  const nodes: JsonNode[] = [];
+  for (const child of children) {
+    if (isText(child)) nodes.push(child.data);
+    else if (isTag(child) && !omitted.has(child))
+      nodes.push([child.name, child.attribs, childrenAsJson(child, omitted)]);
+  }
+  return nodes;
 }
 
-interface StoredPage extends Omit<Page, 'dom'> {
-  dom: { url: string; base: string; dialogs: string[]; nodes: JsonNode[] };
+type StoredFile = Omit<Reply, 'body'> & { base64: string };
+
+/** What a page shows, without its address, its time and its requests, so that two equal pages are stored once. */
+export interface PageContent extends Pick<
+  Page,
+  'status' | 'headers' | 'markup' | 'json' | 'earlierJson' | 'isJsonOnly'
+> {
+  /** The tree as the browser drew it. A page that plain HTTP fetched has its `markup` instead. */
+  nodes?: JsonNode[];
+  base?: string;
+  dialogs?: string[];
+  file?: StoredFile;
+  exported?: StoredFile;
 }
 
-/** A page as JSON text. It holds whatever the site sent, secrets included. */
-export function storePage(page: Page): string {
-  const { url, base, dialogs, root } = page.dom;
-  const stored: StoredPage = { ...page, dom: { url, base, dialogs, nodes: childrenAsJson(root) } };
-  return JSON.stringify(stored, function (this: Record<string, unknown>, key, value: unknown) {
-    const original = this[key];
-    return Buffer.isBuffer(original) ? original.toString('base64') : value;
-  });
+/** The other headers say nothing about the content, and may hold a sign-in. */
+const keptHeaders = (headers: HeaderMap): HeaderMap => ({
+  'content-type': headers['content-type'],
+  'content-disposition': headers['content-disposition'],
+});
+
+const storedFile = (reply: Reply | undefined): StoredFile | undefined =>
+  reply && {
+    url: reply.url,
+    status: reply.status,
+    headers: keptHeaders(reply.headers),
+    base64: reply.body.toString('base64'),
+  };
+
+const restoredFile = (file: StoredFile | undefined): Reply | undefined =>
+  file && { url: file.url, status: file.status, headers: file.headers, body: Buffer.from(file.base64, 'base64') };
+
+/** It holds whatever the site sent, secrets included. */
+export function contentOf(page: Page, omitted: ReadonlySet<unknown> = new Set()): PageContent {
+  const { dom, status, markup, json, earlierJson, isJsonOnly } = page;
+  const common = { status, headers: keptHeaders(page.headers) };
+  if (markup !== undefined && omitted.size === 0 && !page.exported) return { ...common, markup };
+  const base = dom.base === dom.url ? undefined : dom.base;
+  const files = { file: storedFile(page.file), exported: storedFile(page.exported) };
+  return {
+    ...common,
+    nodes: childrenAsJson(dom.root, omitted),
+    base,
+    dialogs: dom.dialogs,
+    json,
+    earlierJson,
+    isJsonOnly,
+    ...files,
+  };
 }
 
-export function restorePage(text: string): Page {
-  const stored = JSON.parse(text) as StoredPage;
-  const { url, base, dialogs, nodes } = stored.dom;
+function treeOf({ nodes = [], base, dialogs = [] }: PageContent, url: string): Snapshot {
   const root = new Document([]);
   for (const node of nodes) appendJson(root, node);
-  const messages = [
-    stored.file,
-    stored.exported,
-    ...stored.exchanges,
-    ...stored.exchanges.map(({ request }) => request),
-  ];
-  for (const message of messages) {
-    if (message?.body !== undefined) message.body = Buffer.from(String(message.body), 'base64');
-  }
-  return { ...stored, dom: { ...snapshotOf(root, url, base), dialogs } };
+  return { ...snapshotOf(root, url, base ?? url), dialogs };
+}
+
+export function restorePage(content: PageContent, { url, fetchedAt }: Pick<PageRef, 'url' | 'fetchedAt'>): Page {
+  const { status, headers, markup, json, earlierJson, isJsonOnly } = content;
+  const dom = markup === undefined ? treeOf(content, url) : parseHtml(markup, url);
+  const files = { file: restoredFile(content.file), exported: restoredFile(content.exported) };
+  return { dom, status, headers, fetchedAt, exchanges: [], markup, json, earlierJson, isJsonOnly, ...files };
 }

@@ -28,11 +28,12 @@ async function withEachSpooled(batch: Batch, change: (download: Spooled) => Prom
 
 /** Sends a batch's large downloads in pieces, and gives the batch with each one's id in place of its path. */
 export function sendFiles(batch: Batch, send: (piece: Piece) => Promise<void>): Promise<Batch> {
-  return withEachSpooled(batch, async ({ name, spooled }) => {
+  return withEachSpooled(batch, async (download) => {
+    const { spooled } = download;
     const file = randomUUID();
     for await (const bytes of createReadStream(spooled.path, { highWaterMark: PIECE_BYTES }) as AsyncIterable<Buffer>)
       await send({ file, base64: bytes.toString('base64') });
-    return { name, spooled: { path: file, size: spooled.size } };
+    return { ...download, spooled: { path: file, size: spooled.size } };
   });
 }
 
@@ -58,7 +59,7 @@ export class FileReceiver {
       this.#files.delete(download.spooled.path);
       if (spooled) paths.push(spooled.path);
       isWhole &&= spooled !== undefined && spooled.size === download.spooled.size;
-      return spooled ? { name: download.name, spooled } : download;
+      return spooled ? { ...download, spooled } : download;
     });
     try {
       if (isWhole) await deliver(local);

@@ -4,14 +4,16 @@ import type { Account, Gap } from '../model/source.js';
 import type { Summary } from '../model/summary.js';
 import { hasComeAcross, linksLeftToOthers } from '../store/crawl-facts.js';
 import { openForRun, openStored } from '../store/database.js';
+import { saveReading } from '../store/readings.js';
 import { beginRun, findRuns, type RunRow } from '../store/runs.js';
 import { scopeOf, stateFolder } from '../store/scope.js';
 import type { Template } from '../template/template.js';
+import { readingOf, templateColumns } from '../run/edits.js';
 import { blankSummary, finish } from '../run/finish.js';
 import { addTraffic } from '../run/keeping.js';
 import type { OutputOptions, TemplateInput } from '../run/options.js';
 import { prepare, templateDigest } from '../run/prepare.js';
-import { tablesOf, type RunTables } from '../run/run-state.js';
+import { tablesOf, type RunTables } from '../run/run-tables.js';
 
 const STALE_HOURS = 6;
 
@@ -82,7 +84,8 @@ function takeIn(into: RunTables, { db, run }: ShardRun): void {
     into.ledger.issue(task);
     into.ledger.end(task, finding);
   }
-  for (const [record, origin] of from.gathered.withOrigins()) into.gathered.put(record, { ...origin, inputs: [] });
+  for (const { record, ...origin } of from.gathered.all()) into.gathered.put(record, { ...origin, inputs: [] });
+  into.archive.takeIn(db);
   for (const { body, ...head } of from.ledger.captures())
     into.ledger.note({ captures: [{ ...head, bodyBase64: body.toString('base64') }] });
   into.ledger.note({ warnings: run.summary?.warnings, skipped: from.ledger.skipped() });
@@ -135,10 +138,12 @@ export async function merge(input: TemplateInput, states: string[], options: Out
     opened.push(state);
     const { today, window } = parts[0]!.run;
     const tables = state.db.transaction(() => {
+      saveReading(state.db, readingOf(template));
       const merged = tablesOf(
         state.db,
         beginRun(state.db, {
           scope: scopeOf(template, state.db),
+          ...templateColumns(prepared),
           fingerprint: 'merged',
           today,
           window,

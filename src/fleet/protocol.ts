@@ -18,6 +18,9 @@ export const resultsQueue = (run: string): string => `results-${run}`;
 /** A hash of the rows whose details need not be fetched again. */
 export const heldKey = (run: string): string => `deepcrawl:held:${run}`;
 
+/** A hash of what earlier runs knew of each row that may be carried over. */
+export const earlierKey = (run: string): string => `deepcrawl:earlier:${run}`;
+
 /** All that a worker needs to serve a run. The template's secrets are still sealed. */
 export interface RunSpec {
   version: string;

@@ -23,6 +23,7 @@ import {
   WORKER,
   checkAddress,
   connect,
+  earlierKey,
   heldKey,
   quiet,
   resultsQueue,
@@ -30,6 +31,7 @@ import {
   type Message,
   type RunSpec,
 } from './protocol.js';
+import type { Carrier } from '../run/carrier.js';
 import { addTraffic } from '../run/keeping.js';
 import type { Observer, RunOptions } from '../run/options.js';
 import type { RunState } from '../run/run-state.js';
@@ -111,7 +113,7 @@ export class QueueRunner implements TaskRunner {
     url: string,
     template: Template,
     settings: HarvestSettings,
-    { db, run, gathered }: RunState,
+    { db, run, gathered, carrier }: RunState & { carrier: Carrier },
     observer: Observer,
     askedHosts: Set<string>,
   ): Promise<QueueRunner> {
@@ -134,6 +136,11 @@ export class QueueRunner implements TaskRunner {
     await pauses.impose(new RedisHostLimits(redis), (message) => observer.notice(message));
     const held = template.results ? gathered.allHeld() : [];
     while (held.length > 0) await redis.hset(heldKey(id), new Map(held.splice(-1000)));
+    for (const rowIds = carrier.rowIds(); rowIds.length > 0;) {
+      const copies = [...(await carrier.earlier(rowIds.splice(-1000)))].filter(([, { use }]) => use !== 'fetch');
+      if (copies.length > 0)
+        await redis.hset(earlierKey(id), new Map(copies.map(([row, copy]) => [row, JSON.stringify(copy)])));
+    }
     runner.#listener = quiet(
       new Worker<Message>(resultsQueue(id), ({ data }) => runner.#receive(data), { connection: redis, prefix: PREFIX }),
     );
@@ -185,7 +192,7 @@ export class QueueRunner implements TaskRunner {
   }
 
   async #clear(): Promise<void> {
-    await this.#redis.multi().hdel(RUNS, this.#id).del(heldKey(this.#id)).exec();
+    await this.#redis.multi().hdel(RUNS, this.#id).del(heldKey(this.#id), earlierKey(this.#id)).exec();
     for (const queue of [this.#tasks, this.#results]) await queue.obliterate({ force: true });
   }
 

@@ -12,6 +12,7 @@ import { messageOf } from '../model/halt.js';
 import type { Task } from '../model/task.js';
 import { VERSION } from '../model/version.js';
 import type { Environment } from '../template/variables.js';
+import type { EarlierCopy } from '../model/sources.js';
 import { sendFiles, type Piece } from './file-transfer.js';
 import { GrantedSecrets } from './granted-secrets.js';
 import {
@@ -20,6 +21,7 @@ import {
   WORKER,
   checkAddress,
   connect,
+  earlierKey,
   heldKey,
   quiet,
   resultsQueue,
@@ -96,6 +98,12 @@ class RunWorker {
       held: async (rowIds) => {
         const keys = await this.#redis.hmget(heldKey(this.#id), ...rowIds);
         return new Map(rowIds.flatMap((rowId, at) => (keys[at] ? [[rowId, keys[at]] as const] : [])));
+      },
+      earlier: async (rowIds) => {
+        const copies = await this.#redis.hmget(earlierKey(this.#id), ...rowIds);
+        return new Map(
+          rowIds.flatMap((rowId, at) => (copies[at] ? [[rowId, JSON.parse(copies[at]) as EarlierCopy]] : [])),
+        );
       },
       deliver: async (local) => {
         const batch = await sendFiles(local, sendPiece);

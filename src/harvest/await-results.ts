@@ -1,4 +1,4 @@
-import { NonRetryableError, RetryableError, StaleSessionError } from '../model/errors.js';
+import { NonRetryableError, RejectedError, RetryableError, StaleSessionError } from '../model/errors.js';
 import { isNewDocument, type Page, type Patience } from '../model/page.js';
 import type { Setting } from '../model/task.js';
 import type { ResultPage } from '../read/results.js';
@@ -66,7 +66,7 @@ export async function awaitResults(scope: TaskScope, first: Page, expectation: E
   if (!hasNewRows) throwIfTurnedDown(scope, page, outcome.kind === 'empty' && !isUnchanged);
   checkOwnRequests(scope, page, hasNewRows);
   if (!isReady) throw new RetryableError(`\`ready\` (${template.results!.ready}) never showed`);
-  if (outcome.kind === 'rejected') throw new NonRetryableError(`the site rejected the query: ${outcome.message}`);
+  if (outcome.kind === 'rejected') throw new RejectedError(`the site rejected the query: ${outcome.message}`);
   if (outcome.kind === 'download')
     throw new NonRetryableError(
       `the site answered with a file (${page.file!.url}), not with results. \`export: submit\` reads its rows`,

@@ -1,20 +1,28 @@
 import { hash } from 'node:crypto';
 import type { Sighting } from '../model/finding.js';
 import type { Page } from '../model/page.js';
+import type { ListRef } from '../model/page-ref.js';
 import { recordKey, type Fields, type HarvestedRecord } from '../model/record.js';
+import type { EarlierCopy, Sources } from '../model/sources.js';
 import type { QueryTask, RecordTask, RowData, Setting } from '../model/task.js';
-import { fieldContext } from '../read/context.js';
-import { isFromSite, readFields } from '../read/fields.js';
-import { numberedId, type IdentifiedRow } from '../read/identity.js';
+import { hasLastingId, numberedId, type IdentifiedRow } from '../read/identity.js';
 import type { PlacedRow } from '../read/new-rows.js';
-import { addressesNameRecords, comparableFields, extractFields, rankFields, rowData } from '../read/row-data.js';
+import {
+  addressesNameRecords,
+  comparableFields,
+  extractFields,
+  rankFields,
+  rowData,
+  singleHitRow,
+} from '../read/row-data.js';
 import { hasDownload } from '../template/template.js';
-import { finishRecord, isKept } from './finish-record.js';
+import { archiveList } from './archiving.js';
+import { isKept } from './finish-record.js';
 import { ListClicks } from './list-clicks.js';
-import { readTestingAddresses } from './record-task.js';
-import { RecordBuilder, type RecordStart } from './record.js';
+import { finishFetched, readTestingAddresses, recordTaskOf, useOf } from './record-task.js';
 import type { ResultList } from './result-list.js';
 import type { TaskScope } from './scope.js';
+import { fetchRecord, type FetchStart } from './site-parts.js';
 
 /** This many records are read in their list's session first, to have something to compare the others with. */
 const RECORDS_BEFORE_TEST = 2;
@@ -26,6 +34,8 @@ interface PendingRow extends PlacedRow {
   /** Whether the id means anything beyond this query, as a key or an address does. */
   isLasting: boolean;
   data: RowData;
+  /** Its place in its page, which is archived when this is first called. */
+  list: () => ListRef;
 }
 
 /** Turns the rows of one task into records, each once however often it is read, and delivers them. */
@@ -39,9 +49,9 @@ export class RecordCollector {
   readonly #needsRequests: boolean;
   /** The key of each row that has been dealt with. Until its details are read, a row that shows no key goes by its id. */
   readonly #keys = new Map<string, string>();
-  /** What the planner needs of each record. */
   /** The numbered keys of records that equal an earlier one. */
   readonly #twins = new Set<string>();
+  /** What the planner needs of each record. */
   readonly #sighted = new Map<string, Fields>();
   #reading = {
     offset: 0,
@@ -87,13 +97,17 @@ export class RecordCollector {
   /** Takes the new rows of a page, and gives the key of each. */
   async take(placed: PlacedRow[], page: Page): Promise<string[]> {
     const { context, outbox, habits, template } = this.#scope;
-    const rows = placed.map((each) => this.#pending(each, page));
+    let refOf: ((at: number) => ListRef) | undefined;
+    const listAt = (at: number): ListRef => (refOf ??= this.#archive(page, placed[0]!.at))(at);
+    const rows = placed.map((each) => ({ ...this.#pending(each, page), list: () => listAt(each.at) }));
     const shown = placed.map(({ row }) => row);
     for (const name of rankFields(shown, this.#reading.offset)) habits.unsteadyFields.add(name);
     for (const name of extractFields(shown, template, this.#settings)) habits.unsteadyFields.add(name);
     this.#reading.offset += rows.length;
     const unknown = rows.filter(({ id, isLasting }) => isLasting && !this.#keys.has(id)).map(({ id }) => id);
     const held = this.#needsRequests && unknown.length > 0 ? await context.held(unknown) : new Map<string, string>();
+    const wanted = this.#needsRequests && !this.#task?.isAudit ? unknown.filter((id) => !held.has(id)) : [];
+    const copies = wanted.length > 0 ? await context.earlier?.(wanted) : undefined;
     const mayDefer = this.#mayDefer(rows);
 
     const batch = { records: [] as HarvestedRecord[], deferred: [] as RecordTask[] };
@@ -103,16 +117,20 @@ export class RecordCollector {
       const { id, row } = pending;
       const isNews = this.#isNews(pending);
       const knownKey = this.#keys.get(id) ?? held.get(id);
+      const earlier = knownKey === undefined ? copies?.get(id) : undefined;
+      const use = useOf(this.#scope, pending.data, earlier);
       if (!isNews) {
         this.#note(id, knownKey!, row.fields);
       } else if (this.#task?.isAudit) {
         this.#noteAudited(pending, knownKey);
+      } else if (use === 'carry') {
+        batch.records.push(this.#carry(pending, earlier!));
       } else if (mayDefer && habits.addresses === 'independent' && !held.has(id)) {
         batch.deferred.push(this.#defer(pending));
       } else if (knownKey !== undefined) {
         batch.records.push(this.#repeat(pending, knownKey));
       } else {
-        const record = await this.#build(pending, mayDefer);
+        const record = await this.#build(pending, mayDefer, { earlier: earlier?.sources, isSample: use === 'sample' });
         if (isKept(this.#scope, record)) batch.records.push(record);
         // A record that cost a request is stored at once, so that a kill loses at most one.
         if (this.#needsRequests) await send();
@@ -127,34 +145,33 @@ export class RecordCollector {
     const scope = this.#scope;
     const settings = this.#settings;
     if (this.#task?.isAudit) return page.dom.url;
-    const fromQuery = Object.entries(scope.template.results!.fields).filter(
-      ([, field]) => !isFromSite(field) && field.source.kind !== 'url',
-    );
-    const { fields } = readFields(
-      Object.fromEntries(fromQuery),
-      { node: page.dom.root },
-      fieldContext(page, scope.reader.options(settings)),
-    );
-    const row = { fields, flaws: [], links: [], files: [], referer: page.dom.url };
-    const open = async (isFresh: boolean): Promise<Page> => (isFresh ? (await this.#list!.open(true)).page : page);
-    const record = finishRecord(
-      scope,
-      await new RecordBuilder(scope, { row, settings, singleHit: { level, open } }).build(),
-    );
+    const openSingleHit = async (isFresh: boolean): Promise<Page> =>
+      isFresh ? (await this.#list!.open(true)).page : page;
+    const start = {
+      row: singleHitRow(page, scope.reader.options(settings)),
+      settings,
+      singleHit: level,
+      openSingleHit,
+    };
+    const record = finishFetched(scope, await fetchRecord(scope, start), start, { settings: this.#task?.settings });
     this.#note(record.key, record.key, record.fields);
     await scope.outbox.send({ records: isKept(scope, record) ? [record] : [] });
     return record.key;
   }
 
-  #pending({ row, at }: PlacedRow, page: Page): PendingRow {
+  #archive(page: Page, first: number): (at: number) => ListRef {
+    const { reader } = this.#scope;
+    const { rows } = this.#task ? reader.results(page, this.#settings) : reader.crawled(page);
+    return archiveList(this.#scope, page, rows, first);
+  }
+
+  #pending({ row, at }: PlacedRow, page: Page): Omit<PendingRow, 'list'> {
     const { secrets, template, outbox } = this.#scope;
     const data = rowData(row, page.dom, template);
     const id = secrets.redact(row.id);
     outbox.warnings.push(...row.warnings);
     if (row.showsKey) return { row, at, data, id, isLasting: true };
-    const hasAddress = row.linkUrl !== undefined || row.files.some(({ url }) => url);
-    const buildsAddress = template.details[0] !== undefined && 'url' in template.details[0];
-    const isLasting = hasAddress || buildsAddress;
+    const isLasting = hasLastingId(row, template);
     // Rows that lead to one page have one key, so the second is a repeat and no twin.
     const isOneRecord = isLasting && template.results!.key.length > 0;
     const { copies } = this.#reading;
@@ -188,46 +205,60 @@ export class RecordCollector {
     return !holdsSecret && rows.every(({ isLasting }) => isLasting) && addressesNameRecords(data, template);
   }
 
-  #defer({ id, row, data }: PendingRow): RecordTask {
-    const { id: parent, start, settings } = this.#task!;
+  #defer({ id, row, data, list }: PendingRow): RecordTask {
     this.#note(id, id, row.fields);
-    const taskId = `record ${id} ${hash('md5', parent + JSON.stringify(row.fields), 'base64')}`;
-    return {
-      kind: 'record',
-      id: taskId,
-      parent,
-      start,
-      settings,
-      rowId: id,
-      row: data,
-      comparable: this.#comparable(row),
-    };
+    return recordTaskOf(this.#task!, { rowId: id, row: data, list: list(), comparable: this.#comparable(row) });
   }
 
   /** The run has the record, and is told only what this row shows of it. */
   #repeat({ id, row }: PendingRow, key: string): HarvestedRecord {
     this.#note(id, key, row.fields);
-    return { key, fields: this.#scope.secrets.redact(row.fields), isRepeat: true, comparable: this.#comparable(row) };
+    const fields = this.#scope.secrets.redact(row.fields);
+    return {
+      key,
+      fields,
+      isRepeat: true,
+      comparable: this.#comparable(row),
+      sources: { settings: this.#task?.settings },
+    };
   }
 
-  async #build({ id, isLasting, row, at, data }: PendingRow, mayDefer: boolean): Promise<HarvestedRecord> {
+  /** The row has not changed, so the run is told only of it, and takes the rest from its earlier copy. */
+  #carry({ id, row, data, list }: PendingRow, { key }: EarlierCopy): HarvestedRecord {
+    this.#note(id, key, row.fields);
+    const sources: Sources = { settings: this.#task?.settings, list: list(), row: data };
+    const fields = this.#scope.secrets.redact(row.fields);
+    return { key, rowId: id, fields, reuse: 'carried', comparable: this.#comparable(row), sources };
+  }
+
+  async #build(
+    { id, isLasting, row, at, data, list }: PendingRow,
+    mayDefer: boolean,
+    reuse: Pick<FetchStart, 'earlier' | 'isSample'>,
+  ): Promise<HarvestedRecord> {
     const scope = this.#scope;
     const { habits } = scope;
-    const rowId = isLasting ? id : undefined;
-    const start: RecordStart = {
+    const inList = this.#clicks && { clicks: this.#clicks, at };
+    const start: FetchStart = {
       row: data,
-      rowId,
+      rowId: isLasting ? id : undefined,
       settings: this.#settings,
-      inList: this.#clicks && { clicks: this.#clicks, at },
+      inList,
+      ...reuse,
     };
     const isTest = mayDefer && habits.addresses === 'untested' && habits.recordsInSession >= RECORDS_BEFORE_TEST;
-    const assembled = await (isTest ? readTestingAddresses(scope, start) : new RecordBuilder(scope, start).build());
+    const assembled = await (isTest ? readTestingAddresses(scope, start) : fetchRecord(scope, start));
     if (!assembled.hasFailed) habits.recordsInSession++;
-    const record = finishRecord(scope, assembled, this.#reading.keys);
+    const origin = {
+      settings: this.#task?.settings,
+      list: list(),
+      addresses: mayDefer ? ('untested' as const) : undefined,
+    };
+    const record = finishFetched(scope, assembled, start, origin, this.#reading.keys);
     const isTwin = scope.template.results!.key.length === 0 && record.key !== recordKey(record.fields, []);
     if (isTwin) this.#twins.add(record.key);
     this.#note(id, record.key, record.fields);
-    return { ...record, rowId, comparable: this.#comparable(row) };
+    return { ...record, comparable: this.#comparable(row) };
   }
 
   /** An audit reads no detail page, so the key of a row that needs one is unknown, and such a row is not passed on. */

@@ -1,4 +1,5 @@
 import type { Batch, Finding, HaltFinding } from '../model/finding.js';
+import type { EarlierCopy } from '../model/sources.js';
 import type { Traffic } from '../model/summary.js';
 import type { Task } from '../model/task.js';
 
@@ -7,6 +8,8 @@ export interface TaskContext {
   signal: AbortSignal;
   /** The key of each of these rows that the run already holds without flaws, and whose details need not be fetched. */
   held(rowIds: string[]): Promise<Map<string, string>>;
+  /** What earlier runs knew of these rows. */
+  earlier?(rowIds: string[]): Promise<Map<string, EarlierCopy>>;
   deliver(batch: Batch): Promise<void>;
   /** The task's large downloads. A harvester removes each once it is delivered, and the rest when the task ends. */
   spooled?: Set<string>;

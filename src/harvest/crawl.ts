@@ -2,10 +2,11 @@ import { inMemory } from '../gate/spool.js';
 import { ConnectionError, NonRetryableError, RetryableError, StaleSessionError } from '../model/errors.js';
 import { NO_ANSWER, type PageFinding, type SitemapFinding } from '../model/finding.js';
 import { messageOf } from '../model/halt.js';
-import { header, mediaType } from '../model/http.js';
+import { mediaType } from '../model/http.js';
 import type { PageTask, SitemapTask } from '../model/task.js';
 import { asksForPassword, isSignedOut } from '../read/signs.js';
 import { parseSitemap } from '../read/sitemap.js';
+import { archiveCrawled, validatorsOf } from './archiving.js';
 import { SIGNED_OUT } from './await-results.js';
 import { browserHint } from './browser-hint.js';
 import { RecordCollector } from './collector.js';
@@ -65,10 +66,9 @@ async function readPage(scope: TaskScope, task: PageTask, isFresh: boolean): Pro
       rows.map((row, at) => ({ row, at })),
       page,
     );
-  const etag = header(page, 'etag') || undefined;
-  const lastModified = header(page, 'last-modified') || undefined;
+  const source = template.results ? undefined : archiveCrawled(scope, page, url);
   const head = { url: page.dom.url, status: page.status, contentType: mediaType(page) };
-  return { kind: 'page', ...head, ...content, validators: { etag, lastModified } };
+  return { kind: 'page', ...head, ...content, validators: validatorsOf(page) ?? {}, source };
 }
 
 /** Fetches one address of a link crawl. */

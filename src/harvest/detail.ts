@@ -22,6 +22,8 @@ export interface DetailRequest {
   rowId: string | undefined;
   /** Brings the page. `isFresh` is set once an attempt has raised a doubt. */
   open(isFresh: boolean): Promise<Page>;
+  /** The last copy of the page, for a site that answers that it still holds. */
+  stored?: DetailPage;
 }
 
 /** Waits for as long as a script may still fill a blank. */
@@ -63,7 +65,9 @@ export function harvestDetail(scope: TaskScope, request: DetailRequest): Promise
   const profile = habits.details[level]!;
   const retries = new Retries(scope);
   return retries.run(async () => {
-    const current = await awaitDetail(scope, await request.open(retries.isFresh), request);
+    const opened = await request.open(retries.isFresh);
+    if (opened.status === 304 && request.stored) return request.stored;
+    const current = await awaitDetail(scope, opened, request);
     const { page, missing, isBare } = current;
     throwIfSessionStale(scope, current);
     const notFound = notFoundReason(page);

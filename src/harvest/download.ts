@@ -13,12 +13,14 @@ export interface FileRequest {
   url?: string;
   rowId?: string;
   row: RowData;
+  /** The site is asked whether an earlier copy holds, and may answer 304. */
+  isConditional: boolean;
 }
 
 /** Asks for a field's file until the checks believe it, or throws. */
 export function harvestFile(
   scope: TaskScope,
-  { field, url, rowId, row }: FileRequest,
+  { field, url, rowId, row, isConditional }: FileRequest,
   fetch: () => Promise<Reply | undefined>,
 ): Promise<Reply> {
   const { files } = scope.habits;
@@ -29,6 +31,7 @@ export function harvestFile(
     const reply = await fetchSignedIn(scope, { url, row, profile }, fetch);
     if (!reply) throw new NonRetryableError('the click brought no file');
     if (reply.spooled) scope.context.spooled?.add(reply.spooled.path);
+    if (reply.status === 304 && isConditional) return reply;
     if (reply.status >= 300) throw new NonRetryableError(`${reply.url} answered ${reply.status}`);
     const seen = { reply, askedUrl: url ?? reply.url, profile };
     retries.raise([isTheFile(seen) ?? []].flat());

@@ -7,7 +7,7 @@ import type { FileField } from '../model/task.js';
 import { narrowed, typed } from '../read/value.js';
 import { fieldsOf, hasDownload, isWholeText, type Field, type Template } from '../template/template.js';
 import type { AssembledRecord } from './record.js';
-import type { TaskScope } from './scope.js';
+import type { RecordScope } from './scope.js';
 
 /** Where a file belongs: a field of the record itself, or of an object in one of its lists. */
 interface Place {
@@ -33,18 +33,23 @@ export function placeOf(template: Template, fields: Fields, { field, inside = []
   return place;
 }
 
-function textOfReply(reply: Reply, { encoding }: Field, signal: AbortSignal): Promise<string | null> {
+function textOfReply(reply: Reply, { encoding }: Field, signal: AbortSignal | undefined): Promise<string | null> {
   const stated = /charset="?([\w.:-]+)/i.exec(header(reply, 'content-type'))?.[1];
   const options = { encoding: encoding ?? normalizeEncoding(stated ?? '') ?? undefined, signal };
   return documentText(reply.spooled?.path ?? reply.body, options);
 }
 
 /** Fills the `textOf` fields. A file that cannot be read is a flaw, and one with no text gives null. */
-export async function readTexts({ template, outbox, context }: TaskScope, record: AssembledRecord): Promise<void> {
+export async function readTexts(
+  { template, outbox, context }: RecordScope,
+  record: AssembledRecord,
+  known: string[] = [],
+): Promise<void> {
   for (const { wanted, reply } of record.files) {
     const { name: fileField, values, declared } = placeOf(template, record.fields, wanted);
     const readers = Object.entries(declared).filter(
-      ([, { source }]) => source.kind === 'textOf' && source.field === fileField,
+      ([name, { source }]) =>
+        source.kind === 'textOf' && source.field === fileField && !known.includes(wanted.inside ? wanted.field : name),
     );
     const isCounted = readers.some(([, field]) => isWholeText(field));
     let reading: Promise<string | null> | undefined;

@@ -4,9 +4,17 @@ import { backOff } from '../gate/back-off.js';
 import { Gate } from '../gate/gate.js';
 import type { HostLimits } from '../gate/host-limits.js';
 import { debug } from '../model/debug.js';
-import { DisallowedError, NonRetryableError, ProxyError, RetryableError, describeError } from '../model/errors.js';
+import {
+  DisallowedError,
+  NonRetryableError,
+  ProxyError,
+  RejectedError,
+  RetryableError,
+  describeError,
+} from '../model/errors.js';
 import type { Batch, Finding, HaltFinding } from '../model/finding.js';
 import { Halt, messageOf } from '../model/halt.js';
+import type { ArchiveReader, FieldDigests } from '../model/sources.js';
 import type { Traffic } from '../model/summary.js';
 import { describeTask, type Task } from '../model/task.js';
 import { newHabits } from '../read/checks/habits.js';
@@ -23,6 +31,7 @@ import { harvestRecord } from './record-task.js';
 import { SECRET_IN_RECORDS, safeBatch, safeFinding, safeMessage } from './redaction.js';
 import type { HarvestObserver, SiteScope, TaskScope } from './scope.js';
 import { SessionPool, type RoutedSession } from './session-pool.js';
+import { StoredPages } from './stored-pages.js';
 
 /** Proxies that pass their check and then fail each time must not hold a task for ever. */
 const MOST_PROXY_ERRORS = 100;
@@ -36,19 +45,23 @@ export interface HarvesterOptions extends SessionOptions, HarvestObserver {
   /** Default: those of the engine that the settings name. */
   sessions?: SessionFactory;
   backOff?: SiteScope['backOff'];
+  /** The state's archive, and the digests of the template's fields. With them, unchanged pages are not fetched again. */
+  stored?: { archive: ArchiveReader; fields: FieldDigests };
 }
 
 export function siteScopeOf(options: HarvesterOptions): SiteScope {
-  const { secrets, hooks, hostLimits } = options;
+  const { secrets, hooks, hostLimits, stored } = options;
   const { template } = secrets;
   const gate = new Gate(secrets, hostLimits);
+  const reader = new PageReader(template, hooks);
   return {
     backOff,
     ...options,
     hooks,
     template,
     gate,
-    reader: new PageReader(template, hooks),
+    reader,
+    storedPages: stored && new StoredPages(stored.archive, reader, stored.fields),
     habits: newHabits(template),
   };
 }
@@ -137,7 +150,9 @@ export class Harvester implements TaskRunner {
     for (let proxyErrors = 0; ; proxyErrors++) {
       try {
         return await this.#withSession(which, context, async (scope) => {
-          const finding = await perform(scope, task).catch((error: unknown) => this.#findingFor(error, scope, task));
+          const finding = await perform({ ...scope, isLastTry: task.isLastTry }, task).catch((error: unknown) =>
+            this.#findingFor(error, scope, task),
+          );
           await scope.outbox.send();
           return finding;
         });
@@ -197,7 +212,7 @@ export class Harvester implements TaskRunner {
     await session.reset();
     return error instanceof Halt
       ? { kind: 'halt', status: error.status, reason, evidence }
-      : { kind: 'failed', reason, evidence };
+      : { kind: 'failed', reason, evidence, isRejected: error instanceof RejectedError || undefined };
   }
 
   #findingForDisallowed(error: DisallowedError, task: Task): Finding | HaltFinding {

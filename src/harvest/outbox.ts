@@ -1,5 +1,6 @@
 import type { Batch, Capture, LateFlaw, Skip, Total } from '../model/finding.js';
 import type { Exchange, Page } from '../model/page.js';
+import type { ArchivedPage, ProofPair } from '../model/sources.js';
 import type { TaskContext } from './contract.js';
 
 const NOT_CAPTURED = /^(set-cookie2?|content-(encoding|length)|transfer-encoding)$/;
@@ -10,7 +11,10 @@ export class Outbox {
   readonly skipped: Skip[] = [];
   readonly lateFlaws: LateFlaw[] = [];
   total: Total | undefined;
+  readonly pages: ArchivedPage[] = [];
+  readonly proofs: ProofPair[] = [];
   readonly #captures: Capture[] = [];
+  readonly #onceSent: (() => void)[] = [];
   readonly #context: TaskContext;
 
   constructor(context: TaskContext) {
@@ -22,19 +26,27 @@ export class Outbox {
     for (const exchange of exchanges) this.#captureReply(exchange, dom.url, fetchedAt);
   }
 
+  onceSent(then: () => void): void {
+    this.#onceSent.push(then);
+  }
+
   async send({ records = [], deferred = [], withdrawn = [] }: Partial<Batch> = {}): Promise<void> {
     const captures = this.#captures.splice(0);
     const notes = {
       warnings: [...new Set(this.warnings.splice(0))],
       skipped: this.skipped.splice(0),
       lateFlaws: this.lateFlaws.splice(0),
+      pages: this.pages.splice(0),
+      proofs: this.proofs.splice(0),
     };
+    const waiting = this.#onceSent.splice(0);
     const { total } = this;
     this.total = undefined;
     const isEmpty = [records, deferred, withdrawn, captures, ...Object.values(notes)].every(
       ({ length }) => length === 0,
     );
     if (total || !isEmpty) await this.#context.deliver({ records, deferred, withdrawn, captures, total, ...notes });
+    for (const then of waiting) then();
   }
 
   #captureReply({ request, status, headers, body }: Exchange, page: string, at: string): void {

@@ -3,113 +3,142 @@ import { DisallowedError, NonRetryableError, RetryableError } from '../model/err
 import type { Reply } from '../model/http.js';
 import type { Page } from '../model/page.js';
 import type { Fields } from '../model/record.js';
-import type { FileField, RowData, Setting } from '../model/task.js';
+import type { DetailRef, FileRef, Sources } from '../model/sources.js';
+import type { FileField, RowData } from '../model/task.js';
 import { detailLink } from '../read/detail-link.js';
 import { detailAddress, type DetailPage } from '../read/detail.js';
 import { isBlank } from '../read/fields.js';
-import type { Finder } from '../session/session.js';
-import { fieldsOf } from '../template/template.js';
-import { harvestDetail, type DetailRequest } from './detail.js';
-import { harvestFile } from './download.js';
+import { fieldsOf, type Locator } from '../template/template.js';
 import { fileFieldName, readTexts } from './file-fields.js';
-import type { InRow, ListClicks } from './list-clicks.js';
-import type { TaskScope } from './scope.js';
+import type { RecordScope } from './scope.js';
+
+/** How a detail page is reached. */
+export type DetailWay = { askedBy: string } & (
+  | { kind: 'address'; url: string; referer: string }
+  | { kind: 'click in row'; link: Locator }
+  | { kind: 'click on page'; link: Locator; page: Page }
+  | { kind: 'single hit' }
+);
+
+/** Where a file's link is: on a detail page, or else in the row. `index` is its place among the files there. */
+export interface FileWay {
+  askedBy: string;
+  on: DetailPage | undefined;
+  index: number;
+}
+
+export interface FetchedFile {
+  reply: Reply;
+  /** The saved file that it is. It keeps its path unless it `moves` to another folder. */
+  kept?: FileRef & { moves?: boolean };
+}
+
+/** Where a record's pages and files come from: the site, or the archive. */
+export interface RecordParts {
+  /** `known` is what the row and the earlier pages gave. */
+  detail(level: number, way: DetailWay, known: Fields): Promise<{ read: DetailPage; ref: DetailRef }>;
+  file(wanted: FileField, way: FileWay): Promise<FetchedFile>;
+  /** The last good copy of a file that cannot be had now. */
+  lastGoodFile?(way: FileWay): FetchedFile | undefined;
+}
 
 /** A record whose details and files are in, and which still needs its key. */
 export interface AssembledRecord {
   fields: Fields;
+  /** Those that lie in its values. */
   flaws: string[];
-  files: { wanted: FileField; reply: Reply }[];
-  /** A page or a file could not be had. */
+  /** The pages and files that could not be had, and those that the site or its robots.txt refused. */
+  failures: string[];
+  refusals: string[];
+  details: (DetailRef | null)[];
+  files: (FetchedFile & { wanted: FileField; askedBy: string })[];
+  /** A request failed, even if only for an optional file. */
   hasFailed: boolean;
 }
 
 /** Where a record begins. */
 export interface RecordStart {
   row: RowData;
-  /** The row's id, if it means anything beyond its query. */
-  rowId?: string;
-  settings: Setting[];
-  /** The row's list and its place there, for what has to be clicked. */
-  inList?: { clicks: ListClicks; at: number };
-  /** The page of this level of `detail` that the search went straight to, and how to bring it again. */
-  singleHit?: Pick<DetailRequest, 'level' | 'open'>;
+  /** The level of `detail` that the search went straight to. */
+  singleHit?: number;
+  /** The fields whose documents need not be read, since their values are known. */
+  knownTexts?: string[];
 }
 
-/** Makes one whole record out of a row, by fetching its files and its detail pages. */
+/** What a record keeps of where it began. */
+export type RecordOrigin = Pick<Sources, 'settings' | 'list' | 'row' | 'addresses' | 'fetchedAt' | 'hasLateFlaw'>;
+
+export const SINGLE_HIT = 'the search';
+
+/** Makes one whole record out of a row, its files and its detail pages. */
 export class RecordBuilder {
-  readonly #scope: TaskScope;
+  readonly #scope: RecordScope;
   readonly #start: RecordStart;
+  readonly #parts: RecordParts;
   readonly #record: AssembledRecord;
 
-  constructor(scope: TaskScope, start: RecordStart) {
+  constructor(scope: RecordScope, start: RecordStart, parts: RecordParts) {
     this.#scope = scope;
     this.#start = start;
-    const blank = Object.fromEntries(Object.keys(fieldsOf(scope.template)).map((name) => [name, null]));
-    this.#record = {
-      fields: { ...blank, ...structuredClone(start.row.fields) },
-      flaws: [...start.row.flaws],
-      files: [],
-      hasFailed: false,
-    };
+    this.#parts = parts;
+    this.#record = rowAlone(scope, start.row);
   }
 
   async build(): Promise<AssembledRecord> {
-    const { row, inList, singleHit } = this.#start;
-    await this.#fetchFiles(row.files, row.referer, async (index) =>
-      inList?.clicks.clickForFile(inList.at, ({ files }) => files[index]?.element),
-    );
+    const { row, singleHit = 0, knownTexts } = this.#start;
+    await this.#addFiles(row.files, undefined);
     let previous: Page | undefined;
-    for (let level = singleHit?.level ?? 0; level < this.#scope.template.details.length; level++) {
-      const detail = await this.#orFlaw('detail page', false, () => this.#readDetail(level, previous));
+    for (let level = singleHit; level < this.#scope.template.details.length; level++) {
+      const detail = await this.#orFlaw('detail page', false, async () => {
+        const way = this.#wayTo(level, previous);
+        return way && this.#parts.detail(level, way, this.#record.fields);
+      });
       if (!detail) continue;
-      previous = detail.page;
-      await this.#join(detail);
+      this.#record.details[level] = detail.ref;
+      previous = detail.read.page;
+      await this.#join(detail.read);
     }
-    await readTexts(this.#scope, this.#record);
+    await readTexts(this.#scope, this.#record, knownTexts);
     return this.#record;
-  }
-
-  /** The row alone, for a record whose pages cannot be reached at all. */
-  giveUp(reason: string): AssembledRecord {
-    return { ...this.#record, flaws: [...this.#record.flaws, `detail page: ${reason}`], hasFailed: true };
   }
 
   /** One record's trouble is that record's flaw, and the query goes on. */
   async #orFlaw<T>(what: string, isOptional: boolean, work: () => Promise<T>): Promise<T | undefined> {
     const { outbox } = this.#scope;
+    const record = this.#record;
     try {
       return await work();
     } catch (error) {
       const isSkipped = error instanceof DisallowedError;
       if (!(error instanceof RetryableError || error instanceof NonRetryableError || isSkipped)) throw error;
       if (isSkipped) outbox.skipped.push({ url: error.url, reason: error.message });
-      else this.#record.hasFailed = true;
-      const reason = isSkipped ? `${error.url} was skipped: ${error.message}` : error.message;
-      (isOptional ? outbox.warnings : this.#record.flaws).push(`${what}: ${reason}`);
+      else record.hasFailed = true;
+      const flaw = `${what}: ${isSkipped ? `${error.url} was skipped: ` : ''}${error.message}`;
+      const isRefusal = isSkipped || (error instanceof RetryableError && error.status === 403);
+      if (isOptional) outbox.warnings.push(flaw);
+      else record[isRefusal ? 'refusals' : 'failures'].push(flaw);
       return undefined;
     }
   }
 
   /** The link is sought in the row, and then on the page before. Gives nothing if the record rightly has no such page. */
-  async #readDetail(level: number, previous: Page | undefined): Promise<DetailPage | undefined> {
-    const { session, template } = this.#scope;
+  #wayTo(level: number, previous: Page | undefined): DetailWay | undefined {
     const { row, singleHit } = this.#start;
-    const detail = template.details[level]!;
-    if (singleHit?.level === level) return this.#harvest(level, singleHit.open);
+    const detail = this.#scope.template.details[level]!;
+    const address = (url: string, referer: string): DetailWay => ({ kind: 'address', askedBy: url, url, referer });
+    if (singleHit === level) return { kind: 'single hit', askedBy: SINGLE_HIT };
     if ('url' in detail) {
       const url = detailAddress(detail.url, this.#record.fields, row.referer);
-      if (url) return this.#visit(level, url, previous?.dom.url ?? row.referer);
+      if (url) return address(url, previous?.dom.url ?? row.referer);
     } else {
+      const { link } = detail;
+      const askedBy = `a click on ${link}`;
       const inRow = row.links[level];
-      if (inRow?.url) return this.#visit(level, inRow.url, row.referer);
-      if (inRow) return this.#clickInRow(level, ({ element }, { dom }) => detailLink(dom, detail.link, element));
-      const find: Finder = ({ dom }) => detailLink(dom, detail.link);
-      const link = previous && find(previous);
-      const url = link && addressOf(previous.dom, link);
-      if (url) return this.#visit(level, url, previous.dom.url);
-      // The click may lead away from the page that it is made on, so it is made only once.
-      if (link) return this.#harvestOnce(level, await session.click(find, previous, 'page'));
+      if (inRow) return inRow.url ? address(inRow.url, row.referer) : { kind: 'click in row', askedBy, link };
+      const onPage = previous && detailLink(previous.dom, link);
+      const url = onPage && addressOf(previous.dom, onPage);
+      if (onPage)
+        return url ? address(url, previous.dom.url) : { kind: 'click on page', askedBy, link, page: previous };
     }
     if (Object.values(detail.fields).every(({ optional }) => optional)) return undefined;
     throw new NonRetryableError(
@@ -119,70 +148,50 @@ export class RecordBuilder {
     );
   }
 
-  #harvest(level: number, open: DetailRequest['open']): Promise<DetailPage> {
-    const { settings, rowId } = this.#start;
-    return harvestDetail(this.#scope, { level, settings, rowId, known: this.#record.fields, open });
-  }
-
-  #harvestOnce(level: number, page: Page): Promise<DetailPage> {
-    return this.#harvest(level, async () => page);
-  }
-
-  #visit(level: number, url: string, referer: string): Promise<DetailPage> {
-    const { session, gate } = this.#scope;
-    const purpose = { kind: 'detail', level, settings: this.#start.settings } as const;
-    gate.checkScope(url);
-    return this.#harvest(level, (isFresh) => session.visit({ url, referer, isFresh, purpose }));
-  }
-
-  async #clickInRow(level: number, target: InRow): Promise<DetailPage> {
-    const { inList, settings } = this.#start;
-    if (!inList) throw new NonRetryableError('its link has no address');
-    const { clicks, at } = inList;
-    const attempts: Page[] = [];
-    const detail = await this.#harvest(level, async (isFresh) => {
-      attempts.push(await clicks.clickForDetail(at, target, level, settings, isFresh));
-      return attempts.at(-1)!;
-    });
-    const first = this.#scope.reader.detail(attempts[0]!, level, settings);
-    clicks.learn(attempts.length > 1 && JSON.stringify(first.fields) !== JSON.stringify(detail.fields));
-    return detail;
-  }
-
   /** A field that has a value already keeps it. */
-  async #join({ page, level, fields, flaws, warnings, files }: DetailPage): Promise<void> {
-    const { session, reader, outbox } = this.#scope;
+  async #join(detail: DetailPage): Promise<void> {
+    const { fields, flaws, warnings, files } = detail;
     const record = this.#record;
     const kept = Object.keys(fields).filter((name) => !isBlank(record.fields[name]));
     for (const name of Object.keys(fields))
       if (!kept.includes(name)) record.fields[name] = structuredClone(fields[name]!);
     record.flaws.push(...flaws);
-    outbox.warnings.push(...warnings);
+    this.#scope.outbox.warnings.push(...warnings);
     // The files of a list that was not taken have no place in the record.
-    const wanted = files.filter(({ field, inside }) => !inside || !kept.includes(field));
-    await this.#fetchFiles(wanted, page.dom.url, async (index) => {
-      const at = files.indexOf(wanted[index]!);
-      const find: Finder = (now) => reader.detail(now, level, this.#start.settings).files[at]?.element;
-      return (await session.click(find, page, 'file')).file;
-    });
+    await this.#addFiles(files, detail, ({ field, inside }) => !inside || !kept.includes(field));
   }
 
-  async #fetchFiles(
+  async #addFiles(
     files: FileField[],
-    referer: string,
-    click: (index: number) => Promise<Reply | undefined>,
+    on: DetailPage | undefined,
+    isWanted: (file: FileField) => boolean = () => true,
   ): Promise<void> {
-    const scope = this.#scope;
+    const { secrets } = this.#scope;
     const filled = new Set(this.#record.files.map(({ wanted }) => wanted.field));
+    const counts = new Map<string, number>();
     for (const [index, wanted] of files.entries()) {
-      if (filled.has(wanted.field)) continue;
-      const { url, optional } = wanted;
+      if (filled.has(wanted.field) || !isWanted(wanted)) continue;
       const field = fileFieldName(wanted);
-      const fetch = (): Promise<Reply | undefined> => (url ? scope.session.download(url, referer) : click(index));
-      const rowId = optional ? undefined : this.#start.rowId;
-      const request = { field, url, rowId, row: this.#start.row };
-      const reply = await this.#orFlaw(field, optional, () => harvestFile(scope, request, fetch));
-      if (reply) this.#record.files.push({ wanted, reply });
+      counts.set(field, (counts.get(field) ?? 0) + 1);
+      const askedBy = secrets.redact(wanted.url) ?? `click ${counts.get(field)} for ${field}`;
+      const way = { askedBy, on, index };
+      const file = await this.#orFlaw(field, wanted.optional, () => this.#parts.file(wanted, way));
+      const fetched = file ?? (wanted.url ? this.#parts.lastGoodFile?.(way) : undefined);
+      if (fetched) this.#record.files.push({ ...fetched, wanted, askedBy });
     }
   }
+}
+
+/** A record that has only its row so far. */
+export function rowAlone({ template }: RecordScope, row: RowData): AssembledRecord {
+  const blank = Object.fromEntries(Object.keys(fieldsOf(template)).map((name) => [name, null]));
+  return {
+    fields: { ...blank, ...structuredClone(row.fields) },
+    flaws: [...row.flaws],
+    failures: [],
+    refusals: [],
+    details: template.details.map(() => null),
+    files: [],
+    hasFailed: false,
+  };
 }

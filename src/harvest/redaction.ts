@@ -1,6 +1,6 @@
 // All that leaves a harvester passes through here. Messages arrive whole, and are cut only once they are free of secrets.
 import type { Batch, Capture, Finding, HaltFinding } from '../model/finding.js';
-import type { Fields } from '../model/record.js';
+import type { Fields, HarvestedRecord } from '../model/record.js';
 import { REDACTED, type Secrets } from '../template/secrets.js';
 import { fieldsOf } from '../template/template.js';
 
@@ -42,9 +42,26 @@ function safeCapture(secrets: Secrets, capture: Capture): Capture {
 /** Records' fields are redacted sooner, by `safeFields`, since their keys are made from them. */
 export function safeBatch(secrets: Secrets, batch: Batch): Batch {
   const safe = (message: string): string => safeMessage(secrets, message);
+  function safeRecord(record: HarvestedRecord): HarvestedRecord {
+    const { valueFlaws, refusals } = record.sources ?? {};
+    const { downloads, flaws } = record;
+    return {
+      ...record,
+      flaws: flaws?.map(safe),
+      downloads: downloads?.map((download) => ({
+        ...download,
+        ...secrets.redact({ validators: download.validators }),
+      })),
+      sources: record.sources && {
+        ...secrets.redact(record.sources),
+        valueFlaws: valueFlaws?.map(safe),
+        refusals: refusals?.map(safe),
+      },
+    };
+  }
   return {
     ...batch,
-    records: batch.records.map((record) => (record.flaws ? { ...record, flaws: record.flaws.map(safe) } : record)),
+    records: batch.records.map(safeRecord),
     deferred: batch.deferred?.map((task) => ({ ...task, row: { ...task.row, flaws: task.row.flaws.map(safe) } })),
     lateFlaws: batch.lateFlaws?.map((late) => ({ rowId: secrets.redact(late.rowId), flaw: safe(late.flaw) })),
     warnings: batch.warnings?.map(safe),

@@ -94,15 +94,16 @@ export class Retries {
   }
 
   async #afterDoubt(error: DoubtError): Promise<void> {
-    const { isTrial, context } = this.#scope;
+    const { isTrial, isLastTry, context } = this.#scope;
     this.isFresh = true;
     if (error.doubt.ifRepeated === 'accept') return;
-    if (isTrial || ++this.#counts.doubts > MOST_DOUBTS) throw new NonRetryableError(error.message, { cause: error });
+    if (isTrial || isLastTry || ++this.#counts.doubts > MOST_DOUBTS)
+      throw new NonRetryableError(error.message, { cause: error });
     await this.#scope.backOff(this.#counts.doubts, context.signal);
   }
 
   async #afterFailure(error: RetryableError): Promise<void> {
-    const { gate, route, template, context, isTrial } = this.#scope;
+    const { gate, route, template, context, isTrial, isLastTry } = this.#scope;
     const { isWholeTask, isWorthRetry = () => true } = this.#options;
     const { status, url, message } = error;
     await gate.checkProxy(route, error);
@@ -112,7 +113,8 @@ export class Retries {
     if (isTrial) throw error;
     if (status === 403) await gate.noteForbidden(url!);
 
-    const isSpent = isThrottle || !isWorthRetry(error) || ++this.#counts.failures > template.pace.retries;
+    const retries = isLastTry ? 0 : template.pace.retries;
+    const isSpent = isThrottle || !isWorthRetry(error) || ++this.#counts.failures > retries;
     // One forbidden record or link is a gap or a dead link. A forbidden search is the site's answer.
     if (isSpent && status === 403 && isWholeTask && !template.crawl)
       throw await gate.block(url!, `${message}, each time that it was asked`);

@@ -11,6 +11,7 @@ import type { Template } from '../template/template.js';
 import { browserHint } from './browser-hint.js';
 import type { TaskContext } from './contract.js';
 import type { Outbox } from './outbox.js';
+import type { StoredPages } from './stored-pages.js';
 
 /** For a command that shows a person what happened. */
 export interface HarvestObserver {
@@ -29,6 +30,8 @@ export interface SiteScope extends HarvestObserver {
   gate: Gate;
   reader: PageReader;
   habits: SiteHabits;
+  /** Only where the archive is at hand, which it is not on a worker. */
+  storedPages?: StoredPages;
   /** Waits before the next try. */
   backOff(failures: number, signal: AbortSignal): Promise<void>;
 }
@@ -41,8 +44,17 @@ export interface TaskScope extends SiteScope {
   outbox: Outbox;
   /** The work only tests something, so a failure is not tried again and says nothing about the site. */
   isTrial?: boolean;
+  /** The task has had its retries already, and gets no more. */
+  isLastTry?: boolean;
   /** Does some work in a session that has not been to the site. Only a harvester has sessions to spare. */
   inNewSession?<T>(work: (scope: TaskScope) => Promise<T>): Promise<T>;
+}
+
+/** All that it takes to make a record out of its pages and files, wherever those come from. */
+export interface RecordScope extends Pick<SiteScope, 'template' | 'secrets' | 'hooks' | 'reader'> {
+  settings: Pick<HarvestSettings, 'filesDir'>;
+  context: Partial<Pick<TaskContext, 'signal'>>;
+  outbox: Pick<Outbox, 'warnings' | 'skipped'>;
 }
 
 /** Tells whoever wants to know of a page that was read. */

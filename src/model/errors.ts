@@ -26,6 +26,9 @@ export class ConnectionError extends RetryableError {}
 /** The site could not give an answer that deepcrawl can use, and asking again will not help. */
 export class NonRetryableError extends Error {}
 
+/** The site has said that it does not take the query. */
+export class RejectedError extends NonRetryableError {}
+
 /** A form field does not hold its value, however that is set. */
 export class ValueNotKeptError extends NonRetryableError {}
 

@@ -1,5 +1,6 @@
 import type { HaltStatus } from './halt.js';
 import type { Fields, HarvestedRecord } from './record.js';
+import type { ArchivedPage, DetailRef, ProofPair } from './sources.js';
 import type { RecordTask, Validators } from './task.js';
 
 /** How many rows the site says match. "1,000+" is `over` 1,000; "about 1,000" proves nothing. */
@@ -97,6 +98,7 @@ export interface PageFinding {
   searchForms: number;
   links: Link[];
   validators: Validators;
+  source?: DetailRef;
 }
 
 export interface SitemapFinding {
@@ -120,6 +122,8 @@ export interface FailedFinding {
   kind: 'failed';
   reason: string;
   evidence?: Evidence;
+  /** The site has turned the query down, so it is not asked once more. */
+  isRejected?: boolean;
 }
 
 /** The run cannot go on, and the task stays open. */
@@ -172,6 +176,8 @@ export interface Batch {
   warnings?: string[];
   skipped?: Skip[];
   captures?: Capture[];
+  pages?: ArchivedPage[];
+  proofs?: ProofPair[];
 }
 
 export const exactCount = (total: Total | null | undefined): number | undefined =>

@@ -30,9 +30,15 @@ export interface PassedRows {
   sum: number;
 }
 
+/** The pages that one proof of the short cut has found to read alike, and that are not yet in the archive. */
+export interface ProofLog {
+  name: string;
+  pairs: { sent: Page; drawn: Page }[];
+}
+
 /**
  * What the site shows once an action has settled. It is data, with no tie to the session that made it:
- * `dom/stored-page.ts` writes one as JSON, and reads it back.
+ * `dom/stored-page.ts` gives its content as JSON, and reads that back.
  */
 export interface Page {
   dom: Snapshot;
@@ -42,6 +48,10 @@ export interface Page {
   fetchedAt: string;
   /** The requests behind it, polling aside. */
   exchanges: Exchange[];
+  /** All of the document as it was sent, if `dom` was parsed from that and no browser drew it. */
+  markup?: string;
+  /** The comparisons on whose strength the short cut took it as it was sent. */
+  proof?: ProofLog;
   /** The last `results.response` that the action brought. */
   json?: Value;
   /** Earlier pages of that response which the same action brought, as when an app fetches the next page ahead. */

@@ -8,6 +8,7 @@ export const EXIT_CODES = {
   blocked: 4,
   incomplete: 3,
   unexpected: 5,
+  paused: 6,
   limited: 0,
   estimated: 0,
   accepted: 0,
@@ -57,10 +58,16 @@ export interface Summary extends Traffic {
   startedAt: string;
   seconds: number;
   resumed: boolean;
+  /** The same command will carry on with it. */
+  unfinished?: boolean;
   records: number;
   /** How many records the site's totals promise, where they do. */
   expectedRecords?: number;
   coverage?: number;
+  /** Under `revisit: changed`: how many records were taken over from earlier runs, since their rows had not changed. */
+  carried?: number;
+  /** The share of those, 0 to 1, that a sample shows to be out of date. */
+  stale?: number;
   queries: number;
   /** Queries that were asked only to check the others. They are not among `queries`. */
   audits?: number;

@@ -1,4 +1,5 @@
 import type { Fields } from './record.js';
+import type { ListRef } from './page-ref.js';
 
 /** What goes in one form field: text or an option, a checkbox's state (`true`, `false`), or several options. */
 export type Input = string | string[];
@@ -76,6 +77,8 @@ export interface RecordTask extends FormTask {
   parent: string;
   rowId: string;
   row: RowData;
+  /** The page that showed the row. */
+  list?: ListRef;
   /** As in `HarvestedRecord`. */
   comparable: string[];
 }
@@ -103,7 +106,10 @@ export interface SitemapTask {
   url: string;
 }
 
-export type Task = OptionsTask | QueryTask | RecordTask | PageTask | SitemapTask;
+export type Task = (OptionsTask | QueryTask | RecordTask | PageTask | SitemapTask) & {
+  /** It has failed before, retries included, and is asked just once more. */
+  isLastTry?: boolean;
+};
 
 export function describeSettings(settings: Setting[]): string {
   return settings.map(([field, input]) => `${field}: ${[input].flat().join(' + ')}`).join(', ');

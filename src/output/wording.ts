@@ -29,7 +29,7 @@ export function describeRun(summary: Summary): string[] {
   const { status, reason, gaps, warnings, skipped, changes, outputs, unverified, queries, requests, seconds, proxies } =
     summary;
   const textless = summary.documentsWithoutText ?? 0;
-  const isOpen = status === 'interrupted' || status === 'failed' || status === 'blocked';
+  const isOpen = summary.unfinished ?? status === 'failed';
   const changed = Object.entries(changes).filter(([, count]) => count > 0);
   const files = outputs.filter((output) => output !== '-');
   const taken = Object.entries(summary.shortCuts).filter(([, verdict]) => verdict.startsWith('HTTP'));
@@ -55,8 +55,11 @@ export function describeRun(summary: Summary): string[] {
         `proxy ${proxy}: ${counted(sent, 'request')}, ${counted(failures, 'failure')}`,
       'proxies',
     ),
+    summary.carried
+      ? `${counted(summary.carried, 'record')} carried over, since their rows had not changed`
+      : undefined,
     changed.length > 0 && `Changes: ${changed.map(([kind, count]) => `${figure(count)} ${kind}`).join(', ')}`,
     files.length > 0 && `Wrote ${files.join(', ')}`,
-    isOpen && summary.records > 0 && 'Run the same command again to carry on.',
+    isOpen && (summary.records > 0 || status === 'paused') && 'Run the same command again to carry on.',
   ].filter((line) => typeof line === 'string');
 }

@@ -14,6 +14,7 @@ import { isWithinReach } from '../dom/panels.js';
 import { cellsUnder, headersOf, isHeaderRepeated } from '../dom/columns.js';
 import { fold, isHidden, textOf } from '../dom/text.js';
 import { descendants } from '../dom/tree.js';
+import { TIME_TO_COME } from './times.js';
 import { asText, holdersOf, isElement, narrowed, rawValue, typed, type Item } from './value.js';
 
 export type { Item } from './value.js';
@@ -82,6 +83,7 @@ function itemsOf({ source, fields, many, type }: Field, row: Item, context: Fiel
   if (source.kind === 'textOf') return [];
   if (source.kind === 'value') return [{ json: source.text }];
   if (source.kind === 'url') return [{ json: page.url }];
+  if (source.kind === 'fetchedAt') return [{ json: TIME_TO_COME }];
   if (source.kind === 'input') {
     const input = settings.findLast(([name]) => fold(name) === fold(source.field))?.[1];
     return input === undefined ? [] : [{ json: input }];
@@ -190,7 +192,7 @@ export function textsOf(field: Field, row: Item, context: ReadContext): string[]
 
 /** Whether a field's value comes from the site's pages, and not from the template, the query or a file. */
 export function isFromSite({ source }: Field): boolean {
-  return !['input', 'value', 'url', 'textOf'].includes(source.kind);
+  return !['input', 'value', 'url', 'fetchedAt', 'textOf'].includes(source.kind);
 }
 
 export function isBlank(value: Value | undefined): boolean {

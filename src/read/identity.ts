@@ -52,6 +52,11 @@ export function siteId(row: IdentifiedRow, { results }: Template): string {
   return JSON.stringify(row.showsKey ? shown : [shown, row.linkUrl]);
 }
 
+/** Whether a row's id means anything beyond its query, as a key or an address does. */
+export function hasLastingId({ showsKey, linkUrl, files }: IdentifiedRow, { details: [first] }: Template): boolean {
+  return showsKey || linkUrl !== undefined || files.some(({ url }) => url) || (first !== undefined && 'url' in first);
+}
+
 /** Rows that show no key and are alike are told apart by a number, from 0. */
 export const numberedId = (id: string, copy: number): string => `${id} ${copy}`;
 export const withoutNumber = (id: string): string => id.replace(/ \d+$/, '');

@@ -60,7 +60,9 @@ function isRecordPage({ fields }: Detail, results: Results, context: ReadContext
   const keyFromSite = results.key.filter((name) => results.fields[name]?.source.kind !== 'input');
   if (keyFromSite.length === 0) return required.length > 0 && required.every(isFilled);
   // Any page has an address, so a key of `page: url` proves nothing by itself.
-  const showsValue = required.some((name) => fields[name]!.source.kind !== 'url' && isFilled(name));
+  const showsValue = required.some(
+    (name) => !['url', 'fetchedAt'].includes(fields[name]!.source.kind) && isFilled(name),
+  );
   return showsValue && keyFromSite.every(isFilled);
 }
 

@@ -1,10 +1,12 @@
 import { addressOf } from '../dom/address.js';
 import type { RowData, Setting } from '../model/task.js';
+import type { Page } from '../model/page.js';
 import type { Snapshot } from '../model/snapshot.js';
 import { hasDownload, type Results, type Template } from '../template/template.js';
+import { fieldContext, type ReadOptions } from './context.js';
 import { detailLink } from './detail-link.js';
 import { detailAddress } from './detail.js';
-import { isFromSite } from './fields.js';
+import { isFromSite, readFields } from './fields.js';
 import type { IdentifiedRow } from './identity.js';
 
 const SESSION_PARAMETER =
@@ -31,6 +33,28 @@ export function rowData(row: IdentifiedRow, dom: Snapshot, { details }: Template
   });
   const files = row.files.map(({ element: _element, ...file }) => file);
   return { fields: row.fields, flaws: row.flaws, links, files, referer: dom.url };
+}
+
+/** The row of a search that went straight to its only record: no more than what the query tells. */
+export function singleHitRow(page: Page, options: ReadOptions): RowData {
+  const fromQuery = Object.entries(options.template.results!.fields).filter(
+    ([, field]) => !isFromSite(field) && field.source.kind !== 'url',
+  );
+  const { fields } = readFields(Object.fromEntries(fromQuery), { node: page.dom.root }, fieldContext(page, options));
+  return { fields, flaws: [], links: [], files: [], referer: page.dom.url };
+}
+
+/** Whether a row says what it said in an earlier run. Its rank, and the session's token in an address, do not count. */
+export function isSameRow(earlier: RowData, now: RowData, { fields }: Results, unsteady: Set<string>): boolean {
+  const names = Object.keys(fields).filter((name) => isFromSite(fields[name]!) && !unsteady.has(name));
+  const said = (row: RowData): string =>
+    JSON.stringify([
+      names.map((name) => row.fields[name]),
+      row.flaws,
+      row.links.map(Boolean),
+      row.files.map(({ url = '' }) => SESSION_PARAMETER.test(url) || url),
+    ]);
+  return said(earlier) === said(now);
 }
 
 /** The addresses that a row leads to; undefined stands for something that has to be clicked. */

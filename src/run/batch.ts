@@ -2,7 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import PQueue from 'p-queue';
 import { MemoryHostLimits } from '../gate/host-limits.js';
-import { UsageError } from '../model/halt.js';
+import { UsageError, messageOf } from '../model/halt.js';
 import type { Summary } from '../model/summary.js';
 import { checkNames, tablePath } from '../output/postgres/names.js';
 import { tableOf } from '../output/table.js';
@@ -11,6 +11,7 @@ import type { Writer } from '../output/writer.js';
 import { fieldsOf, hasDownload } from '../template/template.js';
 import { defaultOutput, forVariant, variantsOf, type Variant, type VariantOptions } from '../template/variants.js';
 import { execute, runnerFor } from './execute.js';
+import { blankSummary } from './finish.js';
 import type { Observer, RunOptions, TemplateInput } from './options.js';
 import { prepare, type Prepared } from './prepare.js';
 
@@ -26,7 +27,19 @@ async function prepareRun(variant: Variant<TemplateInput>, options: RunOptions):
   return ofRow && isDefault ? prepare(input, { ...options, vars, out: [defaultOutput(variant, '.jsonl')] }) : first;
 }
 
-function checkNumbers({ limit, shard }: RunOptions): void {
+function checkModes(options: RunOptions): void {
+  const excluded = {
+    offline: ['retry', 'fresh', 'limit', 'queue', 'headed', 'trace'],
+    retry: ['fresh', 'limit'],
+  } as const;
+  for (const mode of ['offline', 'retry'] as const) {
+    const other = options[mode] && excluded[mode].find((name) => options[name]);
+    if (other) throw new UsageError(`--${mode} cannot be used with --${other}`);
+  }
+}
+
+function checkNumbers({ limit, shard, forMs }: RunOptions): void {
+  if (forMs !== undefined && !(forMs > 0)) throw new UsageError(`forMs must be above 0, not ${forMs}`);
   const isCount = (value: number): boolean => Number.isInteger(value) && value >= 1;
   if (limit !== undefined && !isCount(limit))
     throw new UsageError(`limit must be a whole number of at least 1, not ${limit}`);
@@ -86,25 +99,33 @@ function labelled(observer: Observer, label: string): Observer {
  * each host: those on different hosts run side by side, and the others in turn.
  */
 export async function runAll(inputs: TemplateInput[], options: BatchOptions, observer: Observer): Promise<Summary[]> {
+  const pauseAt = options.forMs === undefined ? undefined : Date.now() + options.forMs;
   checkNumbers(options);
+  checkModes(options);
   const runs: Prepared[] = [];
   for (const variant of variantsOf(inputs, options))
     runs.push(await forVariant(variant, () => prepareRun(variant, options)));
   checkApart(runs, options);
-  const starters = await Promise.all(runs.map((prepared) => runnerFor(prepared, options)));
+  const starters = options.offline ? [] : await Promise.all(runs.map((prepared) => runnerFor(prepared, options)));
 
-  const common = { hostLimits: new MemoryHostLimits(), askedHosts: new Set<string>() };
+  const common = { hostLimits: new MemoryHostLimits(), askedHosts: new Set<string>(), pauseAt };
   const queue = new PQueue({
     concurrency: options.headed || options.out?.includes('-') ? 1 : RUNS_AT_ONCE[options.queue ? 'queued' : 'local'],
   });
+  const start = (prepared: Prepared, at: number, own: Observer): Promise<Summary> =>
+    execute(prepared, starters[at], options, own, common).catch((error: unknown) => {
+      // The others may be at work by now, and must not be stopped for it.
+      if (runs.length === 1) throw error;
+      return { ...blankSummary(prepared, Date.now()), reason: messageOf(error) };
+    });
   const lastWith = new Map<string, Promise<unknown>>();
   return Promise.all(
     runs.map((prepared, at) => {
-      const { name, start } = prepared.template;
-      const shared = [`state ${name}`, ...start.map((url) => `host ${URL.parse(url)?.hostname ?? url}`)];
+      const { name, start: addresses } = prepared.template;
+      const shared = [`state ${name}`, ...addresses.map((url) => `host ${URL.parse(url)?.hostname ?? url}`)];
       const before = Promise.all(shared.map(async (each) => lastWith.get(each)));
       const own = runs.length > 1 ? labelled(observer, prepared.label) : observer;
-      const summary = before.then(() => queue.add(() => execute(prepared, starters[at]!, options, own, common)));
+      const summary = before.then(() => queue.add(() => start(prepared, at, own)));
       for (const each of shared) lastWith.set(each, summary);
       return summary;
     }),

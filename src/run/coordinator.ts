@@ -2,74 +2,70 @@ import { setMaxListeners } from 'node:events';
 import PQueue from 'p-queue';
 import { Frontier } from '../frontier/frontier.js';
 import type { TaskContext, TaskRunner } from '../harvest/contract.js';
-import type { Batch, Finding, HaltFinding } from '../model/finding.js';
+import type { Batch, FailedFinding, Finding, HaltFinding } from '../model/finding.js';
 import { describeError } from '../model/errors.js';
-import type { HaltStatus } from '../model/halt.js';
-import type { Fields, HarvestedRecord } from '../model/record.js';
-import type { Progress } from '../model/summary.js';
 import { describeTask, type Task } from '../model/task.js';
-import type { Origin } from '../store/gathered.js';
-import { lastRun } from '../store/runs.js';
 import { Backlog, type Assignment } from './backlog.js';
-import { bestTotal } from './best-total.js';
-import { addTraffic, originsOf, saveDownload, saveEvidence } from './keeping.js';
+import type { Carrier } from './carrier.js';
+import { RECORDS_TO_JUDGE, fieldsEmptySoFar } from './empty-fields.js';
+import { Intake } from './intake.js';
+import { saveEvidence } from './keeping.js';
+import { Meter, REPORT_EVERY_MS } from './meter.js';
 import type { Observer, RunOptions } from './options.js';
 import type { Prepared } from './prepare.js';
 import type { RunState } from './run-state.js';
+import { MOST_FAILED_QUERIES, SiteHealth } from './site-health.js';
+import type { Stop } from './verdict.js';
 
-const REPORT_EVERY_MS = 250;
 const MOST_EVIDENCE = 50;
-/** A site that fails this many queries in a row is down or has changed, and is spared the rest. */
-const MOST_FAILURES_IN_A_ROW = 50;
 
-/** Why a run stopped before its work was done. */
-export interface Stop {
-  status: HaltStatus | 'interrupted' | 'limited' | 'incomplete';
-  reason?: string;
+/** What a coordinator works with. */
+export interface CoordinatorParts {
+  state: RunState;
+  prepared: Prepared;
+  runner: TaskRunner;
+  carrier: Carrier;
+  options: RunOptions;
+  observer: Observer;
+  /** The time at which the run pauses. */
+  pauseAt?: number;
 }
 
 /** Hands tasks from the planner or frontier to a runner, and commits what comes back. */
 export class Coordinator {
+  readonly #parts: CoordinatorParts;
   readonly #runState: RunState;
   readonly #backlog: Backlog;
-  readonly #prepared: Prepared;
-  readonly #runner: TaskRunner;
-  readonly #options: RunOptions;
-  readonly #observer: Observer;
-  readonly #originOf: (task: Task) => Origin;
+  readonly #intake: Intake;
+  readonly #health: SiteHealth;
   readonly #queue = new PQueue();
   readonly #stopping = new AbortController();
-  readonly #began = performance.now();
-  /** How many records the same template gave in its last good run. */
-  readonly #lastCount: number | undefined;
+  readonly #meter: Meter;
   #stop: Stop | undefined;
   /** In a crawl of several hosts, one that refuses stops only itself. */
   #refusal: Stop | undefined;
-  #failures = { all: 0, inARow: 0 };
-  #progressAt: number;
-  #nextTickAt = 0;
+  #judgeFieldsAt = RECORDS_TO_JUDGE;
 
-  constructor(runState: RunState, prepared: Prepared, runner: TaskRunner, options: RunOptions, observer: Observer) {
-    this.#runState = runState;
-    this.#backlog = new Backlog(runState);
-    this.#prepared = prepared;
-    this.#runner = runner;
-    this.#options = options;
-    this.#observer = observer;
-    this.#originOf = originsOf(prepared.template);
-    this.#progressAt = runState.run.progressAt;
-    const last = lastRun(runState.db, runState.run.scope, 'good');
-    this.#lastCount = last?.fingerprint === runState.run.fingerprint ? last.summary?.records : undefined;
+  constructor(parts: CoordinatorParts) {
+    const { state, prepared, runner, carrier, options } = parts;
+    this.#parts = parts;
+    this.#runState = state;
+    this.#backlog = new Backlog(state, prepared.template, options.retry);
+    this.#intake = new Intake(state, prepared, carrier, options.limit);
+    this.#health = new SiteHealth(state.ledger, runner, this.#stopping.signal);
+    this.#meter = new Meter(state, prepared, options.limit);
     setMaxListeners(0, this.#stopping.signal);
   }
 
   /** Works until every task has ended, or until something stops the run. */
   async work(): Promise<Stop | undefined> {
-    const { signal } = this.#options;
+    const { options, pauseAt = Infinity } = this.#parts;
+    const { signal } = options;
     const interrupt = (): void => this.#halt({ status: 'interrupted' });
     if (signal?.aborted) interrupt();
     signal?.addEventListener('abort', interrupt);
     const pulse = (): void => {
+      if (Date.now() >= pauseAt) this.#halt({ status: 'paused' });
       this.#guarded(() => this.#report());
       this.#guarded(() => this.#fill());
     };
@@ -78,9 +74,10 @@ export class Coordinator {
     pulse();
     while (this.#queue.pending > 0) await this.#queue.onIdle();
     clearInterval(timer);
+    if (this.#health.isInDoubt && !this.#stop) await this.#haltIfDown().catch(() => undefined);
+    if (this.#stop?.status === 'incomplete') this.#guarded(() => this.#giveUpFailures());
     signal?.removeEventListener('abort', interrupt);
-    this.#nextTickAt = 0;
-    this.#guarded(() => this.#report());
+    this.#guarded(() => this.#report(true));
     return this.#stop ?? this.#refusal;
   }
 
@@ -100,8 +97,9 @@ export class Coordinator {
 
   /** Each result changes what is best to ask next, so a task is drawn only when it can start at once. */
   #fill(): void {
-    const { login } = this.#prepared.template;
-    const capacity = login && !login.parallel ? 1 : this.#runner.capacity;
+    const { prepared, runner } = this.#parts;
+    const { login } = prepared.template;
+    const capacity = login && !login.parallel ? 1 : runner.capacity;
     this.#queue.concurrency = capacity;
     for (let open = this.#queue.pending + this.#queue.size; !this.#stop && open < capacity; open++) {
       const assignment = this.#backlog.next(open === 0);
@@ -110,85 +108,99 @@ export class Coordinator {
     }
   }
 
-  async #perform({ task, isPlanned }: Assignment): Promise<void> {
-    const context: TaskContext = {
-      signal: this.#stopping.signal,
-      held: async (rowIds) => this.#runState.gathered.held(rowIds),
-      deliver: async (batch) => {
-        if (!this.#stop) this.#guarded(() => this.#commit(task, batch));
-        if (batch.deferred?.length) this.#guarded(() => this.#fill());
-        this.#stopping.signal.throwIfAborted();
-      },
-    };
+  async #perform(assignment: Assignment): Promise<void> {
+    const { task, answer } = assignment;
     try {
-      const finding = await (this.#repeatIfHeld(task) ?? this.#runner.harvest(task, context));
+      const finding = answer ?? (await this.#repeatIfHeld(task)) ?? (await this.#harvest(task));
       if (finding.kind === 'halt') this.#takeHalt(task, finding);
-      else if (this.#stop) return;
-      else if (isPlanned) this.#takeFinding(task, finding);
-      else this.#backlog.end(task, finding);
+      else if (!this.#stop) this.#takeFinding(assignment, finding);
+      if (this.#health.isTestDue && !this.#stop) await this.#haltIfDown();
     } catch (error) {
       if (!this.#stop) this.#halt({ status: 'failed', reason: describeError(error) });
     }
   }
 
+  async #harvest(task: Task): Promise<Finding | HaltFinding> {
+    const { runner, carrier } = this.#parts;
+    const context: TaskContext = {
+      signal: this.#stopping.signal,
+      held: async (rowIds) => this.#runState.gathered.held(rowIds),
+      earlier: (rowIds) => carrier.earlier(rowIds),
+      deliver: async (batch) => {
+        if (!this.#stop) await this.#commit(task, batch);
+        this.#stopping.signal.throwIfAborted();
+      },
+    };
+    const finding = await runner.harvest(task, context);
+    if (finding.kind !== 'halt') this.#health.note(task, finding);
+    return finding;
+  }
+
   /** A row whose record another task has read since needs no request. */
-  #repeatIfHeld(task: Task): Promise<Finding> | undefined {
+  async #repeatIfHeld(task: Task): Promise<Finding | undefined> {
     if (task.kind !== 'record') return undefined;
-    const { rowId, row, comparable } = task;
+    const { rowId, row, comparable, settings } = task;
     const key = this.#runState.gathered.held([rowId]).get(rowId);
     if (key === undefined) return undefined;
-    this.#commit(task, { records: [{ key, fields: row.fields, isRepeat: true, comparable }] });
-    return Promise.resolve({ kind: 'record', hasFailed: false });
+    const repeat = { key, fields: row.fields, isRepeat: true, comparable, sources: { settings } };
+    await this.#commit(task, { records: [repeat] });
+    return { kind: 'record', hasFailed: false };
   }
 
-  #commit(task: Task, batch: Batch): void {
-    const { db, ledger, gathered, source } = this.#runState;
-    if (batch.total && task.kind === 'query') source.hearTotal?.(task, batch.total);
-    db.transaction(() => {
-      this.#store(task, batch.records);
-      this.#backlog.defer(batch.deferred ?? []);
-      for (const key of batch.withdrawn ?? []) gathered.withdraw(key, task.id);
-      for (const { rowId, flaw } of batch.lateFlaws ?? []) gathered.addFlaw(rowId, flaw);
-      ledger.note(batch);
-    })();
+  async #commit(task: Task, batch: Batch): Promise<void> {
+    await this.#intake
+      .takeBatch(task, batch)
+      .catch((error: unknown) => this.#halt({ status: 'failed', reason: describeError(error) }));
+    if (batch.records.some(({ flaws }) => flaws)) this.#backlog.noteFlawedRecord(task);
+    if (batch.records.some(({ flaws, isRepeat }) => !flaws && !isRepeat)) this.#meter.noteProgress();
+    this.#guarded(() => this.#judgeRecords());
+    if (!batch.deferred?.length) return;
+    this.#backlog.noteDeferred();
+    this.#guarded(() => this.#fill());
   }
 
-  #store(task: Task, records: Iterable<HarvestedRecord>, isKept?: (fields: Fields) => boolean): void {
-    const { gathered, conflicts } = this.#runState;
-    const origin = this.#originOf(task);
-    const { limit = Number.POSITIVE_INFINITY } = this.#options;
-    for (const record of records) {
-      if (gathered.count >= limit) break;
-      if (isKept && !isKept(record.fields)) continue;
-      for (const download of record.downloads ?? []) saveDownload(this.#prepared.filesDir, download);
-      const conflict = gathered.put(record, origin);
-      if (conflict) conflicts.put(conflict);
-      this.#progressAt = Date.now();
+  #judgeRecords(): void {
+    const { count } = this.#runState.gathered;
+    if (this.#intake.hasHitLimit) return this.#halt({ status: 'limited' });
+    if (count < this.#judgeFieldsAt || this.#parts.options.shard) return;
+    const empty = fieldsEmptySoFar(this.#runState, this.#parts.prepared.template);
+    this.#judgeFieldsAt = empty ? Infinity : count * 2;
+    if (empty?.length) this.#halt({ status: 'unexpected', emptyFields: empty });
+  }
+
+  #takeFinding({ task, isPlanned, failure }: Assignment, finding: Finding): void {
+    if (!isPlanned) return this.#backlog.end(task, finding);
+    const isAudit = task.kind === 'query' && task.isAudit;
+    if (finding.kind !== 'failed' || isAudit) {
+      if (failure) this.#health.failedQueries--;
+      this.#intake.takeFinding(task, finding);
+      this.#meter.noteProgress();
+      return this.#judgeRecords();
     }
-    if (gathered.count >= limit) this.#halt({ status: 'limited' });
+    const brief = this.#health.failedQueries <= MOST_EVIDENCE ? finding : { ...finding, evidence: undefined };
+    if (failure || finding.isRejected) this.#takeFailure(task, failure ?? brief);
+    else this.#backlog.holdBack(task, brief);
+    const reason = `not asked, since ${MOST_FAILED_QUERIES} queries in a row had failed`;
+    if (this.#health.hasChanged) this.#halt({ status: 'incomplete', reason });
   }
 
-  #takeFinding(task: Task, finding: Finding): void {
-    const { db, ledger, source } = this.#runState;
-    // An audit that fails has only given no evidence.
-    const isFailure = finding.kind === 'failed' && !(task.kind === 'query' && task.isAudit);
-    this.#failures = { all: this.#failures.all + Number(isFailure), inARow: isFailure ? this.#failures.inARow + 1 : 0 };
-    const evidence =
-      isFailure && finding.evidence && this.#failures.all <= MOST_EVIDENCE
-        ? saveEvidence(db.name, finding.evidence, finding.reason)
-        : undefined;
-    const filter = this.#prepared.hooks?.filter;
-    db.transaction(() => {
-      ledger.end(task, finding, evidence);
-      this.#store(task, source.learn(task, finding), filter);
-    })();
-    this.#progressAt = Date.now();
-    if (this.#failures.inARow >= MOST_FAILURES_IN_A_ROW && task.kind !== 'page') {
+  #takeFailure(task: Task, failure: FailedFinding): void {
+    const { evidence, reason } = failure;
+    this.#intake.takeFinding(task, failure, evidence && saveEvidence(this.#runState.db.name, evidence, reason));
+  }
+
+  #giveUpFailures(): void {
+    for (const { task, failure } of this.#backlog.takeFailures()) this.#takeFailure(task, failure!);
+  }
+
+  async #haltIfDown(): Promise<void> {
+    const why = await this.#health.reasonToBeDown();
+    if (why)
       this.#halt({
         status: 'incomplete',
-        reason: `not asked, since ${MOST_FAILURES_IN_A_ROW} queries in a row had failed`,
+        isSiteDown: true,
+        reason: `the site is down: a page that had worked fails too (${why})`,
       });
-    }
   }
 
   #takeHalt(task: Task, { status, reason, evidence }: HaltFinding): void {
@@ -202,42 +214,8 @@ export class Coordinator {
     this.#refusal ??= stop;
   }
 
-  #report(): void {
-    const { run, ledger, gathered } = this.#runState;
-    const elapsedMs = performance.now() - this.#began;
-    run.traffic = addTraffic(run.traffic, this.#runner.takeTraffic());
-    const records = gathered.count;
-    const { requests } = run.traffic;
-    ledger.progress(run.traffic, this.#progressAt);
-    if (elapsedMs >= this.#nextTickAt) {
-      ledger.tick({ at: Date.now(), records, requests });
-      // Ever wider, so that a run of days has no more ticks than a chart can use.
-      this.#nextTickAt = elapsedMs + Math.max(REPORT_EVERY_MS * 0.9, elapsedMs / 100);
-    }
-    const { template, label } = this.#prepared;
-    this.#observer.progress({
-      name: template.name,
-      label,
-      queries: ledger.queries,
-      records,
-      requests,
-      gaps: this.#failures.all,
-      seconds: elapsedMs / 1000,
-      ...this.#outlook(),
-    });
-  }
-
-  #outlook(): Pick<Progress, 'expectedRecords' | 'expectedIs' | 'done'> {
-    const { gathered, deferred, source } = this.#runState;
-    const { limit = Number.POSITIVE_INFINITY } = this.#options;
-    const records = gathered.count;
-    const promised = source.promised?.();
-    const isFiltered = this.#prepared.hooks?.filter !== undefined;
-    const known =
-      promised &&
-      bestTotal({ promised, records, waiting: () => deferred.count(), lastTime: this.#lastCount, isFiltered });
-    if (!known?.count) return { done: source.outlook().done };
-    const { count, precision } = known.count > limit ? { count: limit, precision: 'exact' as const } : known;
-    return { expectedRecords: count, expectedIs: precision, done: precision === 'over' ? undefined : records / count };
+  #report(isLast = false): void {
+    const { runner, observer } = this.#parts;
+    observer.progress(this.#meter.read(runner.takeTraffic(), this.#health.failedQueries, isLast));
   }
 }

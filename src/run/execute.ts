@@ -11,14 +11,18 @@ import { tableOf } from '../output/table.js';
 import { checkDatabases } from '../output/targets.js';
 import { partForBrowser } from '../session/http/http-session.js';
 import { openForRun } from '../store/database.js';
+import { dropRun } from '../store/runs.js';
 import { stateFolder } from '../store/scope.js';
 import { Secrets } from '../template/secrets.js';
 import type { Template } from '../template/template.js';
+import { Carrier } from './carrier.js';
 import { Coordinator } from './coordinator.js';
+import { readingOf } from './edits.js';
 import { blankSummary, finish } from './finish.js';
+import { runOffline } from './offline.js';
 import type { Observer, RunOptions } from './options.js';
 import type { Prepared } from './prepare.js';
-import { resumeOrBegin, type RunState } from './run-state.js';
+import { begin, resumeOrBegin, type RunState } from './run-state.js';
 
 export const SIGN_IN_FILE = 'sign-in.json';
 
@@ -26,9 +30,16 @@ export const SIGN_IN_FILE = 'sign-in.json';
 export interface Shared {
   hostLimits: HostLimits;
   askedHosts: Set<string>;
+  /** The time at which they pause. */
+  pauseAt?: number;
 }
 
-export type StartRunner = (runState: RunState, shared: Shared, observer: Observer) => Promise<TaskRunner>;
+export type StartRunner = (
+  runState: RunState,
+  carrier: Carrier,
+  shared: Shared,
+  observer: Observer,
+) => Promise<TaskRunner>;
 
 /** A run under `--limit` should not page ahead of its records, and a watched one should show them in their order. */
 function runsTasksSideBySide({ login, pace }: Template, { limit, headed, queue }: RunOptions): boolean {
@@ -66,73 +77,94 @@ export async function runnerFor(prepared: Prepared, options: RunOptions): Promis
   if (queue) {
     const { QueueRunner, checkForQueue } = await import('../fleet/queue-runner.js');
     checkForQueue(template, options);
-    return (runState, { askedHosts }, observer) =>
-      QueueRunner.start(queue, template, settingsFor(runState), runState, observer, askedHosts);
+    return (runState, carrier, { askedHosts }, observer) =>
+      QueueRunner.start(queue, template, settingsFor(runState), { ...runState, carrier }, observer, askedHosts);
   }
   const secrets = new Secrets(template, options.env ?? process.env);
-  return async (runState, { hostLimits }, observer) =>
+  return async (runState, _carrier, { hostLimits }, observer) =>
     new Harvester({
       secrets,
       hooks,
       settings: settingsFor(runState),
+      stored: { archive: runState.archive, fields: readingOf(whole).fields },
       hostLimits: await new KeptPauses(folder).around(hostLimits, (message) => observer.notice(message)),
       notify: (message) => observer.notice(message),
     });
 }
 
-/** Runs one template to its summary. Every fault ends up in the summary, so this does not reject. */
-export async function execute(
+const GOT_NO_FURTHER =
+  'This job got no further than the last. An unfinished query starts again at its first page, so give --for the time to read its list, or add a split';
+
+/** Works on a run until it ends or stops. Gives no summary, but the reason, if the run has to start over in the browser. */
+async function work(
+  state: RunState,
   prepared: Prepared,
   startRunner: StartRunner,
+  { options, observer, shared }: { options: RunOptions; observer: Observer; shared: Shared },
+): Promise<Summary | { disproof: string }> {
+  const { source, run, isResumed, gathered, ledger } = state;
+  const doneSoFar = (): string => `${gathered.count} ${ledger.queries}`;
+  const doneBefore = doneSoFar();
+  const carrier = new Carrier(state, prepared);
+  const runner = await startRunner(state, carrier, shared, observer);
+  const { pauseAt } = shared;
+  const stop = await new Coordinator({ state, prepared, runner, carrier, options, observer, pauseAt }).work();
+  const closed = runner.close();
+  try {
+    if (stop?.status === 'disproved') return { disproof: stop.reason! };
+    const account = source.account();
+    const isStuck = stop?.status === 'paused' && isResumed && doneSoFar() === doneBefore;
+    return await finish(state, prepared, options, {
+      stop,
+      account: isStuck ? { ...account, warnings: [GOT_NO_FURTHER, ...account.warnings] } : account,
+      ...source.outlook(),
+      shortCuts: run.browserOnly ? { all: `browser: ${run.browserOnly}` } : runner.shortCuts(),
+      isResumed,
+    });
+  } finally {
+    await closed;
+  }
+}
+
+/**
+ * Runs one template to its summary. Every fault ends up in the summary, except a UsageError, which comes before any
+ * request. With no `startRunner`, the run is offline.
+ */
+export async function execute(
+  prepared: Prepared,
+  startRunner: StartRunner | undefined,
   options: RunOptions,
   observer: Observer,
   shared: Shared,
 ): Promise<Summary> {
   const startedAt = Date.now();
   const folder = stateFolder(prepared.template, options.state);
-  let state: ReturnType<typeof openForRun> | undefined;
-  let runState: RunState | undefined;
+  let opened: ReturnType<typeof openForRun> | undefined;
+  let state: RunState | undefined;
   try {
     // A shard or a taste of the site leaves the template's own outputs alone.
     const writesOutputs = options.out !== undefined || !(options.shard || options.limit);
-    if (writesOutputs)
-      await checkDatabases(
-        tableOf(prepared.template, () => []),
-        prepared.targets,
-      );
-    state = openForRun(folder);
-    for (let browserOnly: string | undefined; ;) {
-      runState = resumeOrBegin(state.db, prepared, options, (message) => observer.notice(message), browserOnly);
-      observer.storing?.(folder, runState.run.id);
-      const runner = await startRunner(runState, shared, observer);
-      const stop = await new Coordinator(runState, prepared, runner, options, observer).work();
-      const closed = runner.close();
-      try {
-        if (stop?.status === 'disproved') {
-          browserOnly = `a spot check caught a short cut out (${stop.reason}), so everything is read again in the browser`;
-          continue;
-        }
-        const { source, run, isResumed } = runState;
-        const shortCuts = run.browserOnly ? { all: `browser: ${run.browserOnly}` } : runner.shortCuts();
-        return await finish(runState, prepared, options, {
-          stop,
-          account: source.account(),
-          ...source.outlook(),
-          shortCuts,
-          isResumed,
-        });
-      } finally {
-        await closed;
-      }
+    const noRecords = tableOf(prepared.template, () => []);
+    if (writesOutputs) await checkDatabases(noRecords, prepared.targets);
+    opened = openForRun(folder);
+    const { db } = opened;
+    if (!startRunner) return await runOffline(db, prepared, options, observer);
+    state = await resumeOrBegin(db, prepared, options, (message) => observer.notice(message));
+    for (;;) {
+      observer.storing?.(folder, state.run.id);
+      const ending = await work(state, prepared, startRunner, { options, observer, shared });
+      if (!('disproof' in ending)) return ending;
+      const browserOnly = `a spot check caught a short cut out (${ending.disproof}), so everything is read again in the browser`;
+      observer.notice(`Starting a new run in place of the unfinished one: ${browserOnly}.`);
+      dropRun(db, state.run.id);
+      state = begin(db, prepared, options, { browserOnly, today: state.run.today });
     }
   } catch (error) {
-    const soFar = runState && {
-      records: runState.gathered.count,
-      queries: runState.ledger.queries,
-      ...runState.run.traffic,
-    };
-    return { ...blankSummary(prepared, startedAt), ...soFar, reason: describeError(error) };
+    if (error instanceof UsageError && !state) throw error;
+    const soFar = state && { records: state.gathered.count, queries: state.ledger.queries, ...state.run.traffic };
+    const blank = { ...blankSummary(prepared, startedAt), ...soFar };
+    return options.signal?.aborted ? { ...blank, status: 'interrupted' } : { ...blank, reason: describeError(error) };
   } finally {
-    state?.close();
+    opened?.close();
   }
 }

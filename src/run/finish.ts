@@ -1,22 +1,31 @@
-import { BARE_DETAIL } from '../model/record.js';
+import { figure } from '../model/figures.js';
 import type { Account } from '../model/source.js';
-import { EXIT_CODES, type ReportedGap, type Summary } from '../model/summary.js';
-import { describeTask } from '../model/task.js';
+import { EXIT_CODES, type Summary } from '../model/summary.js';
 import { tableOf, type Table } from '../output/table.js';
 import { STDOUT, filesOf, isFile, partialOf, removePartials, shown, writeTargets } from '../output/targets.js';
 import { inWindow } from '../plan/window.js';
-import { describeDoubt } from '../read/checks/check.js';
-import { isMissingColumn } from '../read/fields.js';
-import { carryCrawledPages } from '../store/captures.js';
+import { carryCrawledPages, carryDetailPages } from '../store/captures.js';
 import { History } from '../store/history.js';
-import { endRun, moveRun } from '../store/runs.js';
-import { fieldsOf } from '../template/template.js';
-import type { Stop } from './coordinator.js';
+import { endRun, moveRun, savePartOfRun } from '../store/runs.js';
+import { fieldsOf, type Template } from '../template/template.js';
+import { RECORDS_TO_JUDGE } from './empty-fields.js';
+import { gapsOf, hasReadListsWhole, missingColumns } from './gaps.js';
+import { keepLastGood } from './last-good.js';
 import { countNested } from './nested-counts.js';
 import type { RunOptions } from './options.js';
 import type { Prepared } from './prepare.js';
-import { LIMITED, type RunTables } from './run-state.js';
-import { blankFields, leavesUnfinished, lossesSinceLastRun, statusOf, unmetExpectations } from './verdict.js';
+import { restateHistory } from './reread.js';
+import { LIMITED } from './run-state.js';
+import { inTransaction, type RunTables } from './run-tables.js';
+import {
+  blankFields,
+  describeEmptyFields,
+  leavesUnfinished,
+  lossesSinceLastRun,
+  statusOf,
+  unmetExpectations,
+  type Stop,
+} from './verdict.js';
 
 /** What the work came to. */
 export interface WorkResult {
@@ -52,44 +61,11 @@ export function blankSummary({ template, label }: Prepared, startedAt: number): 
   };
 }
 
-/** If a field is empty in every record, these flaws show a mistake in the template, and no gap in the records. */
-const isOfTemplate = (flaw: string): boolean => flaw.includes(BARE_DETAIL) || isMissingColumn(flaw);
-
-function gapsOf(
-  { ledger, gathered, conflicts }: RunTables,
-  { account, stop }: WorkResult,
-  hasBlankField: boolean,
-): ReportedGap[] {
-  const describe = (task: string): string => {
-    const entry = ledger.entry(task);
-    return entry ? describeTask(entry.task) : task;
-  };
-  const shownKey = (key: string): string => key.slice(1, -1).slice(0, 120);
-  const ofQueries = account.gaps.map(({ query, reason, task }) => ({
-    query,
-    reason,
-    task,
-    evidence: task && ledger.entry(task)?.evidence,
-  }));
-  const ofRecords = gathered
-    .flawed()
-    .filter(({ flaws }) => !hasBlankField || !flaws.every(isOfTemplate))
-    .map(({ key, task, flaws }) => ({
-      query: describe(task),
-      record: key,
-      reason: `record ${shownKey(key)}: ${flaws.join('; ')}`,
-    }));
-  const ofKeys = conflicts.all().map(({ key, tasks, difference }) => {
-    const message = `two different rows have the key ${shownKey(key)}: ${difference}. Add a field to \`key\` that tells them apart`;
-    return { query: tasks.map(describe).join(' and '), reason: describeDoubt({ check: 'keys-are-unique', message }) };
-  });
-  const ofRest = stop?.status === 'incomplete' ? [{ query: 'the remaining queries', reason: stop.reason! }] : [];
-  return [...ofQueries, ...ofRecords, ...ofKeys, ...ofRest];
-}
-
-/** The columns that the template names and no table had, which is the likely cause of a field that is always empty. */
-function missingColumns({ gathered }: RunTables): string[] {
-  return [...new Set(gathered.flawed().flatMap(({ flaws }) => flaws.filter(isMissingColumn)))];
+interface Judgement {
+  blank: string[];
+  unmet: string[];
+  /** How many documents have no text. */
+  textless?: number;
 }
 
 /** Why the records are not what the template promises: fields that are always empty, and what `expect` rules out. */
@@ -98,7 +74,7 @@ function judgeRecords(
   { template }: Prepared,
   options: RunOptions,
   hasHitLimit: boolean,
-): { blank: string[]; unmet: string[]; textless?: number } {
+): Judgement {
   const history = new History(db, run);
   const fields = Object.entries(fieldsOf(template));
   const baseline = options.accept || hasHitLimit ? undefined : history.baseline(inWindow(template, run.today));
@@ -119,6 +95,27 @@ function judgeRecords(
   };
 }
 
+/** How much of the run was carried over, and how far its sample vouches for that. */
+function carriageOf(
+  { gathered }: RunTables,
+  { results }: Template,
+): Pick<Summary, 'carried' | 'stale'> & { warning?: string } {
+  if (results?.revisit !== 'changed') return {};
+  const { carried = 0, sampled = 0, stale = 0 } = gathered.reused();
+  const tested = sampled + stale;
+  if (tested === 0) return { carried, stale: carried > 0 ? undefined : 0 };
+  const found = `${figure(stale)} of ${figure(tested)} records that were read again had changed, though their rows had not`;
+  const likely = `so about ${figure(Math.round((carried * stale) / tested))} of the ${figure(carried)} carried records are out of date`;
+  const advice = 'Lower `results.maxAge`, or add a field to `results` that shows such changes';
+  return { carried, stale: stale / tested, warning: stale > 0 ? `${found}, ${likely}. ${advice}` : undefined };
+}
+
+/** Brings into the WARC file the pages that were not fetched again. Gives a warning for any that it still lacks. */
+function carryCaptures({ db, run }: RunTables, { crawl }: Template): string[] {
+  const lacking = (crawl ? carryCrawledPages(db, run) : 0) + carryDetailPages(db, run);
+  return lacking > 0 ? [`The WARC file lacks ${lacking} of the stored pages, which were not fetched again.`] : [];
+}
+
 /** Where the records go: the outputs on exit 0, files beside them on exit 3, 4 and 5, and stdout always. */
 function destinations(
   { status }: Summary,
@@ -131,7 +128,7 @@ function destinations(
   if (!out && shard) wanted = [];
   if (!out && hasHitLimit) wanted = [STDOUT];
   if (EXIT_CODES[status] === 0) return wanted;
-  const keepsPartial = status !== 'failed' && status !== 'interrupted';
+  const keepsPartial = !['failed', 'interrupted', 'paused'].includes(status);
   return [
     ...(keepsPartial ? wanted.filter(isFile).map(partialOf) : []),
     ...wanted.filter((target) => target === STDOUT),
@@ -149,7 +146,7 @@ export async function finish(
   const { template } = prepared;
   const { stop, account } = outcome;
   const hasHitLimit = stop?.status === 'limited';
-  const isOpen = leavesUnfinished(stop);
+  const isOpen = leavesUnfinished(stop, gathered.count > 0 && !options.limit);
   // A limit that was not reached has made no difference, so the run is judged and kept like any other.
   if (options.limit && !hasHitLimit && !isOpen) moveRun(db, run, run.scope.replace(` ${LIMITED}`, ''));
   const history = new History(db, run);
@@ -157,11 +154,16 @@ export async function finish(
 
   // A shard holds only part of the records, so they are judged when the shards are merged.
   const isJudged = (!stop || hasHitLimit) && !options.shard;
-  const judged = isJudged ? judgeRecords(tables, prepared, options, hasHitLimit) : { blank: [], unmet: [] };
+  const early = { blank: describeEmptyFields(stop?.emptyFields ?? [], RECORDS_TO_JUDGE), unmet: [] };
+  const judged: Judgement = isJudged ? judgeRecords(tables, prepared, options, hasHitLimit) : early;
   const unmet = [...judged.blank, ...judged.unmet];
   const gaps = gapsOf(tables, outcome, judged.blank.length > 0);
   const status = statusOf(template, stop, { ...account, gaps }, unmet);
   const isGood = EXIT_CODES[status] === 0 && !hasHitLimit;
+  if (isGood) await inTransaction(db, () => restateHistory(tables, history, prepared));
+  const areListsWhole = !stop && hasReadListsWhole(tables, history, template, account);
+  if (isGood && gaps.length > 0) db.transaction(() => keepLastGood(tables, history, template, window))();
+  const { warning, ...carriage } = carriageOf(tables, template);
   const blank = blankSummary(prepared, run.startedAt);
   const summary: Summary = {
     ...blank,
@@ -170,9 +172,11 @@ export async function finish(
     reason: (stop?.status !== 'incomplete' && stop?.reason) || unmet.join('\n') || undefined,
     basis: status === 'complete' ? account.basis : undefined,
     resumed: outcome.isResumed,
+    unfinished: isOpen || undefined,
     records: gathered.count,
     expectedRecords: outcome.expectedRecords,
     coverage: account.coverage,
+    ...carriage,
     queries: ledger.queries,
     audits: account.audits ?? 0,
     unverified: account.unverified,
@@ -180,20 +184,17 @@ export async function finish(
     gaps,
     warnings: [...account.warnings, ...ledger.warnings(), ...(judged.blank.length > 0 ? missingColumns(tables) : [])],
     skipped: ledger.skipped(),
-    changes: isOpen || hasHitLimit ? blank.changes : history.compare(status === 'complete' ? window : undefined),
+    changes: isOpen || hasHitLimit ? blank.changes : history.compare(areListsWhole ? window : undefined),
     shortCuts: outcome.shortCuts,
   };
 
-  const uncaptured = prepared.capture && template.crawl ? carryCrawledPages(db, run) : 0;
-  if (uncaptured > 0)
-    summary.warnings.push(
-      `The WARC file lacks ${uncaptured} of the stored pages. The next runs will ask for them first.`,
-    );
+  if (warning) summary.warnings.unshift(warning);
+  if (prepared.capture && !isOpen) summary.warnings.push(...carryCaptures(tables, template));
 
   const keepsAll = template.keep === 'all' && isGood;
   const table: Table = {
     ...tableOf(template, () => (keepsAll ? history.withEarlier() : gathered.sorted())),
-    isComplete: status === 'complete' && !options.shard,
+    isComplete: isGood && areListsWhole && !options.shard,
     earlier: () => history.withEarlier(),
     captures: () => ledger.captures(),
     warn: (message) => summary.warnings.includes(message) || summary.warnings.push(message),
@@ -205,7 +206,12 @@ export async function finish(
 
   db.transaction(() => {
     if (isGood) history.promote();
-    endRun(db, run, isGood ? 'good' : isOpen ? 'open' : 'finished', summary);
+    if (stop?.isSiteDown) savePartOfRun(db, run, 'outage', true);
+    if (isOpen) return endRun(db, run, 'open', summary);
+    // Reading the pages of a run that was stopped can prove nothing.
+    if (!stop) savePartOfRun(db, run, 'account', account);
+    endRun(db, run, isGood ? 'good' : 'finished', summary);
+    if (!hasHitLimit) tables.archive.prune(template.archive === 'all');
   })();
   return summary;
 }

@@ -1,14 +1,13 @@
-import { copyFileSync, mkdirSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import type { Origin } from '../store/gathered.js';
 import type { Evidence } from '../model/finding.js';
-import type { Download } from '../model/record.js';
 import type { ProxyTally, Traffic } from '../model/summary.js';
 import type { Task } from '../model/task.js';
 import { fieldsOf, type Template } from '../template/template.js';
 
 /** Gives each task its place in the template's order, so that the records do not depend on which task ends first. */
-export function originsOf(template: Template): (task: Task) => Origin {
+export function originsOf(template: Template, reading: string | null): (task: Task) => Origin {
   const inputs = Object.entries(fieldsOf(template)).flatMap(([name, { source }]) =>
     source.kind === 'input' ? name : [],
   );
@@ -21,21 +20,11 @@ export function originsOf(template: Template): (task: Task) => Origin {
   const placed = (at: number | undefined, text: string): string =>
     at === undefined ? text : String(at).padStart(6, '0');
   return (task) => {
-    if ('url' in task) return { task: task.id, rank: template.results ? task.url : '', inputs };
+    if ('url' in task) return { task: task.id, rank: template.results ? task.url : '', inputs, reading };
     const parts = task.settings.map(([name, input]) => placed(places.get(name)?.get(String(input)), String(input)));
     const query = task.kind === 'record' ? task.parent : task.id;
-    return { task: query, rank: [template.start.indexOf(task.start), ...parts].join('\t'), inputs };
+    return { task: query, rank: [template.start.indexOf(task.start), ...parts].join('\t'), inputs, reading };
   };
-}
-
-export function saveDownload(folder: string, download: Download): void {
-  const { name } = download;
-  const path = join(folder, basename(name));
-  const temporary = join(folder, `.${basename(name)}.tmp`);
-  mkdirSync(folder, { recursive: true });
-  if ('spooled' in download) copyFileSync(download.spooled.path, temporary);
-  else writeFileSync(temporary, Buffer.from(download.base64, 'base64'));
-  renameSync(temporary, path);
 }
 
 /** Saves a failure beside the state's file, in the next numbered folder, and gives that. */

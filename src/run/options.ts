@@ -26,6 +26,12 @@ export interface RunOptions extends OutputOptions {
   limit?: number;
   /** Drops unfinished work, and keeps the history. */
   fresh?: boolean;
+  /** Reads the last run's stored pages by this template, and makes no request. */
+  offline?: boolean;
+  /** Asks only for the last run's gaps, and then judges the whole. */
+  retry?: boolean;
+  /** Stops after this long, as `paused`. The next run carries on. */
+  forMs?: number;
   engine?: Engine;
   headed?: boolean;
   slowMoMs?: number;
@@ -36,6 +42,8 @@ export interface RunOptions extends OutputOptions {
   /** Aborting it stops the run within seconds, as `interrupted`. The next run carries on. */
   signal?: AbortSignal;
 }
+
+export type Notice = (message: string) => void;
 
 /** How a run tells of itself while it works. */
 export interface Observer {

@@ -79,7 +79,8 @@ export async function prepare(input: TemplateInput, options: OutputOptions): Pro
 export function templateDigest(template: Template): string {
   const { pace: _p, proxies: _x, expect: _e, output: _o, keep: _k, places: _l, file: _f, hooks, ...rest } = template;
   const { isNamedByVars: _n, extends: _b, ...asked } = rest;
-  return digestOf([asked, hooks && readFileSync(hooks, 'utf8')]);
+  const results = rest.results && { ...rest.results, revisit: undefined, maxAgeMs: undefined };
+  return digestOf([{ ...asked, results, archive: undefined }, hooks && readFileSync(hooks, 'utf8')]);
 }
 
 /** Equal for two runs of which the later may carry on the earlier. */

@@ -1,148 +1,171 @@
+// Which run a command works on: the unfinished one, a copy of the last one, or a new one.
 import type { Database } from 'better-sqlite3';
-import { Frontier } from '../frontier/frontier.js';
-import type { TaskSource } from '../model/source.js';
-import type { Task } from '../model/task.js';
-import { Planner } from '../plan/planner.js';
-import { KeyConflicts } from '../store/conflicts.js';
-import { DeferredRecords } from '../store/deferred.js';
-import { Gathered } from '../store/gathered.js';
+import { UsageError } from '../model/halt.js';
+import { duration } from '../output/wording.js';
+import { hintsFromLastRun } from '../plan/hints.js';
 import { Ledger } from '../store/ledger.js';
-import { beginRun, dropRun, findRuns, lastRun, type RunRow } from '../store/runs.js';
-import { scopeOf } from '../store/scope.js';
-import type { RunOptions } from './options.js';
-import { fingerprintOf, todayIn, windowOf, type Prepared } from './prepare.js';
+import { saveReading } from '../store/readings.js';
+import { beginRun, copyRun, dropRun, findRuns, lastRun, partOfRun, savePartOfRun, type RunRow } from '../store/runs.js';
+import { nothingStored, scopeOf } from '../store/scope.js';
+import type { Template } from '../template/template.js';
+import { editSince, readingOf, templateColumns } from './edits.js';
+import type { Notice, RunOptions } from './options.js';
+import { todayIn, windowOf, type Prepared } from './prepare.js';
+import { planningOf, reopenFailures, type Planning } from './replan.js';
+import { PagesDoNotFit, adoptTemplate } from './reread.js';
+import { inTransaction, tablesOf, type RunTables } from './run-tables.js';
 
 /** Ends the scope of a run under `--limit`. */
 export const LIMITED = 'limit';
 
-const STALE_AFTER_MS = 24 * 3_600_000;
-
-/** A run's rows in the store. */
-export interface RunTables {
-  db: Database;
-  run: RunRow;
-  ledger: Ledger;
-  gathered: Gathered;
-  deferred: DeferredRecords;
-  conflicts: KeyConflicts;
-}
+const EXPIRES_AFTER_DAYS = 30;
+const EXPIRES_AFTER_MS = EXPIRES_AFTER_DAYS * 86_400_000;
+/** An edit may drop this much unfinished work unasked. */
+const MOST_DROPPED_MS = 3_600_000;
 
 /** A run as this process finds it. Another process may have begun it. */
-export interface RunState extends RunTables {
-  source: TaskSource;
-  /** Tasks that were under way when the run was stopped. */
-  reopened: Task[];
-  /** Queries that have ended, but left records with flaws, perhaps for the very reason that the run then stopped. */
-  queriesToMend: Task[];
+export interface RunState extends RunTables, Planning {
   isResumed: boolean;
 }
 
-export function tablesOf(db: Database, run: RunRow): RunTables {
-  return {
-    db,
-    run,
-    ledger: new Ledger(db, run.id),
-    gathered: new Gathered(db, run.id),
-    deferred: new DeferredRecords(db, run.id),
-    conflicts: new KeyConflicts(db, run.id),
-  };
+const shardOf = ({ shard }: RunOptions): string | null => (shard ? `${shard.index}/${shard.count}` : null);
+const hasExpired = ({ progressAt }: RunRow): boolean => Date.now() - progressAt > EXPIRES_AFTER_MS;
+const nameOf = ({ startedAt }: RunRow): string =>
+  `the run of ${new Date(startedAt).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+
+/** A run under --limit must not disturb a real run, nor its history. */
+export function runScope(db: Database, template: Template, options: RunOptions): string {
+  return [scopeOf(template, db), shardOf(options), options.limit && LIMITED].filter(Boolean).join(' ');
 }
 
-/** Takes a planner through the steps in the ledger. Gives the tasks left open, or nothing if it now plans otherwise. */
-function replay(planner: Planner, ledger: Ledger): Task[] | undefined {
-  const open = new Map<string, Task>();
-  for (const {
-    task: { id },
-    finding,
-  } of ledger.steps()) {
-    const task = finding ? open.get(id) : planner.next();
-    if (task?.id !== id) return undefined;
-    if (finding) planner.learn(task, finding);
-    if (finding) open.delete(id);
-    else open.set(id, task);
+/** Brings a run's records into line with today's template. Gives the reason if its pages do not allow that. */
+export async function adopt(
+  tables: RunTables,
+  prepared: Prepared,
+  options: RunOptions,
+  notice: Notice,
+): Promise<string | undefined> {
+  tables.gathered.dropKept();
+  const edit = editSince(tables, prepared);
+  if (edit.kind === 'other') return edit.reason;
+  if (edit.kind === 'fields' && !options.offline)
+    notice('The fields have changed, so the stored pages are read again.');
+  try {
+    await inTransaction(tables.db, () => adoptTemplate(tables, prepared, options, edit.kind === 'fields'));
+    return undefined;
+  } catch (error) {
+    if (error instanceof PagesDoNotFit) return error.message;
+    throw error;
   }
-  return [...open.values()];
 }
 
-function loadRun(
-  db: Database,
-  run: RunRow,
-  { template }: Prepared,
-  { shard }: RunOptions,
-  isResumed: boolean,
-): RunState | undefined {
-  const tables = tablesOf(db, run);
-  if (template.crawl)
-    return {
-      ...tables,
-      isResumed,
-      reopened: [],
-      queriesToMend: [],
-      source: new Frontier(db, template, { ...run, shard }),
-    };
-  const source = new Planner(template, { today: run.today, shard });
-  const reopened = replay(source, tables.ledger);
-  const flawed = [...new Set(tables.gathered.flawed().map(({ task }) => task))].flatMap(
-    (id) => tables.ledger.entry(id) ?? [],
-  );
-  const queriesToMend =
-    run.summary?.status === 'blocked' || run.summary?.status === 'failed'
-      ? flawed.filter(({ finding }) => finding).map(({ task }) => task)
-      : [];
-  return reopened && { ...tables, isResumed, reopened, queriesToMend, source };
+function refuseToDropMuch(open: RunRow, { file, name, pace }: Template, reason: string): void {
+  const costMs = Math.max(open.workedMs, open.traffic.requests * pace.intervalMs);
+  if (costMs <= MOST_DROPPED_MS) return;
+  const loss = `${nameOf(open)} is unfinished, and its ${duration(costMs / 1000)} of work would be lost: ${reason}`;
+  throw new UsageError(`${file ?? name}  ${loss}.\nUndo that edit to carry on, or run with --fresh to start anew.`);
 }
 
-function reasonToStartAnew(open: RunRow, fingerprint: string, { fresh }: RunOptions): string | undefined {
-  const sameTemplate = open.fingerprint.split(' ')[0] === fingerprint.split(' ')[0];
-  if (fresh) return '--fresh was given';
-  if (open.fingerprint !== fingerprint)
-    return sameTemplate ? 'its downloads or WARC file go elsewhere now' : 'the template or an input file has changed';
-  return Date.now() - open.progressAt > STALE_AFTER_MS ? 'it has made no progress for a day' : undefined;
+/** The unfinished run, if it can be carried on. Otherwise it is dropped. */
+async function resume(
+  tables: RunTables,
+  prepared: Prepared,
+  options: RunOptions,
+  notice: Notice,
+): Promise<RunState | undefined> {
+  const { db, run } = tables;
+  const { template } = prepared;
+  let reason = options.fresh ? '--fresh was given' : undefined;
+  if (hasExpired(run)) reason ??= `it has made no progress for ${EXPIRES_AFTER_DAYS} days`;
+  if (!reason) {
+    reason = await adopt(tables, prepared, options, notice);
+    if (reason) refuseToDropMuch(run, template, reason);
+  }
+  if (reason) {
+    notice(`Starting a new run in place of the unfinished one: ${reason}.`);
+    dropRun(db, run.id);
+    return undefined;
+  }
+  notice(`Carrying on with ${nameOf(run)}.`);
+  if (partOfRun(db, run, 'outage')) {
+    reopenFailures(tables, template);
+    savePartOfRun(db, run, 'outage', false);
+  }
+  return { ...tables, ...planningOf(tables, template, options), isResumed: true };
 }
 
-/** Carries on with the unfinished run if that is sound, and else begins a new one. `browserOnly` says why one must start over. */
-export function resumeOrBegin(
+/** A copy of the last run that has ended, with its gaps open again. */
+function retry(db: Database, prepared: Prepared, options: RunOptions, notice: Notice): Promise<RunState> {
+  const { template } = prepared;
+  const last = lastRun(db, runScope(db, template, options), 'good', 'finished');
+  if (!last) throw nothingStored(template, options.state);
+  const refusal = (reason: string): Error =>
+    new UsageError(
+      `${template.file ?? template.name}  ${nameOf(last)} cannot be mended: ${reason}. Run without --retry`,
+    );
+  if (hasExpired(last)) throw refusal(`it is over ${EXPIRES_AFTER_DAYS} days old`);
+  return inTransaction(db, async () => {
+    const tables = tablesOf(db, copyRun(db, last));
+    const reason = await adopt(tables, prepared, options, notice);
+    if (reason) throw refusal(reason);
+    const gaps = last.summary?.gaps ?? [];
+    notice(gaps.length > 0 ? `Asking again for the gaps of ${nameOf(last)}.` : `There is no gap in ${nameOf(last)}.`);
+    const ofQueries = gaps.filter(({ record }) => record === undefined);
+    if (ofQueries.length > 0) reopenFailures(tables, template, ofQueries);
+    return { ...tables, ...planningOf(tables, template, options), isResumed: true };
+  });
+}
+
+function mentionOtherVariables(db: Database, template: Template, notice: Notice): void {
+  const condition = "state = 'open' AND scope NOT LIKE '% %' AND scope != ?";
+  if (findRuns(db, condition, scopeOf(template, db)).some((run) => !hasExpired(run)))
+    notice('Starting a new run: the unfinished one has other variables, and is kept for when they are used again.');
+}
+
+/** Begins a run. One that starts over in the browser says why, and keeps the `today` of the run that it replaces. */
+export function begin(
   db: Database,
   prepared: Prepared,
   options: RunOptions,
-  notice: (message: string) => void,
-  browserOnly?: string,
+  { browserOnly = null, today = todayIn(prepared.template) }: Partial<Pick<RunRow, 'browserOnly' | 'today'>> = {},
 ): RunState {
   const { template } = prepared;
-  const shard = options.shard ? `${options.shard.index}/${options.shard.count}` : null;
-  // A run under --limit must not disturb a real run, nor its history.
-  const scope = [scopeOf(template, db), shard, options.limit && LIMITED].filter(Boolean).join(' ');
-  const fingerprint = fingerprintOf(prepared);
-  const open = lastRun(db, scope, 'open');
-  if (open) {
-    const reason = browserOnly ?? reasonToStartAnew(open, fingerprint, options);
-    const runState = reason || options.limit ? undefined : loadRun(db, open, prepared, options, true);
-    if (runState)
-      notice(
-        `Carrying on with the run of ${new Date(open.startedAt).toISOString().slice(0, 16).replace('T', ' ')} UTC.`,
-      );
-    if (runState) return runState;
-    if (!options.limit)
-      notice(`Starting a new run in place of the unfinished one: ${reason ?? 'this version plans it otherwise'}.`);
-    dropRun(db, open.id);
-  } else if (!options.limit && !('varsFile' in options && options.varsFile)) {
-    const [other] = findRuns(
-      db,
-      "state = 'open' AND scope NOT LIKE '% %' AND scope != ? AND progress_at > ?",
-      scopeOf(template, db),
-      Date.now() - STALE_AFTER_MS,
-    );
-    if (other)
-      notice('Starting a new run: the unfinished one has other variables, and is kept for when they are used again.');
+  const scope = runScope(db, template, options);
+  const last = lastRun(db, scope, 'good', 'finished');
+  const run = db.transaction(() => {
+    saveReading(db, readingOf(template));
+    const window = windowOf(template, today);
+    const begun = beginRun(db, {
+      ...templateColumns(prepared),
+      scope,
+      today,
+      window,
+      shard: shardOf(options),
+      browserOnly,
+    });
+    if (last && template.form?.split.length)
+      savePartOfRun(db, begun, 'hints', hintsFromLastRun(template, today, new Ledger(db, last.id).entries()));
+    return begun;
+  })();
+  const tables = tablesOf(db, run);
+  return { ...tables, ...planningOf(tables, template, options), isResumed: false };
+}
+
+export async function resumeOrBegin(
+  db: Database,
+  prepared: Prepared,
+  options: RunOptions,
+  notice: Notice,
+): Promise<RunState> {
+  const { template } = prepared;
+  const open = lastRun(db, runScope(db, template, options), 'open');
+  if (options.limit) {
+    if (open) dropRun(db, open.id);
+  } else if (open) {
+    const resumed = await resume(tablesOf(db, open), prepared, options, notice);
+    if (resumed) return resumed;
+  } else if (!options.retry && !('varsFile' in options && options.varsFile)) {
+    mentionOtherVariables(db, template, notice);
   }
-  const today = (browserOnly && open?.today) || todayIn(template);
-  const run = beginRun(db, {
-    scope,
-    fingerprint,
-    today,
-    window: windowOf(template, today),
-    shard,
-    browserOnly: browserOnly ?? null,
-  });
-  return loadRun(db, run, prepared, options, false)!;
+  return options.retry ? retry(db, prepared, options, notice) : begin(db, prepared, options);
 }

@@ -1,15 +1,26 @@
 import { figure } from '../model/figures.js';
+import type { HaltStatus } from '../model/halt.js';
+import { BARE_DETAIL } from '../model/record.js';
 import type { Account } from '../model/source.js';
 import type { Status } from '../model/summary.js';
+import { isMissingColumn } from '../read/fields.js';
 import type { Baseline } from '../store/history.js';
 import { fieldsOf, isWholeText, type Field, type Template } from '../template/template.js';
-import type { Stop } from './coordinator.js';
 import type { NestedCounts } from './nested-counts.js';
 
 /** With no `expect`, a run may not lose more than half of this many records or more. */
 const LEAST_BASELINE = 10;
 /** Nor may a required field go blank in this many records, if that is this share of the last good run's. */
 const BLANKED = { records: 5, share: 0.25 };
+
+/** Why a run stopped before its work was done. */
+export interface Stop {
+  status: HaltStatus | 'interrupted' | 'paused' | 'limited' | 'incomplete';
+  reason?: string;
+  isSiteDown?: boolean;
+  /** The required fields that none of the first records has. */
+  emptyFields?: string[];
+}
 
 /** What the store says of a run's records. */
 export interface Counts extends Pick<NestedCounts, 'nested'> {
@@ -25,7 +36,18 @@ export interface Counts extends Pick<NestedCounts, 'nested'> {
 const percent = (share: number): string => `${Number((share * 100).toFixed(1))}%`;
 
 /** A file's text may be missing everywhere, as when all are scans. Those are counted instead. */
-const isRequired = (field: Field): boolean => !field.optional && !isWholeText(field);
+export const isRequired = (field: Field): boolean => !field.optional && !isWholeText(field);
+
+/** If a field is empty in every record, these flaws show a mistake in the template, and no gap in the records. */
+export const isOfTemplate = (flaw: string): boolean => flaw.includes(BARE_DETAIL) || isMissingColumn(flaw);
+
+const MAY_BE_OPTIONAL = 'if it may be, mark it `optional: true`';
+
+export function describeEmptyFields(names: string[], records: number): string[] {
+  return names.map(
+    (name) => `the field "${name}" is empty in the first ${figure(records)} records; ${MAY_BE_OPTIONAL}`,
+  );
+}
 
 /** The required fields that are empty in every record, or in every object of a list. */
 export function blankFields(template: Template, { records, filled, nested }: Counts): string[] {
@@ -37,7 +59,7 @@ export function blankFields(template: Template, { records, filled, nested }: Cou
   return [
     ...blank.map(([name]) => `the field "${name}" is empty in ${where}`),
     ...blankInside.map(([path]) => `the field "${path}" is always empty`),
-  ].map((problem) => `${problem}; if it may be, mark it \`optional: true\``);
+  ].map((problem) => `${problem}; ${MAY_BE_OPTIONAL}`);
 }
 
 /** What has been lost since the last good run, beyond what the template or the defaults allow. */
@@ -75,11 +97,16 @@ export function unmetExpectations({ expect }: Template, { records, filled, neste
   return unmet;
 }
 
-/** Whether a stop leaves the run for the next one to carry on. */
-export function leavesUnfinished(
+/** Whether a run was stopped for a reason that says nothing about its records. */
+function isCutShort(
   stop: Stop | undefined,
-): stop is Stop & { status: 'interrupted' | 'failed' | 'blocked' } {
-  return stop?.status === 'interrupted' || stop?.status === 'failed' || stop?.status === 'blocked';
+): stop is Stop & { status: 'interrupted' | 'failed' | 'blocked' | 'paused' } {
+  return ['interrupted', 'failed', 'blocked', 'paused'].includes(stop?.status ?? '');
+}
+
+/** Whether a stop leaves the run for the next one to carry on. A form that does not fit may only be a site's notice. */
+export function leavesUnfinished(stop: Stop | undefined, holdsWork: boolean): boolean {
+  return isCutShort(stop) || (holdsWork && (stop?.isSiteDown === true || stop?.status === 'unexpected'));
 }
 
 /** The first status that applies, in the order of the table in docs/scheduled-runs.md. */
@@ -89,7 +116,7 @@ export function statusOf(
   { gaps, coverage, limited }: Account,
   unmet: string[],
 ): Status {
-  if (leavesUnfinished(stop)) return stop.status;
+  if (isCutShort(stop)) return stop.status;
   if (gaps.length > template.expect.maxGaps || stop?.status === 'incomplete') return 'incomplete';
   if (stop?.status === 'unexpected' || unmet.length > 0) return 'unexpected';
   if (stop?.status === 'limited' || limited) return 'limited';

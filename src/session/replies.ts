@@ -37,9 +37,10 @@ export function needsBrowser(reply: Reply): boolean {
 export function rawPage(reply: Reply, exchanges: Exchange[], cut = (html: string): string => html): Page {
   const { url, status, headers } = reply;
   const isFile = !isPage(reply);
-  const dom = parseHtml(isFile ? '' : cut(markupOf(reply)), url);
+  const markup = isFile ? '' : markupOf(reply);
+  const dom = parseHtml(cut(markup), url);
   const page = { dom, status, headers, exchanges, fetchedAt: new Date().toISOString() };
-  return isFile ? { ...page, file: reply } : { ...page, hasClosingTags: hasClosingTags(reply.body) };
+  return isFile ? { ...page, file: reply } : { ...page, markup, hasClosingTags: hasClosingTags(reply.body) };
 }
 
 /** Throws if a page is a refusal or a server's error. */

@@ -88,7 +88,7 @@ export interface Session {
   click(find: Finder, on: Page, expects: 'page' | 'file', purpose?: Purpose): Promise<Page>;
   /** Leaves whatever a click opened, and gives what is now where the results were. */
   backToResults(): Promise<Page>;
-  download(url: string, referer?: string): Promise<Reply>;
+  download(url: string, referer?: string, validators?: Validators): Promise<Reply>;
   /** The page after its next change, or nothing if no more is to be expected. */
   waitForChange(page: Page, patience: Patience): Promise<Page | undefined>;
   /** Outlines elements of the last page, for a person who is watching. */

@@ -6,6 +6,9 @@ type Run = Pick<RunRow, 'id' | 'scope'>;
 /** The page that a capture belongs to. One of format 1 does not say, and stands for itself. */
 const PAGE = "coalesce(head ->> 'page', head ->> 'url')";
 
+/** Only the last run to end keeps its captures. */
+const earlierRun = (db: Database, { scope }: Run): number | undefined => lastRun(db, scope, 'finished', 'good')?.id;
+
 /**
  * Copies the earlier run's captures of these pages into this run, with the redirects and data behind each. A page that
  * this run has captured keeps its own. It must come before `endRun`, and may be repeated. Gives the addresses that neither run has.
@@ -17,7 +20,7 @@ export function carryCaptures(db: Database, run: Run, addresses: Iterable<string
   const wanted = new Set(addresses);
   for (const { url } of heads.iterate(run.id)) wanted.delete(url);
 
-  const earlier = heads.all(lastRun(db, run.scope, 'finished', 'good')?.id);
+  const earlier = heads.all(earlierRun(db, run));
   const pages = new Set(earlier.filter(({ url }) => wanted.has(url)).map(({ page }) => page));
   const copy = db.prepare('INSERT OR IGNORE INTO captures SELECT ?, digest, head, body FROM captures WHERE rowid = ?');
   db.transaction(() => {
@@ -39,4 +42,20 @@ export function carryCrawledPages(db: Database, run: Run): number {
     )
     .pluck();
   return carryCaptures(db, run, addresses.all({ run: run.id })).length;
+}
+
+export function hasEarlierCaptures(db: Database, run: Run): boolean {
+  return db.prepare('SELECT 1 FROM captures WHERE run = ?').get(earlierRun(db, run)) !== undefined;
+}
+
+/** Carries the detail pages that answered 304, or whose records were carried. Gives how many were never captured. */
+export function carryDetailPages(db: Database, run: Run): number {
+  const addresses = db
+    .prepare<[number], string>(
+      `SELECT DISTINCT page.value ->> 'url' FROM gathered, json_each(sources, '$.details') AS page
+       WHERE run = ? AND sources -> 'row' IS NOT NULL AND (reuse = 'carried' OR page.value -> 'validators' IS NOT NULL)
+         AND page.value ->> 'askedBy' LIKE 'http%'`,
+    )
+    .pluck();
+  return carryCaptures(db, run, addresses.all(run.id)).length;
 }

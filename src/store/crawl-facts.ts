@@ -70,3 +70,11 @@ export function withoutUnreadText(fields: Fields): Fields {
   const { text: _t, duplicateOf: _d, relevance: _r, ...known } = fields;
   return known;
 }
+
+/** Puts the addresses that failed back in a crawl's queue. They are not counted against `maxPages` a second time. */
+export function reopenFailedPages(db: Database, run: number): void {
+  const failed = "run = :run AND state = 'failed'";
+  const pages = `SELECT count(*) FROM crawl_queue WHERE ${failed} AND kind = 'page'`;
+  db.prepare(`UPDATE crawl_runs SET spent = max(0, spent - (${pages})) WHERE run = :run`).run({ run });
+  db.prepare(`UPDATE crawl_queue SET state = 'waiting', problem = NULL WHERE ${failed}`).run({ run });
+}

@@ -1,5 +1,6 @@
 import type { Database, Statement } from 'better-sqlite3';
 import type { Fields, HarvestedRecord } from '../model/record.js';
+import { ownPage, requestFlaws, type Sources } from '../model/sources.js';
 import type { KeyConflict } from './conflicts.js';
 
 /** Keys are JSON arrays. Taking their parts out sorts numbers as numbers. */
@@ -12,12 +13,53 @@ export interface Origin {
   rank: string;
   /** The fields that only repeat what the query put in the form. */
   inputs: string[];
+  /** The id of the template's reading. */
+  reading?: string | null;
 }
 
-export interface Flawed {
+/** A record as a run holds it. */
+export interface StoredRecord extends Omit<Origin, 'inputs'> {
+  id: number;
+  record: HarvestedRecord;
+}
+
+interface Row {
+  id: number;
   key: string;
+  row_id: string | null;
   task: string;
-  flaws: string[];
+  rank: string;
+  flaws: string | null;
+  fields: string;
+  reading: string | null;
+  reuse: HarvestedRecord['reuse'] | null;
+  sources: string | null;
+}
+
+export const fromJson = <T>(text: string | null): T | undefined => (text ? (JSON.parse(text) as T) : undefined);
+
+function storedOf({ id, key, row_id: rowId, task, rank, flaws, fields, reading, reuse, sources }: Row): StoredRecord {
+  const record: HarvestedRecord = {
+    key,
+    rowId: rowId ?? undefined,
+    fields: JSON.parse(fields) as Fields,
+    flaws: fromJson(flaws),
+    reuse: reuse ?? undefined,
+    sources: fromJson(sources),
+  };
+  return { id, task, rank, reading, record };
+}
+
+/** When the site last showed a record, if it has in this run. */
+function seenAt({ sources }: HarvestedRecord): number | null {
+  const page = sources && (sources.list ?? ownPage(sources));
+  return page ? Date.parse(page.fetchedAt) : null;
+}
+
+/** Whether a copy with flaws is a better account than the stored one, which lacks a page or a file. */
+function mends(old: Row, flaws: string[]): boolean {
+  const earlier = fromJson<string[]>(old.flaws) ?? [];
+  return requestFlaws(earlier, fromJson(old.sources)).length > 0 && flaws.length <= earlier.length;
 }
 
 export function* parsed(rows: Iterable<string>): Generator<Fields> {
@@ -45,10 +87,7 @@ export class Gathered {
   count: number;
   readonly #db: Database;
   readonly #run: number;
-  readonly #find: Statement<
-    [number, string],
-    { id: number; task: string; rank: string; flaws: string | null; fields: string }
-  >;
+  readonly #find: Statement<[number, string], Row>;
   readonly #statements: Record<'insert' | 'update' | 'remove' | 'removeFlawed', Statement>;
   readonly #held: Statement<{ run: number; id: string }, string>;
 
@@ -56,7 +95,7 @@ export class Gathered {
     this.#db = db;
     this.#run = run;
     this.count = db.prepare<[number], number>('SELECT count(*) FROM gathered WHERE run = ?').pluck().get(run)!;
-    this.#find = db.prepare('SELECT id, task, rank, flaws, fields FROM gathered WHERE run = ? AND key = ?');
+    this.#find = db.prepare('SELECT * FROM gathered WHERE run = ? AND key = ?');
     this.#held = db
       .prepare<
         { run: number; id: string },
@@ -66,9 +105,10 @@ export class Gathered {
       .pluck();
     this.#statements = {
       insert: db.prepare(
-        'INSERT OR IGNORE INTO gathered (run, key, row_id, task, rank, flaws, fields) VALUES (?, ?, ?, ?, ?, ?, ?)',
+        `INSERT OR IGNORE INTO gathered (run, key, row_id, task, rank, flaws, fields, reading, reuse, seen_at, sources)
+          VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
       ),
-      update: db.prepare('UPDATE gathered SET rank = ?, fields = ? WHERE id = ?'),
+      update: db.prepare('UPDATE gathered SET rank = ?, fields = ?, sources = coalesce(?, sources) WHERE id = ?'),
       remove: db.prepare('DELETE FROM gathered WHERE id = ?'),
       removeFlawed: db.prepare(
         'DELETE FROM gathered INDEXED BY gathered_rows WHERE run = ? AND row_id = ? AND flaws IS NOT NULL',
@@ -94,6 +134,10 @@ export class Gathered {
         origin.rank,
         flaws && JSON.stringify(flaws),
         JSON.stringify(fields),
+        origin.reading,
+        record.reuse,
+        seenAt(record),
+        record.sources && JSON.stringify(record.sources),
       ).changes;
     if (!isRepeat && add() > 0) {
       this.count++;
@@ -105,7 +149,7 @@ export class Gathered {
     const stored = JSON.parse(old.fields) as Fields;
     const difference = old.flaws?.includes(NOT_SHOWN_AGAIN) ? undefined : differenceOf(stored, record);
     if (difference) return { key, tasks: [...new Set([old.task, origin.task])], difference };
-    if (flaws) return undefined;
+    if (flaws && !mends(old, flaws)) return undefined;
     if (old.flaws && !isRepeat) {
       // Under a new id, so that a reader who follows the run comes to it.
       remove.run(old.id);
@@ -119,7 +163,9 @@ export class Gathered {
     // A row that was cut off lacks values that another copy has.
     for (const name of record.comparable ?? []) kept[name] ??= fields[name] ?? stored[name] ?? null;
     const text = JSON.stringify(kept);
-    if (isEarlier || text !== old.fields) update.run(isEarlier ? origin.rank : old.rank, text, old.id);
+    const sources = isRepeat ? { ...fromJson<Sources>(old.sources), ...record.sources } : record.sources;
+    if (isEarlier) update.run(origin.rank, text, sources && JSON.stringify(sources), old.id);
+    else if (text !== old.fields) update.run(old.rank, text, null, old.id);
     return undefined;
   }
 
@@ -134,7 +180,9 @@ export class Gathered {
     for (const column of ['key', 'row_id']) {
       this.#db
         .prepare(
-          `UPDATE gathered SET flaws = json_insert(coalesce(flaws, '[]'), '$[#]', ?) WHERE run = ? AND ${column} = ?`,
+          `UPDATE gathered SET flaws = json_insert(coalesce(flaws, '[]'), '$[#]', ?),
+            sources = json_set(coalesce(sources, '{}'), '$.hasLateFlaw', json('true'))
+            WHERE run = ? AND ${column} = ?`,
         )
         .run(flaw, this.#run, rowId);
     }
@@ -156,11 +204,49 @@ export class Gathered {
       .all(this.#run);
   }
 
-  flawed(): Flawed[] {
-    const sql =
-      'SELECT key, task, flaws FROM gathered INDEXED BY gathered_flawed WHERE run = ? AND flaws IS NOT NULL ORDER BY key';
-    const rows = this.#db.prepare<[number], Record<keyof Flawed, string>>(sql).all(this.#run);
-    return rows.map((row) => ({ ...row, flaws: JSON.parse(row.flaws) as string[] }));
+  flawed(): StoredRecord[] {
+    const sql = 'SELECT * FROM gathered INDEXED BY gathered_flawed WHERE run = ? AND flaws IS NOT NULL ORDER BY key';
+    return this.#db.prepare<[number], Row>(sql).all(this.#run).map(storedOf);
+  }
+
+  /** Gives a record other values, and perhaps another key or more flaws. */
+  amend(id: number, { key, fields, flaws }: HarvestedRecord): void {
+    this.#db
+      .prepare('UPDATE OR IGNORE gathered SET key = ?, fields = ?, flaws = ? WHERE id = ?')
+      .run(key, JSON.stringify(fields), flaws && JSON.stringify(flaws), id);
+  }
+
+  remove(id: number): void {
+    this.count -= this.#statements.remove.run(id).changes;
+  }
+
+  /** How many records there are of each kind of reuse. */
+  reused(): Partial<Record<NonNullable<HarvestedRecord['reuse']>, number>> {
+    const sql = 'SELECT reuse, count(*) FROM gathered WHERE +run = ? AND reuse IS NOT NULL GROUP BY reuse';
+    return Object.fromEntries(this.#db.prepare<[number], [string, number]>(sql).raw().all(this.#run));
+  }
+
+  /** Removes the records that were only kept under an allowed gap. */
+  dropKept(): void {
+    this.count -= this.#db.prepare("DELETE FROM gathered WHERE +run = ? AND reuse = 'kept'").run(this.#run).changes;
+  }
+
+  /** How many records each task has given. */
+  countsByTask(): Map<string, number> {
+    const sql = 'SELECT task, count(*) FROM gathered WHERE +run = ? GROUP BY task';
+    return new Map(this.#db.prepare<[number], [string, number]>(sql).raw().all(this.#run));
+  }
+
+  /** Whether the archive has the pages of its records. So it does if there are none. */
+  hasPages(): boolean {
+    const sql = `SELECT 1 FROM gathered WHERE run = ? AND instr(sources, '"digest":')`;
+    return this.count === 0 || this.#db.prepare(sql).get(this.#run) !== undefined;
+  }
+
+  /** Whether some record's addresses have been shown to work in any session. */
+  hasIndependentAddresses(): boolean {
+    const sql = "SELECT 1 FROM gathered WHERE run = ? AND sources ->> 'addresses' = 'independent'";
+    return this.#db.prepare(sql).get(this.#run) !== undefined;
   }
 
   /** In the order of their keys. */
@@ -189,16 +275,42 @@ export class Gathered {
     return new Map(names.map((name, at) => [name, row[at]!]));
   }
 
-  /** Every record with its origin, for another run to take in. */
-  *withOrigins(): Generator<[HarvestedRecord, Omit<Origin, 'inputs'>]> {
-    type TaskRow = { key: string; task: string; rank: string; flaws: string | null; fields: string };
-    for (const { key, task, rank, flaws, fields } of this.#db
-      .prepare<[number], TaskRow>('SELECT * FROM gathered WHERE run = ?')
-      .iterate(this.#run)) {
-      yield [
-        { key, fields: JSON.parse(fields) as Fields, flaws: flaws ? (JSON.parse(flaws) as string[]) : undefined },
-        { task, rank },
-      ];
-    }
+  /** Every record, some at a time, so that the store may be written to meanwhile. */
+  *all(): Generator<StoredRecord> {
+    const next = this.#db.prepare<number[], Row>(
+      'SELECT * FROM gathered WHERE id > ? AND +run = ? ORDER BY id LIMIT 500',
+    );
+    for (let rows = next.all(0, this.#run); rows.length > 0; rows = next.all(rows.at(-1)!.id, this.#run))
+      yield* rows.map(storedOf);
+  }
+
+  /** Some records from all over the run. */
+  spread(count: number): StoredRecord[] {
+    const ids = this.#db.prepare<[number], number>('SELECT id FROM gathered WHERE run = ?').pluck().all(this.#run);
+    const step = Math.max(1, ids.length / count);
+    const byId = this.#db.prepare<[number], Row>('SELECT * FROM gathered WHERE id = ?');
+    return Array.from({ length: Math.min(count, ids.length) }, (_, at) =>
+      storedOf(byId.get(ids[Math.floor(at * step)]!)!),
+    );
+  }
+
+  /** Takes every record out of the run, those of one page of results together. Call this within a transaction. */
+  *takeOut(): Generator<StoredRecord> {
+    const db = this.#db;
+    db.exec('CREATE TEMP TABLE taken AS SELECT * FROM gathered WHERE 0');
+    db.prepare("INSERT INTO taken SELECT * FROM gathered WHERE run = ? ORDER BY sources ->> '$.list.digest', id").run(
+      this.#run,
+    );
+    db.prepare('DELETE FROM gathered WHERE run = ?').run(this.#run);
+    this.count = 0;
+    const next = db.prepare<[number], Row & { place: number }>(
+      'SELECT rowid AS place, * FROM taken WHERE rowid > ? LIMIT 500',
+    );
+    for (let rows = next.all(0); rows.length > 0; rows = next.all(rows.at(-1)!.place)) yield* rows.map(storedOf);
+    db.exec('DROP TABLE taken');
+  }
+
+  has(key: string): boolean {
+    return this.#find.get(this.#run, key) !== undefined;
   }
 }

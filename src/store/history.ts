@@ -1,7 +1,8 @@
-import type { Database } from 'better-sqlite3';
-import type { Fields } from '../model/record.js';
+import type { Database, Statement } from 'better-sqlite3';
+import type { Fields, HarvestedRecord } from '../model/record.js';
 import type { Changes } from '../model/summary.js';
-import { withoutUnreadText } from './crawl-facts.js';
+import { Comparison } from './comparison.js';
+import { copyOf, type Copy, type CopyRow } from './copies.js';
 import { BY_KEY, parsed } from './gathered.js';
 import { lastRun, type RunRow } from './runs.js';
 
@@ -31,20 +32,12 @@ export interface Baseline {
 
 const NOT_GATHERED = 'NOT EXISTS (SELECT 1 FROM gathered WHERE run = :run AND key = records.key)';
 
-/** A field that an edit of the template has added or dropped is no change in the record. */
-function differs(earlier: string, later: string): number {
-  const old = withoutUnreadText(JSON.parse(earlier) as Fields);
-  const now = JSON.parse(later) as Fields;
-  return Number(
-    Object.keys(now).some((name) => name in old && JSON.stringify(old[name]) !== JSON.stringify(now[name])),
-  );
-}
-
 /** One run beside what the good runs of its scope have held. */
 export class History {
   readonly #db: Database;
   readonly #run: RunRow;
   readonly #ids: { run: number; scope: string };
+  #restate: Statement | undefined;
 
   constructor(db: Database, run: RunRow) {
     this.#db = db;
@@ -84,24 +77,28 @@ export class History {
     return counts;
   }
 
-  /** Works out and notes what has changed. Removals are sought only given the run's `window`, which says that it is complete. */
+  /** Works out and notes what has changed. Removals are sought only given the run's `window`, which says that its lists were read whole. */
   compare(window?: WindowTest): Changes {
     const db = this.#db;
-    db.function('differs', (earlier, later) => differs(earlier as string, later as string));
+    const comparison = new Comparison(db);
+    const copy = ([fields, reading, sources]: unknown[]): Copy => copyOf({ fields, reading, sources } as CopyRow);
+    db.function('differs', { varargs: true }, (...columns) =>
+      Number(comparison.changedFields(copy(columns), copy(columns.slice(3))).length > 0),
+    );
     // With no date to go by, a record is in the window only if that begins where it did when the record was last seen.
     db.function('was_asked', (fields, isUnmoved) =>
       Number(window?.(JSON.parse(fields as string) as Fields) ?? isUnmoved),
     );
     db.prepare('DELETE FROM changes WHERE run = :run').run({ run: this.#run.id });
     db.prepare(`INSERT INTO changes
-      SELECT :run, now.key, iif(old.key IS NULL, 'added', 'changed'), old.fields
+      SELECT :run, now.key, iif(old.key IS NULL, 'added', 'changed'), old.fields, old.sources
       FROM gathered now LEFT JOIN records old ON old.scope = :scope AND old.key = now.key AND old.removed_run IS NULL
-      WHERE now.run = :run AND (old.key IS NULL OR (now.flaws IS NULL AND old.fields != now.fields AND differs(old.fields, now.fields)))`).run(
-      this.#ids,
-    );
+      WHERE now.run = :run AND (old.key IS NULL OR (now.flaws IS NULL AND old.fields != now.fields
+        AND differs(old.fields, old.reading, old.sources, now.fields, now.reading, now.sources)))`).run(this.#ids);
     if (window) {
-      db.prepare(`INSERT INTO changes SELECT :run, key, 'removed', fields FROM records
+      db.prepare(`INSERT INTO changes SELECT :run, key, 'removed', fields, sources FROM records
         WHERE scope = :scope AND removed_run IS NULL AND ${NOT_GATHERED}
+          AND NOT EXISTS (SELECT 1 FROM gathered WHERE run = :run AND row_id = records.row_id AND flaws IS NOT NULL)
           AND was_asked(fields, (SELECT window = :window FROM runs WHERE id = last_run))`).run({
         ...this.#ids,
         window: this.#run.window,
@@ -116,14 +113,19 @@ export class History {
 
   /** Takes a good run into the history. A copy with flaws does not replace what is known. */
   promote(): void {
+    const insert = (reading: string): string => `INSERT INTO records
+      (scope, key, first_run, last_run, fields, row_id, reading, first_at, seen_at, sources)
+      SELECT :scope, key, :run, :run, fields, row_id, ${reading}, coalesce(seen_at, :began), seen_at, sources FROM gathered`;
+    const ids = { ...this.#ids, began: this.#run.startedAt };
     this.#db
-      .prepare(`INSERT INTO records SELECT :scope, key, :run, :run, NULL, fields FROM gathered WHERE run = :run AND flaws IS NULL
-        ON CONFLICT DO UPDATE SET last_run = :run, removed_run = NULL, fields = excluded.fields`)
-      .run(this.#ids);
+      .prepare(`${insert('reading')} WHERE run = :run AND flaws IS NULL AND reuse IS NOT 'kept'
+        ON CONFLICT DO UPDATE SET last_run = :run, removed_run = NULL, fields = excluded.fields, row_id = excluded.row_id,
+          reading = excluded.reading, seen_at = coalesce(excluded.seen_at, seen_at), sources = coalesce(excluded.sources, sources)`)
+      .run(ids);
     this.#db
-      .prepare(`INSERT INTO records SELECT :scope, key, :run, :run, NULL, fields FROM gathered INDEXED BY gathered_flawed WHERE run = :run AND flaws IS NOT NULL
+      .prepare(`${insert('NULL')} INDEXED BY gathered_flawed WHERE run = :run AND flaws IS NOT NULL
         ON CONFLICT DO UPDATE SET last_run = :run, removed_run = NULL`)
-      .run(this.#ids);
+      .run(ids);
     this.#db
       .prepare(
         "UPDATE records SET removed_run = :run WHERE scope = :scope AND key IN (SELECT key FROM changes WHERE run = :run AND change = 'removed')",
@@ -136,6 +138,58 @@ export class History {
       .run(this.#ids);
   }
 
+  /** The stored records that were read otherwise than this run's, each with this run's copy if it has one. */
+  *readOtherwise(): Generator<{ old: Copy; now: Copy | undefined }> {
+    const next = this.#db.prepare<object, CopyRow & { place: number }>(`SELECT rowid AS place, * FROM records
+      WHERE rowid > :after AND +scope = :scope AND reading != :reading AND sources IS NOT NULL ORDER BY rowid LIMIT 500`);
+    const find = this.#db.prepare<unknown[], CopyRow>(
+      'SELECT * FROM gathered WHERE run = ? AND key = ? AND flaws IS NULL',
+    );
+    const { id, scope, reading } = this.#run;
+    const after = (place: number): (CopyRow & { place: number })[] => next.all({ after: place, scope, reading });
+    for (let rows = after(0); rows.length > 0; rows = after(rows.at(-1)!.place)) {
+      for (const row of rows) {
+        const now = find.get(id, row.key);
+        yield { old: copyOf(row), now: now && copyOf(now) };
+      }
+    }
+  }
+
+  /** Replaces a stored record by what this run's template makes of the same pages. Its changes follow its key. */
+  restate(key: string, restated: Pick<HarvestedRecord, 'key' | 'rowId' | 'fields' | 'sources'>): void {
+    const { scope, reading } = this.#run;
+    const update = (this.#restate ??= this.#db.prepare(`UPDATE OR IGNORE records
+      SET key = ?, row_id = ?, fields = ?, sources = ?, reading = ? WHERE scope = ? AND key = ?`));
+    const rowId = restated.rowId === restated.key ? null : restated.rowId;
+    const texts = [restated.fields, restated.sources].map((part) => JSON.stringify(part));
+    const { changes } = update.run(restated.key, rowId, ...texts, reading, scope, key);
+    if (changes === 0 || restated.key === key) return;
+    this.#db
+      .prepare('UPDATE OR IGNORE changes SET key = ? WHERE key = ? AND run IN (SELECT id FROM runs WHERE scope = ?)')
+      .run(restated.key, key, scope);
+  }
+
+  has(key: string): boolean {
+    return (
+      this.#db.prepare('SELECT 1 FROM records WHERE scope = ? AND key = ?').get(this.#run.scope, key) !== undefined
+    );
+  }
+
+  /** The last good copy of a record, by its key or its row's id. */
+  lastGood({ key, rowId }: HarvestedRecord): Copy | undefined {
+    const row = this.#db
+      .prepare<object, CopyRow>(`SELECT * FROM records WHERE scope = :scope AND key = :key AND removed_run IS NULL
+        UNION ALL SELECT * FROM records WHERE scope = :scope AND row_id = :rowId AND removed_run IS NULL`)
+      .get({ scope: this.#run.scope, key, rowId: rowId ?? null });
+    return row && copyOf(row);
+  }
+
+  /** The records that this run has not come to, and that are not known to be gone. */
+  unseen(): Copy[] {
+    const sql = `SELECT * FROM records WHERE scope = :scope AND removed_run IS NULL AND ${NOT_GATHERED}`;
+    return this.#db.prepare<object, CopyRow>(sql).all(this.#ids).map(copyOf);
+  }
+
   /** This run's records and all that earlier ones have held, by key. */
   *withEarlier(): Generator<Fields> {
     const sql = `SELECT fields FROM (SELECT key, fields FROM gathered WHERE run = :run
@@ -143,10 +197,9 @@ export class History {
     yield* parsed(this.#db.prepare<object, string>(sql).pluck().iterate(this.#ids));
   }
 
-  /** Every record of the good runs, with the days of the first and the last that held it. */
+  /** Every record of the good runs, with the times at which the site first and last showed it. */
   *remembered(): Generator<Remembered> {
-    const sql = `SELECT fields, first.started_at AS first, last.started_at AS last FROM records
-      JOIN runs first ON first.id = first_run JOIN runs last ON last.id = last_run WHERE records.scope = ? ORDER BY ${BY_KEY}`;
+    const sql = `SELECT fields, first_at AS first, coalesce(seen_at, first_at) AS last FROM records WHERE scope = ? ORDER BY ${BY_KEY}`;
     for (const row of this.#db
       .prepare<[string], { fields: string; first: number; last: number }>(sql)
       .iterate(this.#run.scope)) {

@@ -44,7 +44,7 @@ export class Ledger {
   queries: number;
   readonly #db: Database;
   readonly #run: number;
-  readonly #statements: Record<'issue' | 'end' | 'note' | 'capture' | 'progress' | 'hadRows', Statement>;
+  readonly #statements: Record<'issue' | 'end' | 'note' | 'capture' | 'progress' | 'hadRows' | 'answer', Statement>;
   #step: number;
   #warnings: number;
 
@@ -63,7 +63,8 @@ export class Ledger {
       note: db.prepare('INSERT OR IGNORE INTO notes VALUES (?, ?, ?, ?)'),
       capture: db.prepare('INSERT OR IGNORE INTO captures VALUES (?, ?, ?, ?)'),
       hadRows: db.prepare("SELECT 1 FROM tasks WHERE run = ? AND id = ? AND finding ->> 'rows' > 0"),
-      progress: db.prepare('UPDATE runs SET progress_at = ?, traffic = ? WHERE id = ?'),
+      answer: db.prepare('SELECT finding FROM answers WHERE run = ? AND id = ?').pluck(),
+      progress: db.prepare('UPDATE runs SET progress_at = ?, traffic = ?, worked_ms = ? WHERE id = ?'),
     };
   }
 
@@ -99,8 +100,8 @@ export class Ledger {
     }
   }
 
-  progress(traffic: Traffic, at: number): void {
-    this.#statements.progress.run(at, JSON.stringify(traffic), this.#run);
+  progress(traffic: Traffic, at: number, workedMs = 0): void {
+    this.#statements.progress.run(at, JSON.stringify(traffic), Math.round(workedMs), this.#run);
   }
 
   tick({ at, records, requests }: Tick): void {
@@ -140,6 +141,44 @@ export class Ledger {
   /** Whether a query had rows in this run. */
   hadRows(id: string): boolean {
     return this.#statements.hadRows.get(this.#run, id) !== undefined;
+  }
+
+  /** Empties the ledger so that the run is planned again. The findings that `stands` accepts are kept as answers. */
+  replan(stands: (task: Task, finding: Finding) => boolean): void {
+    const db = this.#db;
+    const ids = [];
+    for (const { task, finding } of this.entries()) if (finding && stands(task, finding)) ids.push(task.id);
+    const ofRun = "run = :run AND kind != 'record'";
+    const run = { run: this.#run };
+    db.prepare(
+      `DELETE FROM answers WHERE run = :run AND id IN (SELECT id FROM tasks WHERE ${ofRun} AND ended IS NOT NULL)`,
+    ).run(run);
+    const keep = db.prepare('INSERT INTO answers SELECT run, id, finding FROM tasks WHERE run = ? AND id = ?');
+    for (const id of ids) keep.run(this.#run, id);
+    db.prepare(`DELETE FROM tasks WHERE ${ofRun}`).run(run);
+    this.queries = 0;
+  }
+
+  /** How a task ended before the run was planned again, if that still stands. */
+  answer(id: string): Finding | undefined {
+    const finding = this.#statements.answer.get(this.#run, id) as string | undefined;
+    return finding === undefined ? undefined : (JSON.parse(finding) as Finding);
+  }
+
+  /** A query or a page that has been answered in full, to tell by whether the site is up. */
+  provenTask(): Task | undefined {
+    const sql = `SELECT task FROM tasks WHERE run = :run AND task ->> 'isAudit' IS NULL
+      AND (finding ->> 'rows' > 0 OR finding ->> 'status' = 200 OR id = (SELECT task FROM gathered WHERE run = :run LIMIT 1))
+      ORDER BY issued LIMIT 1`;
+    const task = this.#db.prepare<object, string>(sql).pluck().get({ run: this.#run });
+    return task === undefined ? undefined : (JSON.parse(task) as Task);
+  }
+
+  /** Forgets the warnings about the values of these fields. */
+  dropWarningsAbout(fields: string[]): void {
+    const drop = this.#db.prepare("DELETE FROM notes WHERE run = ? AND kind = 'warning' AND instr(text, ?) = 1");
+    for (const start of fields.flatMap((name) => [`${name}: `, `${name}.`]))
+      this.#warnings -= drop.run(this.#run, start).changes;
   }
 
   warnings(): string[] {

@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Database } from 'better-sqlite3';
+import type { Account } from '../model/source.js';
 import type { Summary, Traffic } from '../model/summary.js';
 
 export interface RunRow {
@@ -12,6 +13,12 @@ export interface RunRow {
   /** Such as `2/3`. */
   shard: string | null;
   browserOnly: string | null;
+  /** A digest for each key of the template that decides which pages are asked for. Format 1 has none. */
+  asking: Record<string, string> | null;
+  /** The id of the reading that its records have. */
+  reading: string | null;
+  /** How long processes have worked on it. */
+  workedMs: number;
   startedAt: number;
   progressAt: number;
   state: 'open' | 'dropped' | 'finished' | 'good';
@@ -19,21 +26,26 @@ export interface RunRow {
   summary: Summary | null;
 }
 
-export type NewRun = Pick<RunRow, 'scope' | 'fingerprint' | 'today' | 'window' | 'shard' | 'browserOnly'>;
+export type NewRun = Pick<
+  RunRow,
+  'scope' | 'fingerprint' | 'today' | 'window' | 'shard' | 'browserOnly' | 'asking' | 'reading'
+>;
 
-const WORK_TABLES = ['tasks', 'gathered', 'notes', 'ticks', 'captures'];
+const WORK_TABLES = ['tasks', 'gathered', 'notes', 'ticks', 'captures', 'answers'];
 
 /** The runs of a template, newest first, under an SQL condition. */
 export function findRuns(db: Database, condition: string, ...values: unknown[]): RunRow[] {
   const columns =
-    'id, scope, fingerprint, today, window, shard, browser_only AS browserOnly, started_at AS startedAt, progress_at AS progressAt, state, traffic, summary';
+    'id, scope, fingerprint, today, window, shard, browser_only AS browserOnly, asking, reading, worked_ms AS workedMs, started_at AS startedAt, progress_at AS progressAt, state, traffic, summary';
   return db
-    .prepare<unknown[], RunRow & { traffic: string; summary: string | null }>(
-      `SELECT ${columns} FROM runs WHERE ${condition}`,
-    )
+    .prepare<
+      unknown[],
+      Omit<RunRow, 'asking' | 'traffic' | 'summary'> & Record<'asking' | 'summary', string | null> & { traffic: string }
+    >(`SELECT ${columns} FROM runs WHERE ${condition}`)
     .all(...values)
     .map((row) => ({
       ...row,
+      asking: JSON.parse(row.asking ?? 'null') as RunRow['asking'],
       traffic: JSON.parse(row.traffic) as Traffic,
       summary: JSON.parse(row.summary ?? 'null') as Summary | null,
     }));
@@ -50,10 +62,73 @@ export function lastRun(db: Database, scope: string, ...states: RunRow['state'][
 
 export function beginRun(db: Database, run: NewRun): RunRow {
   const { lastInsertRowid } = db
-    .prepare(`INSERT INTO runs (scope, fingerprint, today, window, shard, browser_only, started_at, progress_at)
-      VALUES (:scope, :fingerprint, :today, :window, :shard, :browserOnly, :now, :now)`)
-    .run({ ...run, now: Date.now() });
+    .prepare(`INSERT INTO runs (scope, fingerprint, today, window, shard, browser_only, asking, reading, started_at, progress_at)
+      VALUES (:scope, :fingerprint, :today, :window, :shard, :browserOnly, :asking, :reading, :now, :now)`)
+    .run({ ...run, asking: JSON.stringify(run.asking), now: Date.now() });
   return findRuns(db, 'id = ?', lastInsertRowid)[0]!;
+}
+
+/** A new run that holds all the work of one that has ended. */
+export function copyRun(db: Database, from: RunRow): RunRow {
+  const run = beginRun(db, from);
+  const ids = { from: from.id, to: run.id };
+  db.prepare('UPDATE runs SET hints = (SELECT hints FROM runs WHERE id = :from) WHERE id = :to').run(ids);
+  const columnsOf = db
+    .prepare<[string], string>("SELECT name FROM pragma_table_info(?) WHERE name != 'run' AND pk = 0")
+    .pluck();
+  for (const table of WORK_TABLES.filter((name) => name !== 'ticks')) {
+    const columns = columnsOf.all(table).join();
+    db.prepare(
+      `INSERT INTO ${table} (run, ${columns}) SELECT :to, ${columns} FROM ${table} WHERE run = :from ORDER BY rowid`,
+    ).run(ids);
+  }
+  // Only the latest crawl of a scope is kept, so its rows are moved.
+  const crawlTables = `SELECT t.name FROM sqlite_schema t, pragma_table_info(t.name) c
+    WHERE t.type = 'table' AND t.name GLOB 'crawl_*' AND c.name = 'run'`;
+  for (const table of db.prepare<[], string>(crawlTables).pluck().all())
+    db.prepare(`UPDATE ${table} SET run = :to WHERE run = :from`).run(ids);
+  return run;
+}
+
+/** Notes that a run goes on under an edited template. */
+export function retemplateRun(
+  db: Database,
+  run: RunRow,
+  edited: Pick<RunRow, 'fingerprint' | 'asking' | 'reading'>,
+): void {
+  Object.assign(run, edited);
+  db.prepare('UPDATE runs SET fingerprint = ?, asking = ?, reading = ? WHERE id = ?').run(
+    run.fingerprint,
+    JSON.stringify(run.asking),
+    run.reading,
+    run.id,
+  );
+}
+
+/** The parts of a run that are read only on demand. */
+interface RunParts {
+  hints: unknown;
+  account: Account;
+  /** It was stopped by a site that was down, so its failures are no answers. */
+  outage: boolean;
+}
+
+export function partOfRun<Name extends keyof RunParts>(
+  db: Database,
+  run: RunRow,
+  name: Name,
+): RunParts[Name] | undefined {
+  const text = db.prepare<[number], string | null>(`SELECT ${name} FROM runs WHERE id = ?`).pluck().get(run.id);
+  return text ? (JSON.parse(text) as RunParts[Name]) : undefined;
+}
+
+export function savePartOfRun<Name extends keyof RunParts>(
+  db: Database,
+  run: RunRow,
+  name: Name,
+  part: RunParts[Name],
+): void {
+  db.prepare(`UPDATE runs SET ${name} = ? WHERE id = ?`).run(JSON.stringify(part), run.id);
 }
 
 /** A failure's folder, wherever the state has been moved since. */
@@ -67,7 +142,12 @@ function clearWork(db: Database, run: number): void {
     .pluck()
     .all(run);
   for (const table of WORK_TABLES) db.prepare(`DELETE FROM ${table} WHERE run = ?`).run(run);
-  for (const folder of folders) rmSync(evidenceFolder(db, folder), { recursive: true, force: true });
+  db.prepare('UPDATE runs SET hints = NULL, account = NULL WHERE id = ?').run(run);
+  // A copy of the run may still name a folder.
+  const kept = db.prepare<[], string>('SELECT evidence FROM tasks WHERE evidence IS NOT NULL').pluck();
+  const stillNamed = new Set(folders.length > 0 ? kept.all() : []);
+  for (const folder of folders.filter((each) => !stillNamed.has(each)))
+    rmSync(evidenceFolder(db, folder), { recursive: true, force: true });
 }
 
 export function dropRun(db: Database, run: number): void {

@@ -1,4 +1,5 @@
 import { CRAWL_SCHEMA, CRAWL_SCHEMA_2 } from './crawl-schema.js';
+import { MIRROR_SCHEMA } from './mirror-schema.js';
 
 const FIRST = `
 -- Runs with the same variables share a scope, and so a history. Times are milliseconds since 1970.
@@ -84,4 +85,4 @@ CREATE TABLE changes (
 `;
 
 /** Each entry takes a database from one format to the next. One that has been released is never edited. */
-export const MIGRATIONS: string[] = [FIRST + CRAWL_SCHEMA, CRAWL_SCHEMA_2];
+export const MIGRATIONS: string[] = [FIRST + CRAWL_SCHEMA, CRAWL_SCHEMA_2 + MIRROR_SCHEMA];

@@ -32,7 +32,7 @@ export function markTextLists(template: Template): void {
     if (field.source.kind === 'textOf' && beside[field.source.field]?.many) field.many = true;
 }
 
-const readsText = ({ source, fields = {} }: Field): boolean =>
+export const readsText = ({ source, fields = {} }: Field): boolean =>
   source.kind === 'textOf' || Object.values(fields).some(readsText);
 
 function textProblem(name: string, { beside }: Declared): string | undefined {
@@ -71,6 +71,8 @@ export function* documentProblems(template: Template): Generator<Problem> {
   }
   for (const name of template.results?.key ?? []) {
     const field = fieldsOf(template)[name];
+    if (field?.source.kind === 'fetchedAt')
+      yield { path: ['results', 'key'], message: 'the key cannot be `page: fetchedAt`, which differs in every run' };
     if (field && (hasDownload(field) || readsText(field)))
       yield {
         path: ['results', 'key'],

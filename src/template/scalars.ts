@@ -1,6 +1,7 @@
 import { normalizeEncoding } from '@exodus/bytes/encoding.js';
 import * as z from 'zod';
 import { CALENDARS } from '../dates/tokens.js';
+import { UNIT_MS, readDuration } from '../model/duration.js';
 import { didYouMean } from './nearest.js';
 
 /** The loader reads every scalar as text. Numbers and booleans are listed for the sake of editors. */
@@ -17,15 +18,8 @@ function scalar<T>(wanted: string, read: (value: string) => T | undefined): z.Zo
   });
 }
 
-const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, min: 60_000, h: 3_600_000, d: 86_400_000 };
-
 export function readNumber(value: string): number | undefined {
   return /^-?(\d+|\d{1,3}(_\d{3})+)(\.\d+)?$/.test(value) ? Number(value.replaceAll('_', '')) : undefined;
-}
-
-export function readDuration(value: string): number | undefined {
-  const [, amount, unit = ''] = /^(\d+(?:\.\d+)?)\s*([a-z]+)$/i.exec(value) ?? [];
-  return Number(amount) * (UNIT_MS[unit.toLowerCase()] ?? Number.NaN) || undefined;
 }
 
 /** A rate such as `30/m` or `1/5s`, as the milliseconds between two requests. */
@@ -59,6 +53,8 @@ export const timeout = scalar('a duration of at most a day, such as 500ms, 30s o
   return ms && ms <= UNIT_MS.d! ? ms : undefined;
 });
 
+export const duration = scalar('a duration such as 12h or 30d', readDuration);
+
 export const rate = scalar('a rate such as 1/s, 30/m or unlimited', readRate);
 
 function orUndefined<T>(read: () => T): T | undefined {
@@ -90,7 +86,8 @@ export function oneOf<const T extends readonly [string, ...string[]]>(names: T):
   const name = z.enum(names, {
     error: ({ input }) => `must be one of ${names.join(', ')}.${didYouMean(String(input), names)}`,
   });
-  return z.preprocess((given) => (typeof given === 'string' ? given.toLowerCase() : given), name);
+  const spelt = (given: string): string => names.find((each) => each.toLowerCase() === given.toLowerCase()) ?? given;
+  return z.preprocess((given) => (typeof given === 'string' ? spelt(given) : given), name);
 }
 
 export const calendar = oneOf(CALENDARS);

@@ -1,6 +1,7 @@
 import type * as z from 'zod';
 import { EPOCH, formatProblem, lettersOf, type CalendarName } from '../dates/tokens.js';
-import { readDuration, readNumber, refuse } from './scalars.js';
+import { readDuration } from '../model/duration.js';
+import { readNumber, refuse } from './scalars.js';
 import type { Scale } from './template.js';
 
 const DAY_MS = 86_400_000;

@@ -3,6 +3,7 @@ import { readingProblem } from '../dates/tokens.js';
 import {
   calendar,
   count,
+  duration,
   encoding,
   filledText,
   flag,
@@ -27,7 +28,7 @@ const fieldMap = map({
   label: filledText.optional().describe('The value beside this caption.'),
   input: filledText.optional().describe('What the query put in this form field.'),
   value: text.optional().describe('Fixed text.'),
-  page: oneOf(['url']).optional(),
+  page: oneOf(['url', 'fetchedAt']).optional().describe("The page's address, or the time at which it was fetched."),
   hook: filledText.optional().describe('An extractor of the hooks module.'),
   textOf: filledText.optional().describe('The text of the PDF or text file that this other field saves.'),
   encoding: encoding
@@ -63,7 +64,12 @@ const fieldMap = map({
   if (rest.encoding && !textOf) return refuse(context, 'needs `textOf`', 'encoding');
   const ofPages = (['attr', 'stripTags', 'fields', 'download'] as const).find((key) => rest[key]);
   if (textOf && ofPages) return refuse(context, 'cannot stand beside `textOf`', ofPages);
-  let source: FieldSource = { kind: page ? 'url' : 'row' };
+  const [idle] =
+    page === 'fetchedAt' ? (['attr', 'regex', 'type', 'many', 'download'] as const).filter((key) => rest[key]) : [];
+  if (idle) return refuse(context, 'cannot stand beside `page: fetchedAt`, which is always an ISO time', idle);
+  if (Object.values(rest.fields ?? {}).some((inner) => inner.source.kind === 'fetchedAt'))
+    return refuse(context, 'cannot hold `page: fetchedAt`; make it a field of the record itself', 'fields');
+  let source: FieldSource = { kind: page ?? 'row' };
   if (select) source = { kind: 'select', locator: select };
   if (column) source = { kind: 'column', header: column };
   if (label) source = { kind: 'label', caption: label };
@@ -94,10 +100,16 @@ export const results: z.ZodType<Results> = map({
   response: filledText.optional().describe('Part of the URL of the JSON response that holds the records.'),
   export: locator.optional().describe('What to click for a CSV or Excel file of the rows, or `submit`.'),
   encoding: encoding.optional().describe('Of the exported file, if the site does not name it and it is not UTF-8.'),
-}).transform((given, context): Results => {
+  revisit: oneOf(['all', 'changed'])
+    .optional()
+    .describe("changed: a record's details and files are opened only if its row is new or has changed. Default: all."),
+  maxAge: duration.optional().describe('Under `revisit: changed`, how old a copy may get, such as 30d.'),
+}).transform(({ maxAge, ...given }, context): Results => {
+  if (maxAge && given.revisit !== 'changed') return refuse(context, 'needs `revisit: changed`', 'maxAge');
   if (!given.export && given.encoding) return refuse(context, 'needs `export`', 'encoding');
   const rival = given.export && (['rows', 'response'] as const).find((key) => given[key]);
-  return rival ? refuse(context, 'cannot stand beside `export`, whose file gives the rows', rival) : given;
+  if (rival) return refuse(context, 'cannot stand beside `export`, whose file gives the rows', rival);
+  return { ...given, ...(maxAge && { maxAgeMs: maxAge }) };
 });
 
 export const pages: z.ZodType<Pages> = z.union([

@@ -92,6 +92,9 @@ export const schema = map({
   expect: expect.prefault({}),
   output: texts.describe('.jsonl, .json, .csv, .xlsx, .sqlite or .warc.gz files, or a postgres:// URL.'),
   keep: oneOf(['run', 'all']).default('run'),
+  archive: oneOf(['latest', 'all', 'none'])
+    .optional()
+    .describe("Which copies of each record's pages are stored. Default: latest."),
   hooks: filledText.optional().describe('A JavaScript module with steps, extractors or a filter.'),
 });
 

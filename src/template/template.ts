@@ -80,6 +80,7 @@ export type FieldSource =
   | { kind: 'input'; field: string }
   | { kind: 'value'; text: string }
   | { kind: 'url' }
+  | { kind: 'fetchedAt' }
   | { kind: 'hook'; name: string }
   /** The text of the file that this other field has saved. */
   | { kind: 'textOf'; field: string };
@@ -130,6 +131,8 @@ export interface Results {
   export?: string;
   /** Of that file. */
   encoding?: string;
+  revisit?: 'all' | 'changed';
+  maxAgeMs?: number;
 }
 
 export type Pages =
@@ -229,6 +232,8 @@ export interface Template {
   expect: Expect;
   output: string[];
   keep: 'run' | 'all';
+  /** Left out, it is `latest`. */
+  archive?: 'latest' | 'all' | 'none';
   /** The absolute path of the hooks module. */
   hooks?: string;
 }

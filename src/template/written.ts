@@ -15,7 +15,8 @@ type Part0 =
       input?: Scalar;
       /** Fixed text. */
       value?: Scalar;
-      page?: 'url' | (string & {});
+      /** The page's address, or the time at which it was fetched. */
+      page?: 'url' | 'fetchedAt' | (string & {});
       /** An extractor of the hooks module. */
       hook?: Scalar;
       /** The text of the PDF or text file that this other field saves. */
@@ -386,6 +387,10 @@ export interface WrittenTemplate {
     export?: Scalar;
     /** Of the exported file, if the site does not name it and it is not UTF-8. */
     encoding?: Scalar;
+    /** changed: a record's details and files are opened only if its row is new or has changed. Default: all. */
+    revisit?: 'all' | 'changed' | (string & {});
+    /** Under `revisit: changed`, how old a copy may get, such as 30d. */
+    maxAge?: Scalar;
   };
   /** Left out, the pager is detected. */
   pages?:
@@ -488,6 +493,8 @@ export interface WrittenTemplate {
   /** .jsonl, .json, .csv, .xlsx, .sqlite or .warc.gz files, or a postgres:// URL. */
   output?: readonly Scalar[] | Scalar;
   keep?: 'run' | 'all' | (string & {});
+  /** Which copies of each record's pages are stored. Default: latest. */
+  archive?: 'latest' | 'all' | 'none' | (string & {});
   /** A JavaScript module with steps, extractors or a filter. */
   hooks?: Scalar;
 }

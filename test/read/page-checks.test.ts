@@ -1,5 +1,5 @@
 import { expect, test } from '@playwright/test';
-import { restorePage, storePage } from '../../src/dom/stored-page.js';
+import { contentOf, restorePage } from '../../src/dom/stored-page.js';
 import { doubtsOf } from '../../src/read/checks/check.js';
 import { DETAIL_CHECKS, learnFromDetail } from '../../src/read/checks/detail-page.js';
 import { isTheFile, learnFromFile } from '../../src/read/checks/file.js';
@@ -159,9 +159,12 @@ test('a digest names the shapes of its values, so that the first of a new shape 
 });
 
 test('a stored page is read as the live one was', () => {
-  const page = pageOf(list({ town: 'Zürich' }), { json: { a: [1] }, scripts: [`${url}app.js`] });
-  const restored = restorePage(storePage(page));
+  const page = pageOf(list({ town: 'Zürich' }), { json: { a: [1] } });
+  const restored = restorePage(JSON.parse(JSON.stringify(contentOf({ ...page, markup: undefined }))), {
+    url,
+    fetchedAt: page.fetchedAt,
+  });
   const purpose = { kind: 'results', settings };
   expect(digestOf(reader, restored, purpose)).toEqual({ ...digestOf(reader, page, purpose), hasRecords: true });
-  expect({ ...restored, dom: restored.dom.$.html() }).toEqual({ ...page, dom: page.dom.$.html() });
+  expect([restored.json, restored.dom.$.html()]).toEqual([page.json, page.dom.$.html()]);
 });

@@ -81,8 +81,8 @@ export async function storeRun(state, template, site, { fails = () => false, kil
   const options = { state, out: [], ...more };
   const prepared = await prepare(template, options);
   const opened = openForRun(stateFolder(prepared.template, state));
-  const sitting = resumeOrBegin(opened.db, prepared, options, () => undefined);
-  const { source, ledger, gathered, run } = sitting;
+  const stored = await resumeOrBegin(opened.db, prepared, options, () => undefined);
+  const { source, ledger, gathered, run } = stored;
   opened.db.transaction(() => {
     for (let task = source.next(); task; task = source.next()) {
       ledger.issue(task);
@@ -98,7 +98,7 @@ export async function storeRun(state, template, site, { fails = () => false, kil
     }
   })();
   const outcome = { stop, account: source.account(), ...source.outlook(), shortCuts: {}, isResumed: false };
-  const summary = killAt === Infinity || stop ? await finish(sitting, prepared, options, outcome) : undefined;
+  const summary = killAt === Infinity || stop ? await finish(stored, prepared, options, outcome) : undefined;
   opened.close();
   return summary;
 }

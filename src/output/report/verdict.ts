@@ -18,6 +18,7 @@ const MEANINGS: Record<RunCondition, string> = {
   limited: 'A limit ended the run, so the site may hold more.',
   incomplete: `Something is known or feared to be missing. ${PARTIAL}`,
   unexpected: `The site or its records are not what the template expects. ${PARTIAL}`,
+  paused: `The run has used the time that it was given. ${CARRY_ON}`,
   blocked: 'The site said no, so the run stopped asking. The outputs were not replaced.',
   failed: `A fault of deepcrawl or its machine stopped the run. ${CARRY_ON}`,
   interrupted: `A signal stopped the run. ${CARRY_ON}`,
@@ -26,7 +27,7 @@ const MEANINGS: Record<RunCondition, string> = {
 
 export function toneOf(condition: RunCondition): 'good' | 'fair' | 'bad' {
   if (condition === 'complete') return 'good';
-  return condition === 'unfinished' || EXIT_CODES[condition] === 0 ? 'fair' : 'bad';
+  return condition === 'unfinished' || condition === 'paused' || EXIT_CODES[condition] === 0 ? 'fair' : 'bad';
 }
 
 export function verdict({ template, run, summary, gaps, gathered, ledger, seconds }: Subject): Markup {

@@ -13,6 +13,7 @@ import {
   throwIfRetryable,
 } from '../../model/errors.js';
 import type { Evidence } from '../../model/finding.js';
+import type { Validators } from '../../model/task.js';
 import type { Reply } from '../../model/http.js';
 import { asksForPassword, isSignedOut } from '../../read/signs.js';
 import { isNewDocument, type Page, type PassedRows, type Patience } from '../../model/page.js';
@@ -20,6 +21,7 @@ import type { Purpose } from '../../read/digest.js';
 import type { Locator } from '../../template/template.js';
 import type { SessionEnvironment } from '../environment.js';
 import { FormReuse } from '../form-reuse.js';
+import { conditionalHeaders } from '../replies.js';
 import { HttpClient } from '../http/client.js';
 import { throwIfRefused } from '../replies.js';
 import type { Directions, Finder, Search, SearchResult, Session, Visit } from '../session.js';
@@ -230,10 +232,10 @@ export class BrowserSession implements Session {
     return tab.act('returning to the results', {}, async () => goesBack && tab.goBack());
   }
 
-  async download(url: string, referer?: string): Promise<Reply> {
+  async download(url: string, referer?: string, validators?: Validators): Promise<Reply> {
     this.#environment.gate.checkScope(url);
     await this.#enterIfNeeded();
-    const headers = { accept: '*/*', ...(referer && { referer }) };
+    const headers = { accept: '*/*', ...(referer && { referer }), ...conditionalHeaders(validators) };
     const { reply } = await this.http.send({ url, method: 'GET', headers }, { follows: true, isDownload: true });
     throwIfRetryable(reply.url, reply.status);
     return reply;

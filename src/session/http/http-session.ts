@@ -5,6 +5,7 @@ import type { Route } from '../../gate/routes.js';
 import { NonRetryableError, throwIfRetryable } from '../../model/errors.js';
 import type { Evidence } from '../../model/finding.js';
 import { Halt } from '../../model/halt.js';
+import type { Validators } from '../../model/task.js';
 import type { Reply, Request } from '../../model/http.js';
 import type { Page } from '../../model/page.js';
 import { notFoundReason } from '../../read/signs.js';
@@ -97,9 +98,9 @@ class HttpSession implements Session {
     return this.#results!;
   }
 
-  async download(url: string, referer?: string): Promise<Reply> {
+  async download(url: string, referer?: string, validators?: Validators): Promise<Reply> {
     this.#gate.checkScope(url);
-    const request = get(url, { accept: '*/*', ...(referer && { referer }) });
+    const request = get(url, { accept: '*/*', ...(referer && { referer }), ...conditionalHeaders(validators) });
     const { reply } = await this.#client.send(request, { follows: true, isDownload: true });
     throwIfRetryable(reply.url, reply.status);
     return reply;

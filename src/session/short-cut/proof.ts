@@ -1,7 +1,8 @@
+import { randomBytes } from 'node:crypto';
 import type { Reply, Request } from '../../model/http.js';
 import { Halt } from '../../model/halt.js';
 import { documentOf, markupOf, needsBrowser, rawPage } from '../replies.js';
-import type { Exchange, Page } from '../../model/page.js';
+import type { Exchange, Page, ProofLog } from '../../model/page.js';
 import type { Digest, Purpose } from '../../read/digest.js';
 import { kindOfRequest, nameOfRequest, requestsOfDocument } from '../needless/names.js';
 import { Boilerplate } from './boilerplate.js';
@@ -11,6 +12,7 @@ export const PROOFS_NEEDED = 2;
 const CHECK_ONE_IN = 50;
 /** After this many pages in a row that only the browser could read, a step stops trying. */
 const MOST_UNLIKE_PAGES = 25;
+const MOST_CHECKS_LOGGED = 50;
 
 /** Whether a short cut may take over one kind of step, and how much it has. */
 export class ProofStatus {
@@ -95,6 +97,8 @@ export class PageProof extends ProofStatus {
   readonly #boilerplate: Boilerplate | undefined;
   /** The blanks and the shapes of value that some comparison has covered. */
   readonly #covered = new Set<string>();
+  readonly #log: ProofLog = { name: randomBytes(9).toString('base64url'), pairs: [] };
+  #checksLogged = 0;
   #unlikeInARow = 0;
   #lastRequests: Request[] = [];
 
@@ -115,6 +119,7 @@ export class PageProof extends ProofStatus {
     if ((reply && needsBrowser(reply)) || !this.#isLikeProven(raw, purpose)) return false;
     this.#unlikeInARow = 0;
     this.used();
+    raw.proof = this.#log;
     return true;
   }
 
@@ -135,6 +140,7 @@ export class PageProof extends ProofStatus {
     const trusted = this.inputs.size >= PROOFS_NEEDED ? this.pageFrom(reply, exchanges) : undefined;
     if (trusted && this.#isLikeProven(trusted, purpose)) {
       if (textOf(trusted) !== truth.text) this.disprove(`the browser read ${reply.url} otherwise than HTTP would have`);
+      if (++this.#checksLogged <= MOST_CHECKS_LOGGED) this.#log.pairs.push({ sent: trusted, drawn: settled });
       return trusted;
     }
 
@@ -142,6 +148,7 @@ export class PageProof extends ProofStatus {
     const conclude = this.#knownMarkup.study(raw.dom, settled.dom);
     const agrees = textOf(raw) === truth.text;
     conclude(agrees);
+    if (agrees) this.#log.pairs.push({ sent: raw, drawn: settled });
     if (agrees) for (const trait of [...truth.blanks, ...truth.shapes]) this.#covered.add(trait);
     if (agrees && truth.hasRecords) {
       this.proved(input);

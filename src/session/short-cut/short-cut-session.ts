@@ -1,4 +1,5 @@
 import type { Element } from 'domhandler';
+import type { Validators } from '../../model/task.js';
 import type { Reply } from '../../model/http.js';
 import type { Evidence } from '../../model/finding.js';
 import type { Purpose } from '../../read/digest.js';
@@ -80,8 +81,8 @@ export class ShortCutSession implements Session {
     return this.#pages.undrawnResults ?? this.#browser.backToResults();
   }
 
-  download(url: string, referer?: string): Promise<Reply> {
-    return this.#browser.download(url, referer);
+  download(url: string, referer?: string, validators?: Validators): Promise<Reply> {
+    return this.#browser.download(url, referer, validators);
   }
 
   async waitForChange(page: Page, patience: Patience): Promise<Page | undefined> {

@@ -1,0 +1,125 @@
+import { existsSync } from 'node:fs';
+import { recordTaskOf } from '../harvest/record-task.js';
+import type { Finding } from '../model/finding.js';
+import type { Fields } from '../model/record.js';
+import { requestFlaws } from '../model/sources.js';
+import type { Task } from '../model/task.js';
+import { NOT_SHOWN_AGAIN, type StoredRecord } from '../store/gathered.js';
+import { fieldsOf, hasDownload, keyOf, type Field, type Template } from '../template/template.js';
+import type { RunTables } from './run-tables.js';
+import { isOfTemplate } from './verdict.js';
+
+/** Once this many of a query's record tasks have failed, its addresses may have expired, so it may be asked for new ones. */
+const FAILURES_TO_ASK_AGAIN = 3;
+/** Conflicts in more queries than this are no changes of the moment, and are not put to the site again. */
+const MOST_RECHECKED_QUERIES = 20;
+
+function pathsIn(declared: Record<string, Field>, fields: Fields): string[] {
+  return Object.entries(declared).flatMap(([name, field]) => {
+    const values = [fields[name] ?? []].flat();
+    if (field.fields) return values.flatMap((item) => pathsIn(field.fields!, item as Fields));
+    return field.download ? values.filter((value) => typeof value === 'string') : [];
+  });
+}
+
+/** Once all else is done, asks once more for the records that lack something, and for queries whose keys conflict. */
+export class ClosingPass {
+  readonly #tables: RunTables;
+  readonly #template: Template;
+  readonly #failedTasks = new Set<string>();
+  #asked: StoredRecord[] = [];
+
+  constructor(tables: RunTables, template: Template) {
+    this.#tables = tables;
+    this.#template = template;
+  }
+
+  /**
+   * `triedQueries` have had their retries in this process, and so get a single try. Unless `asksForAll`, a value that
+   * does not parse and a page that the site refuses are left alone.
+   */
+  begin(triedQueries: Set<string>, asksForAll: boolean): Task[] {
+    const { db, gathered } = this.#tables;
+    const mayMend = ({ record: { flaws, sources } }: StoredRecord): boolean =>
+      asksForAll || requestFlaws(flaws, sources).some((flaw) => !sources?.refusals?.includes(flaw));
+    return db.transaction(() => {
+      this.#noteMissingFiles();
+      const flawed = gathered.flawed();
+      const isTemplateAtFault =
+        flawed.length === gathered.count && flawed.every(({ record }) => record.flaws!.every(isOfTemplate));
+      this.#asked = isTemplateAtFault && !asksForAll ? [] : flawed.filter(mayMend);
+      const conflicting = this.#openConflicts();
+      const byQuery = new Map(conflicting.map((id): [string, StoredRecord[]] => [id, []]));
+      for (const each of this.#asked)
+        byQuery
+          .set(each.task, byQuery.get(each.task) ?? [])
+          .get(each.task)!
+          .push(each);
+      const isIndependent = this.#asked.length > 0 && gathered.hasIndependentAddresses();
+      return [...byQuery].flatMap(([id, records]) => {
+        const isConflicting = conflicting.includes(id);
+        const isLastTry = triedQueries.has(id) && !isConflicting;
+        return this.#tasksFor(id, records, isIndependent && !isConflicting).map((task) => ({ ...task, isLastTry }));
+      });
+    })();
+  }
+
+  taskEnded(task: Task, finding: Finding): void {
+    if (finding.kind === 'failed') this.#failedTasks.add(task.id);
+  }
+
+  end(): void {
+    const { conflicts, gathered } = this.#tables;
+    for (const { key, tasks, isRechecking } of conflicts.all()) {
+      if (isRechecking && !tasks.some((id) => this.#failedTasks.has(id))) conflicts.remove(key);
+    }
+    if (keyOf(this.#template).length > 0) return;
+    // With no key and no address, a record that is now whole cannot be matched with its broken copy.
+    for (const { id, task, record } of this.#asked) {
+      const isSuperseded =
+        !record.rowId && !this.#failedTasks.has(task) && requestFlaws(record.flaws, record.sources).length > 0;
+      if (isSuperseded && this.#tables.ledger.entry(task)) gathered.remove(id);
+    }
+  }
+
+  #tasksFor(id: string, records: StoredRecord[], mayGoAlone: boolean): Task[] {
+    const { task, finding } = this.#tables.ledger.entry(id) ?? {};
+    // A query that has failed has had its own last try.
+    if (!task || finding?.kind === 'failed') {
+      this.#failedTasks.add(id);
+      return [];
+    }
+    if (task.kind !== 'query') return [task.kind === 'page' ? { ...task, validators: undefined } : task];
+    const pages = finding?.kind === 'query' ? finding.pages : 1;
+    const isListCheap = records.length >= FAILURES_TO_ASK_AGAIN && records.length * 2 >= pages;
+    const canGoAlone = ({ record: { sources } }: StoredRecord): boolean =>
+      sources?.addresses !== undefined && !sources.hasLateFlaw && sources.row?.flaws.length === 0;
+    if (!mayGoAlone || isListCheap || !records.every(canGoAlone)) return [{ ...task, keepsRecords: true }];
+    return records.map(({ record: { key, rowId = key, sources } }) =>
+      recordTaskOf(task, { rowId, row: sources!.row!, list: sources!.list, comparable: [] }),
+    );
+  }
+
+  /** If the record was merely edited its queries will now agree, and if two records share a key they still differ. */
+  #openConflicts(): string[] {
+    const { conflicts, gathered } = this.#tables;
+    const open = conflicts.all();
+    const queries = [...new Set(open.flatMap(({ tasks }) => tasks))];
+    if (queries.length > MOST_RECHECKED_QUERIES) return [];
+    for (const conflict of open) {
+      conflicts.put({ ...conflict, isRechecking: true });
+      gathered.addFlaw(conflict.key, NOT_SHOWN_AGAIN);
+    }
+    return queries;
+  }
+
+  #noteMissingFiles(): void {
+    const { gathered } = this.#tables;
+    const declared = fieldsOf(this.#template);
+    if (!Object.values(declared).some(hasDownload)) return;
+    for (const { id, record } of gathered.all()) {
+      const flaws = pathsIn(declared, record.fields).flatMap((path) => (existsSync(path) ? [] : `${path} is missing`));
+      if (flaws.length > 0) gathered.amend(id, { ...record, flaws: [...new Set([...(record.flaws ?? []), ...flaws])] });
+    }
+  }
+}

@@ -1,0 +1,87 @@
+// Reads stored records again, from their pages in the archive.
+import { setImmediate } from 'node:timers/promises';
+import { Rereader } from '../harvest/rereader.js';
+import { Comparison } from '../store/comparison.js';
+import type { Copy } from '../store/copies.js';
+import type { History } from '../store/history.js';
+import { editedFields, readingById, saveReading } from '../store/readings.js';
+import { retemplateRun } from '../store/runs.js';
+import { readingOf, templateColumns } from './edits.js';
+import { originsOf } from './keeping.js';
+import type { RunOptions } from './options.js';
+import type { Prepared } from './prepare.js';
+import type { RunTables } from './run-tables.js';
+import { saveFiles } from './saved-files.js';
+
+export { PagesDoNotFit } from '../harvest/rereader.js';
+
+/** A signal is heard only between turns of the event loop. */
+const RECORDS_IN_A_TURN = 200;
+
+export function rereaderFor({ db, archive }: RunTables, prepared: Prepared): Rereader {
+  const known = new Map<string | null | undefined, ReturnType<typeof readingById>>();
+  const fieldsOfReading = (id: string | null | undefined): Record<string, string> => {
+    if (!known.has(id)) known.set(id, readingById(db, id));
+    return known.get(id)?.fields ?? {};
+  };
+  const { fields } = readingOf(prepared.template);
+  return new Rereader({ ...prepared, archive, fields, fieldsOfReading });
+}
+
+async function rereadRun(tables: RunTables, prepared: Prepared, options: RunOptions): Promise<void> {
+  const { run, gathered, deferred, conflicts } = tables;
+  const rereader = rereaderFor(tables, prepared);
+  const originOf = originsOf(prepared.template, run.reading);
+  let count = 0;
+  for (const { record: old, task, rank, reading } of gathered.takeOut()) {
+    const read = await rereader.record({ ...old, reading }, { taken: gathered });
+    const record = saveFiles(prepared.filesDir, read, () => old.sources?.files);
+    const conflict = gathered.put(record, { task, rank, inputs: [], reading: run.reading });
+    if (conflict) conflicts.put(conflict);
+    if (++count % RECORDS_IN_A_TURN === 0) await setImmediate(undefined, options);
+  }
+  for (const task of deferred.all()) {
+    const { task: reread, record } = rereader.task(task);
+    if (reread) deferred.add(reread);
+    else deferred.remove(task);
+    if (record) gathered.put(record, originOf(task));
+  }
+  tables.ledger.note({ warnings: rereader.warnings });
+}
+
+/** Gives a run today's template. With `rereads`, its records are read again by it. Call this within a transaction. */
+export async function adoptTemplate(
+  tables: RunTables,
+  prepared: Prepared,
+  options: RunOptions,
+  rereads: boolean,
+): Promise<void> {
+  const { db, run, ledger } = tables;
+  const before = readingById(db, run.reading)?.fields ?? {};
+  const now = readingOf(prepared.template);
+  saveReading(db, now);
+  retemplateRun(db, run, templateColumns(prepared));
+  if (!rereads) return;
+  ledger.dropWarningsAbout(editedFields(now.fields, before));
+  await rereadRun(tables, prepared, options);
+}
+
+const pagesOf = ({ sources }: Copy): string =>
+  JSON.stringify([sources?.list?.digest, sources?.details?.map((page) => page?.digest), sources?.files]);
+
+/**
+ * Reads the history's records by today's template, so that they can be compared with this run's. A record whose
+ * pages are not all there stays as it is, and its edited fields are then left out of the comparison.
+ */
+export async function restateHistory(tables: RunTables, history: History, prepared: Prepared): Promise<void> {
+  const comparison = new Comparison(tables.db);
+  const rereader = rereaderFor(tables, prepared);
+  for (const { old, now } of history.readOtherwise()) {
+    const hasSameValues = now && comparison.changedFields({ ...old, reading: now.reading }, now).length === 0;
+    const hasSamePages = now?.sources?.list?.digest !== undefined && pagesOf(old) === pagesOf(now);
+    if (hasSameValues || hasSamePages) continue;
+    const isTaken = (key: string): boolean => key !== old.key && history.has(key);
+    const restated = await rereader.ifWhole(old, { taken: { has: isTaken }, movesFiles: false });
+    if (restated) history.restate(old.key, { ...restated, fields: { ...old.fields, ...restated.fields } });
+  }
+}

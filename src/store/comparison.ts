@@ -1,0 +1,39 @@
+import type { Database } from 'better-sqlite3';
+import type { Value } from '../model/record.js';
+import { mapTexts } from '../template/secrets.js';
+import type { Copy } from './copies.js';
+import { withoutUnreadText } from './crawl-facts.js';
+import { editedFields, readingById, type Reading } from './readings.js';
+
+type Compared = Omit<Copy, 'key'>;
+
+/** A value with each file's path replaced by the hash of its bytes. */
+function byContent(value: Value | undefined, { sources }: Compared): Value | undefined {
+  const hashes = new Map(sources?.files?.map(({ path, sha256 }) => [path, sha256]));
+  return mapTexts(value, (text) => hashes.get(text) ?? text);
+}
+
+/** Tells which differences between two copies of a record are the site's doing. */
+export class Comparison {
+  readonly #readings: Map<string | null, Reading | undefined>;
+
+  /** It reads all that it needs here, since it also works inside statements. */
+  constructor(db: Database) {
+    const ids = db.prepare<[], string>('SELECT id FROM readings').pluck().all();
+    this.#readings = new Map(ids.map((id) => [id, readingById(db, id)]));
+  }
+
+  /** A field that the template has added, dropped or edited between the two does not count, nor does a file's name. */
+  changedFields(earlier: Compared, later: Compared): string[] {
+    const before = this.#readings.get(earlier.reading);
+    const now = this.#readings.get(later.reading);
+    const ignored = [...(now?.times ?? []), ...(before && now ? editedFields(before.fields, now.fields) : [])];
+    const hasHashes = earlier.sources?.files !== undefined && later.sources?.files !== undefined;
+    const textOf = (copy: Compared, name: string): string =>
+      JSON.stringify(hasHashes ? byContent(copy.fields[name], copy) : copy.fields[name]);
+    const known = withoutUnreadText(earlier.fields);
+    return Object.keys(later.fields).filter(
+      (name) => name in known && !ignored.includes(name) && textOf(earlier, name) !== textOf(later, name),
+    );
+  }
+}

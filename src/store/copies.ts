@@ -1,0 +1,66 @@
+import type { Database, Statement } from 'better-sqlite3';
+import type { Fields } from '../model/record.js';
+import type { Sources } from '../model/sources.js';
+import { fromJson } from './gathered.js';
+import { lastRun, type RunRow } from './runs.js';
+
+/** A record as an earlier run held it. */
+export interface Copy {
+  key: string;
+  rowId?: string;
+  fields: Fields;
+  /** None if the record had flaws, or is of format 1. */
+  reading: string | null;
+  sources: Sources | undefined;
+}
+
+export interface CopyRow {
+  key: string;
+  row_id?: string | null;
+  fields: string;
+  reading: string | null;
+  sources: string | null;
+}
+
+export function copyOf({ key, row_id: rowId, fields, reading, sources }: CopyRow): Copy {
+  return { key, rowId: rowId ?? undefined, fields: JSON.parse(fields) as Fields, reading, sources: fromJson(sources) };
+}
+
+const COLUMNS = 'key, row_id, fields, reading, sources';
+const OF_LAST_RUN = 'gathered WHERE run = :last AND flaws IS NULL';
+const OF_HISTORY = 'records WHERE scope = :scope AND removed_run IS NULL';
+
+/** The latest whole copy of each record, from before a run. */
+export class Copies {
+  readonly isEmpty: boolean;
+  readonly #db: Database;
+  readonly #ids: { last: number | null; scope: string };
+  readonly #find: Statement<object, CopyRow>;
+
+  constructor(db: Database, { scope }: RunRow) {
+    const last = lastRun(db, scope, 'good', 'finished');
+    // A run with gaps is not in the history, and yet its whole records are sound. Those of an unexpected one may not be.
+    const hasOnlyGaps = last?.summary?.status === 'incomplete' && !last.summary.reason;
+    this.#db = db;
+    this.#ids = { last: hasOnlyGaps ? last.id : null, scope };
+    this.isEmpty = !hasOnlyGaps && !lastRun(db, scope, 'good');
+    const lookUps = [OF_LAST_RUN, OF_HISTORY].flatMap((table) =>
+      ['key', 'row_id'].map((column) => `SELECT ${COLUMNS} FROM ${table} AND ${column} = :id`),
+    );
+    this.#find = db.prepare(lookUps.join(' UNION ALL '));
+  }
+
+  /** By a record's key, or its row's id. */
+  find(id: string): Copy | undefined {
+    const row = this.isEmpty ? undefined : this.#find.get({ ...this.#ids, id });
+    return row && copyOf(row);
+  }
+
+  /** The row ids of the copies that have pages or files of their own. */
+  rowIds(): IterableIterator<string> {
+    const selects = [OF_LAST_RUN, OF_HISTORY].map(
+      (table) => `SELECT coalesce(row_id, key) FROM ${table} AND sources -> 'row' IS NOT NULL`,
+    );
+    return this.#db.prepare<object, string>(selects.join(' UNION ')).pluck().iterate(this.#ids);
+  }
+}

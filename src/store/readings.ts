@@ -1,0 +1,25 @@
+import type { Database } from 'better-sqlite3';
+import type { FieldDigests } from '../model/sources.js';
+
+/** How a template turns pages into records. Two templates with one `id` make the same of any page. */
+export interface Reading {
+  id: string;
+  key: string[];
+  fields: FieldDigests;
+  /** The fields that hold the time of a request, and so differ in every run. */
+  times: string[];
+}
+
+export function saveReading(db: Database, reading: Reading): void {
+  db.prepare('INSERT OR IGNORE INTO readings VALUES (?, ?)').run(reading.id, JSON.stringify(reading));
+}
+
+export function readingById(db: Database, id: string | null | undefined): Reading | undefined {
+  const definition = db.prepare<[unknown], string>('SELECT definition FROM readings WHERE id = ?').pluck().get(id);
+  return definition === undefined ? undefined : (JSON.parse(definition) as Reading);
+}
+
+/** The fields of `later` that `earlier` lacks, or defines otherwise. */
+export function editedFields(earlier: FieldDigests, later: FieldDigests): string[] {
+  return Object.keys(later).filter((name) => earlier[name] !== later[name]);
+}
