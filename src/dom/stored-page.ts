@@ -26,12 +26,11 @@ export function appendJson(parent: ParentNode, node: JsonNode, elements: Element
   for (const child of children) appendJson(element, child, elements);
 }
 
-function childrenAsJson({ children }: ParentNode, omitted: ReadonlySet<unknown>): JsonNode[] {
+function childrenAsJson({ children }: ParentNode): JsonNode[] {
   const nodes: JsonNode[] = [];
   for (const child of children) {
     if (isText(child)) nodes.push(child.data);
-    else if (isTag(child) && !omitted.has(child))
-      nodes.push([child.name, child.attribs, childrenAsJson(child, omitted)]);
+    else if (isTag(child)) nodes.push([child.name, child.attribs, childrenAsJson(child)]);
   }
   return nodes;
 }
@@ -69,15 +68,15 @@ const restoredFile = (file: StoredFile | undefined): Reply | undefined =>
   file && { url: file.url, status: file.status, headers: file.headers, body: Buffer.from(file.base64, 'base64') };
 
 /** It holds whatever the site sent, secrets included. */
-export function contentOf(page: Page, omitted: ReadonlySet<unknown> = new Set()): PageContent {
+export function contentOf(page: Page): PageContent {
   const { dom, status, markup, json, earlierJson, isJsonOnly } = page;
   const common = { status, headers: keptHeaders(page.headers) };
-  if (markup !== undefined && omitted.size === 0 && !page.exported) return { ...common, markup };
+  if (markup !== undefined && !page.exported) return { ...common, markup };
   const base = dom.base === dom.url ? undefined : dom.base;
   const files = { file: storedFile(page.file), exported: storedFile(page.exported) };
   return {
     ...common,
-    nodes: childrenAsJson(dom.root, omitted),
+    nodes: childrenAsJson(dom.root),
     base,
     dialogs: dom.dialogs,
     json,

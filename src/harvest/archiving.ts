@@ -6,38 +6,30 @@ import type { Page } from '../model/page.js';
 import type { ListRef, PageRef } from '../model/page-ref.js';
 import type { ArchivedPage, DetailRef } from '../model/sources.js';
 import type { Validators } from '../model/task.js';
-import type { IdentifiedRow } from '../read/identity.js';
 import type { Secrets } from '../template/secrets.js';
 import type { TaskScope } from './scope.js';
 
 /** 132 bits. */
 const DIGEST_LENGTH = 22;
-/** A list that grows is stored without all but this many of its earlier rows, which would otherwise be stored at every step. */
-const EARLIER_ROWS_KEPT = 50;
 
-function entryOf(secrets: Secrets, page: Page, step: string, omitted?: ReadonlySet<unknown>): ArchivedPage {
+function entryOf(secrets: Secrets, page: Page, step: string): ArchivedPage {
   const safe = (file: Reply | undefined): Reply | undefined =>
     file && secrets.exist ? { ...file, body: secrets.redactBytes(file.body) } : file;
-  const stored = contentOf({ ...page, file: safe(page.file), exported: safe(page.exported) }, omitted);
+  const stored = contentOf({ ...page, file: safe(page.file), exported: safe(page.exported) });
   const content = JSON.stringify(secrets.redact(stored));
   const kind = `${step} ${stored.markup === undefined ? 'drawn' : 'sent'}`;
   return { digest: hash('sha256', content, 'base64url').slice(0, DIGEST_LENGTH), kind, content };
 }
 
 /** Sends a page to the archive with the task's next records, along with any proofs that it rests on. */
-function archive(
-  { template, secrets, outbox }: TaskScope,
-  page: Page,
-  step: string,
-  omitted?: ReadonlySet<unknown>,
-): PageRef {
+function archive({ template, secrets, outbox }: TaskScope, page: Page, step: string): PageRef {
   const { dom, fetchedAt, proof } = page;
   const ref = { url: secrets.redact(dom.url), fetchedAt };
   if (template.archive === 'none') {
     proof?.pairs.splice(0);
     return ref;
   }
-  const entry = entryOf(secrets, page, step, omitted);
+  const entry = entryOf(secrets, page, step);
   outbox.pages.push(entry);
   for (const pair of proof?.pairs ?? []) {
     const sent = entryOf(secrets, pair.sent, step);
@@ -80,16 +72,8 @@ export function archiveCrawled(scope: TaskScope, page: Page, askedBy: string): D
   return { ...(hasContent ? archive(scope, page, 'crawled') : { url: dom.url, fetchedAt }), askedBy };
 }
 
-/** Archives a page of results whose new rows begin at `first`. Gives the reference for the row at each place. */
-export function archiveList(
-  scope: TaskScope,
-  page: Page,
-  rows: IdentifiedRow[],
-  first: number,
-): (at: number) => ListRef {
-  const omitted = new Set(
-    rows.slice(0, Math.max(0, first - EARLIER_ROWS_KEPT)).flatMap(({ element }) => element ?? []),
-  );
-  const ref = archive(scope, page, 'results', omitted);
-  return (at) => ({ ...ref, at: at - omitted.size, rows: rows.length - omitted.size });
+/** Archives a page of results with this many rows. Gives the reference for the row at each place. */
+export function archiveList(scope: TaskScope, page: Page, rows: number): (at: number) => ListRef {
+  const ref = archive(scope, page, 'results');
+  return (at) => ({ ...ref, at, rows });
 }

@@ -98,7 +98,7 @@ export class RecordCollector {
   async take(placed: PlacedRow[], page: Page): Promise<string[]> {
     const { context, outbox, habits, template } = this.#scope;
     let refOf: ((at: number) => ListRef) | undefined;
-    const listAt = (at: number): ListRef => (refOf ??= this.#archive(page, placed[0]!.at))(at);
+    const listAt = (at: number): ListRef => (refOf ??= this.#archive(page))(at);
     const rows = placed.map((each) => ({ ...this.#pending(each, page), list: () => listAt(each.at) }));
     const shown = placed.map(({ row }) => row);
     for (const name of rankFields(shown, this.#reading.offset)) habits.unsteadyFields.add(name);
@@ -159,10 +159,10 @@ export class RecordCollector {
     return record.key;
   }
 
-  #archive(page: Page, first: number): (at: number) => ListRef {
+  #archive(page: Page): (at: number) => ListRef {
     const { reader } = this.#scope;
     const { rows } = this.#task ? reader.results(page, this.#settings) : reader.crawled(page);
-    return archiveList(this.#scope, page, rows, first);
+    return archiveList(this.#scope, page, rows.length);
   }
 
   #pending({ row, at }: PlacedRow, page: Page): Omit<PendingRow, 'list'> {
