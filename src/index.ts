@@ -36,7 +36,7 @@ export {
 export { readDuration } from './model/duration.js';
 export { VERSION } from './model/version.js';
 export { counted, figure } from './model/figures.js';
-export { describeRun, duration, verdictLine } from './output/wording.js';
+export { describeRun, duration, givenVariables, verdictLine } from './output/wording.js';
 export type { Hit } from './store/search-index.js';
 export type { CrawlOptions, ReportOptions, RowOutcome, VariantOptions, SearchOptions, SearchResult };
 export type { InspectOptions, LoadOptions, LoginOptions, OutputOptions, SetupOptions, Demo, DemoSite };
@@ -116,13 +116,16 @@ export async function reportAll(
   return (await import('./commands/each-row.js')).reportAll(template, options);
 }
 
-/** The sets of variables that `vars` and the rows of `varsFile` give a template, each with a label for people. */
+/** The sets of variables that `vars` and the rows of `varsFile` give a template, each with a label that tells it from the others. */
 export async function variableSets(
   template: string,
   options: VariantOptions,
 ): Promise<{ vars: Record<string, string>; label: string }[]> {
   const { labelOf, variantsOf } = await import('./template/variants.js');
-  return variantsOf([template], options).map(({ vars }) => ({ vars, label: labelOf(template, vars) }));
+  return variantsOf([template], options).map(({ vars }) => ({
+    vars,
+    label: labelOf(template, options.varsFile ? vars : {}),
+  }));
 }
 
 /** Searches the stored records, best first. */

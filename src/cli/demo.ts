@@ -21,7 +21,8 @@ async function harvest(signal: AbortSignal): Promise<number> {
     console.log(recordTable(records.slice(0, RECORDS_SHOWN)));
     say(records.length > RECORDS_SHOWN ? `… and ${records.length - RECORDS_SHOWN} more\n` : '');
   }
-  saySummary(summary);
+  // The variables only point the template at the demo's own site.
+  saySummary({ ...summary, label: summary.name });
   if (EXIT_CODES[summary.status] === 0) {
     say(`
 Next:

@@ -2,6 +2,7 @@ import { styleText } from 'node:util';
 import {
   EXIT_CODES,
   describeRun,
+  givenVariables,
   verdictLine,
   type Fields,
   type Observer,
@@ -43,7 +44,7 @@ export function saySummary(summary: Summary): void {
     isLive() && !process.env.NO_COLOR
       ? styleText(['bold', colour], summary.status, { validateStream: false })
       : summary.status;
-  write(`${printable(summary.label)}: ${status}, ${verdictLine(summary)}\n`);
+  write(`${summary.name}: ${status}, ${verdictLine(summary)}${printable(givenVariables(summary))}\n`);
   for (const line of describeRun(summary)) say(line.replace(/^/gm, '  '));
 }
 

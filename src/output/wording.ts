@@ -16,6 +16,10 @@ export function verdictLine({ status, records, expectedRecords = 0, coverage, ga
   return [held + estimate, gaps.length > 0 && counted(gaps.length, 'gap'), basis].filter(Boolean).join('; ');
 }
 
+/** Such as " (county=Ash)". It ends a verdict, so that the line begins alike with any variables. A summary of format 1 has no label. */
+export const givenVariables = ({ name, label = name }: { name: string; label?: string }): string =>
+  label.slice(name.length);
+
 function some<T>(items: T[], write: (item: T) => string, what: string): string[] {
   const rest =
     items.length > MOST_LISTED

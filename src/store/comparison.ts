@@ -13,6 +13,12 @@ function byContent(value: Value | undefined, { sources }: Compared): Value | und
   return mapTexts(value, (text) => hashes.get(text) ?? text);
 }
 
+/** A field's earlier and later value as they are compared: files by their content, where both copies know that. */
+export function comparedValues(earlier: Compared, later: Compared, name: string): (Value | undefined)[] {
+  const hasHashes = earlier.sources?.files !== undefined && later.sources?.files !== undefined;
+  return [earlier, later].map((copy) => (hasHashes ? byContent(copy.fields[name], copy) : copy.fields[name]));
+}
+
 /** Tells which differences between two copies of a record are the site's doing. */
 export class Comparison {
   readonly #readings: Map<string | null, Reading | undefined>;
@@ -28,12 +34,11 @@ export class Comparison {
     const before = this.#readings.get(earlier.reading);
     const now = this.#readings.get(later.reading);
     const ignored = [...(now?.times ?? []), ...(before && now ? editedFields(before.fields, now.fields) : [])];
-    const hasHashes = earlier.sources?.files !== undefined && later.sources?.files !== undefined;
-    const textOf = (copy: Compared, name: string): string =>
-      JSON.stringify(hasHashes ? byContent(copy.fields[name], copy) : copy.fields[name]);
+    const differs = (name: string): boolean => {
+      const [was, is] = comparedValues(earlier, later, name);
+      return JSON.stringify(was) !== JSON.stringify(is);
+    };
     const known = withoutUnreadText(earlier.fields);
-    return Object.keys(later.fields).filter(
-      (name) => name in known && !ignored.includes(name) && textOf(earlier, name) !== textOf(later, name),
-    );
+    return Object.keys(later.fields).filter((name) => name in known && !ignored.includes(name) && differs(name));
   }
 }

@@ -91,12 +91,12 @@ export class History {
     );
     db.prepare('DELETE FROM changes WHERE run = :run').run({ run: this.#run.id });
     db.prepare(`INSERT INTO changes
-      SELECT :run, now.key, iif(old.key IS NULL, 'added', 'changed'), old.fields, old.sources
+      SELECT :run, now.key, iif(old.key IS NULL, 'added', 'changed'), old.fields, old.sources, old.reading
       FROM gathered now LEFT JOIN records old ON old.scope = :scope AND old.key = now.key AND old.removed_run IS NULL
       WHERE now.run = :run AND (old.key IS NULL OR (now.flaws IS NULL AND old.fields != now.fields
         AND differs(old.fields, old.reading, old.sources, now.fields, now.reading, now.sources)))`).run(this.#ids);
     if (window) {
-      db.prepare(`INSERT INTO changes SELECT :run, key, 'removed', fields, sources FROM records
+      db.prepare(`INSERT INTO changes SELECT :run, key, 'removed', fields, sources, reading FROM records
         WHERE scope = :scope AND removed_run IS NULL AND ${NOT_GATHERED}
           AND NOT EXISTS (SELECT 1 FROM gathered WHERE run = :run AND row_id = records.row_id AND flaws IS NOT NULL)
           AND was_asked(fields, (SELECT window = :window FROM runs WHERE id = last_run))`).run({

@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { expect } from '../support/harness.js';
+import { startRegister } from '../support/register.js';
 import { test } from './viewer.js';
 
 const HOSTILE = `"'><img src=x onerror=alert(1)><script>alert(2)</script>`;
@@ -44,6 +45,24 @@ test("a gap is shown with its screenshot, the site's text stays text, and no sec
   );
   expect(page.requested).toEqual([]);
   expect(site.requests).toHaveLength(asked);
+});
+
+test("a change links to its record's page, and a field that was only edited in the template is no change", async ({
+  desk,
+  view,
+}) => {
+  const site = await startRegister(desk, { districts: 1, each: 2 });
+  await desk.run(site.template());
+  site.firms = [
+    { ...site.firms[0], name: escaped(HOSTILE) },
+    { ...site.firms[1], id: 'F2000' },
+  ];
+  await desk.run(site.template({ detail: { link: 'a', fields: { trade: { label: 'Trade', regex: '^.' } } } }));
+  await desk.cli(['report', 'site.yaml']);
+  const changes = (await view('out/site.html')).locator('section').first();
+  await expect(changes.locator('table').first().locator('td')).toHaveText(['F1000', 'name', 'Firm 0', HOSTILE]);
+  const links = await changes.locator('a').evaluateAll((all) => all.map(({ href }) => href));
+  expect(links).toEqual(['F1000', 'F2000', 'F1001'].map((id) => `${site.url}/firm/${id}`));
 });
 
 test('a blocked run says why and where it stopped', async ({ desk, view }) => {

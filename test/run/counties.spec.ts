@@ -32,7 +32,7 @@ test('every command takes --vars, names each row, and the rows share one SQLite 
     'court.yaml (county=ash) is valid.\ncourt.yaml (county=elm) is valid.\n',
   );
   const { stderr } = await cli('run', ...vars, '--out', 'all.sqlite', '--summary', 'summary.json');
-  expect(stderr).toMatch(/^court \(county=ash\): complete[^]*^court \(county=elm\): complete/m);
+  expect(stderr).toMatch(/^court: complete.* \(county=ash\)$[^]*^court: complete.* \(county=elm\)$/m);
   expect(JSON.parse(desk.read('summary.json')).runs[1].vars).toEqual({ county: 'elm', note: 'none' });
   const db = new Sqlite(desk.path('all.sqlite'), { readonly: true });
   const rows = db.prepare('SELECT * FROM records ORDER BY county').all();

@@ -1,5 +1,7 @@
-import type { Fields, Value } from '../../model/record.js';
+import type { Value } from '../../model/record.js';
 import type { Changes } from '../../model/summary.js';
+import { Comparison } from '../../store/comparison.js';
+import { copyOf, type Copy, type CopyRow } from '../../store/copies.js';
 import { findRuns, type RunRow } from '../../store/runs.js';
 import { keyOf } from '../../template/template.js';
 import { figure } from '../../model/figures.js';
@@ -14,32 +16,36 @@ const MOST_COLUMNS = 4;
 const LEAD_IN = 40;
 const WHERE = 'deepcrawl export --changes writes those of the last good run.';
 
-const SOME = `SELECT earlier, coalesce((SELECT fields FROM gathered WHERE run = :run AND key = changes.key), earlier) AS fields
-  FROM changes WHERE run = :run AND change = :change LIMIT ${MOST_LISTED}`;
+/** A removed record is shown as it last was. */
+const SOME = `SELECT changes.key, coalesce(now.fields, earlier, '{}') AS fields, now.reading,
+    coalesce(now.sources, changes.sources) AS sources, coalesce(earlier, '{}') AS earlier, changes.sources AS earlierSources,
+    changes.reading AS earlierReading
+  FROM changes LEFT JOIN gathered now ON now.run = :run AND now.key = changes.key
+  WHERE changes.run = :run AND change = :change LIMIT ${MOST_LISTED}`;
 
 interface Listed {
-  fields: Fields;
-  earlier: Fields;
-  /** The record's own page. */
-  url: string | undefined;
+  now: Copy;
+  earlier: Copy;
 }
 
+type ChangeRow = CopyRow & { earlier: string; earlierSources: string | null; earlierReading: string | null };
 type Row = Content[] | WideRow;
 
 function someOf({ db, run }: Subject, change: keyof Changes): Listed[] {
   return db
-    .prepare<object, { fields: string | null; earlier: string | null }>(SOME)
+    .prepare<object, ChangeRow>(SOME)
     .all({ run: run.id, change })
-    .map(({ fields, earlier }) => ({
-      fields: JSON.parse(fields ?? '{}') as Fields,
-      earlier: JSON.parse(earlier ?? '{}') as Fields,
-      url: undefined,
+    .map((row) => ({
+      now: copyOf(row),
+      earlier: copyOf({ key: row.key, fields: row.earlier, reading: row.earlierReading, sources: row.earlierSources }),
     }));
 }
 
 function wasAndIs(earlier: Value, later: Value): Content[] {
   const was = textOf(earlier);
   const now = textOf(later);
+  // Equal values differ only if they are the paths of files.
+  if (was === now) return [shownValue(earlier), html`<i>another file under the same name</i>`];
   let same = 0;
   while (same < was.length && was[same] === now[same]) same++;
   const shown = (value: Value): Content =>
@@ -48,33 +54,31 @@ function wasAndIs(earlier: Value, later: Value): Content[] {
 }
 
 /** One row for each field that differs, and under them a table for each list of objects that does. */
-function differences({ fields, earlier, url }: Listed, key: string[]): Row[] {
-  const names = Object.keys(fields).filter(
-    (name) => name in earlier && JSON.stringify(earlier[name]) !== JSON.stringify(fields[name]),
-  );
-  const lists = names.filter((name) => objectsIn(fields[name]).length + objectsIn(earlier[name]).length > 0);
+function differences({ now, earlier }: Listed, key: string[], comparison: Comparison): Row[] {
+  const names = comparison.changedFields(earlier, now);
+  const lists = names.filter((name) => objectsIn(now.fields[name]).length + objectsIn(earlier.fields[name]).length > 0);
   const plain = names
     .filter((name) => !lists.includes(name))
-    .map((name) => [name, ...wasAndIs(earlier[name]!, fields[name]!)]);
+    .map((name) => [name, ...wasAndIs(earlier.fields[name]!, now.fields[name]!)]);
   const [first = ['', '', ''], ...rest] = plain;
   return [
-    [recordName(fields, key, url), ...first],
+    [recordName(now, key), ...first],
     ...rest.map((cells) => ['', ...cells]),
-    ...lists.map((name) => ({ across: subTableChanges(name, objectsIn(earlier[name]), objectsIn(fields[name])) })),
+    ...lists.map((name) => ({ across: subTableChanges(name, earlier, now) })),
   ];
 }
 
 /** Whole records: the key, the first few values, and under them each list of objects. */
-function recordTable(some: Listed[], key: string[]): Content {
+function recordTable(some: Copy[], key: string[]): Content {
   const names = Object.keys(some[0]!.fields);
   const leading = key.length > 0 ? key : names.slice(0, 1);
   const lists = names.filter((name) => some.some(({ fields }) => objectsIn(fields[name]).length > 0));
   const columns = names.filter((name) => !leading.includes(name) && !lists.includes(name)).slice(0, MOST_COLUMNS - 1);
-  const rows = some.flatMap(({ fields, url }): Row[] => [
-    [recordName(fields, key, url), ...columns.map((name) => shownValue(fields[name]))],
+  const rows = some.flatMap((copy): Row[] => [
+    [recordName(copy, key), ...columns.map((name) => shownValue(copy.fields[name]))],
     ...lists
-      .filter((name) => objectsIn(fields[name]).length > 0)
-      .map((name) => ({ across: subTable(name, objectsIn(fields[name])) })),
+      .filter((name) => objectsIn(copy.fields[name]).length > 0)
+      .map((name) => ({ across: subTable(name, objectsIn(copy.fields[name])) })),
   ]);
   return table([leading.join(', '), ...columns].map(headingOf), rows);
 }
@@ -83,13 +87,17 @@ function listing(subject: Subject, change: keyof Changes, count: number): Conten
   const some = someOf(subject, change);
   if (some.length === 0) return undefined;
   const key = keyOf(subject.template);
+  const comparison = new Comparison(subject.db);
   const listed =
     change === 'changed'
       ? table(
           ['Record', 'Field', 'Was', 'Is now'],
-          some.flatMap((each) => differences(each, key)),
+          some.flatMap((each) => differences(each, key, comparison)),
         )
-      : recordTable(some, key);
+      : recordTable(
+          some.map(({ now }) => now),
+          key,
+        );
   return html`<h3>${figure(count)} ${change}</h3>
     ${listed}${more(count - some.length, WHERE)}`;
 }

@@ -75,7 +75,7 @@ function listPart(name: string, field: Field, records: () => Iterable<Fields>, k
   }
   return html`<h3 class="list">${name} <small>${counted(count, 'row')} in all</small></h3>
     ${cards(rows, field.fields!, { count, of: 'row' })}
-    <p class="note sample">For example, in ${recordName(example, key, undefined)}:</p>
+    <p class="note sample">For example, in ${recordName({ fields: example, sources: undefined }, key)}:</p>
     ${subTable(name, objectsIn(example[name]))}`;
 }
 

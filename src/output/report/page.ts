@@ -1,4 +1,5 @@
 import { VERSION } from '../../model/version.js';
+import { givenVariables } from '../wording.js';
 import { changesSection, runBefore } from './changes.js';
 import { coverageSection } from './coverage.js';
 import { fieldsSection } from './fields.js';
@@ -36,7 +37,7 @@ export function reportPage(subject: Subject): string {
         <meta http-equiv="Content-Security-Policy" content="${POLICY}" />
         <meta http-equiv="X-DNS-Prefetch-Control" content="off" />
         <meta name="viewport" content="width=device-width, initial-scale=1" />
-        <title>${summary?.label ?? template.name}: ${summary?.status ?? 'unfinished'}</title>
+        <title>${template.name}: ${summary ? summary.status + givenVariables(summary) : 'unfinished'}</title>
         ${STYLE}
       </head>
       <body>

@@ -1,6 +1,9 @@
 // Records as an editor reads them: a name that leads to the record's page, and lists of objects as tables.
 import { counted, figure } from '../../model/figures.js';
 import type { Fields, Value } from '../../model/record.js';
+import { ownPage } from '../../model/sources.js';
+import { comparedValues } from '../../store/comparison.js';
+import type { Copy } from '../../store/copies.js';
 import { clipped, html, link, type Content, type Markup } from './html.js';
 import { more, shownValue, table, textOf } from './parts.js';
 
@@ -23,7 +26,10 @@ export function objectsIn(value: Value | undefined): Fields[] {
 export const headingOf = (name: string): string => ` ${clipped(name, 40)}`;
 
 /** A record's key, as a link to its page if it has one. */
-export function recordName(fields: Fields, key: string[], url: string | undefined): Markup {
+export function recordName({ fields, sources }: Pick<Copy, 'fields' | 'sources'>, key: string[]): Markup {
+  // A list, or a panel that a click has opened on it, is no address at which to find the record again.
+  const page = sources && ownPage(sources);
+  const url = page?.url === sources?.list?.url ? undefined : page?.url;
   const names = key.length > 0 ? key : Object.keys(fields).slice(0, 1);
   const name = names.map((part) => textOf(fields[part] ?? '')).join(', ');
   return url ? link(url, name || url) : shownValue(name);
@@ -64,21 +70,26 @@ export function subTable(name: string, objects: Fields[]): Markup {
   </div>`;
 }
 
-/** Those of `objects` that `others` lack. Two equal objects count as two. */
-function without(objects: Fields[], others: Fields[]): Fields[] {
+/** For each of `objects`, whether `others` lack it. Two equal objects count as two. */
+function areLacking(objects: Fields[], others: Fields[]): boolean[] {
   const counts = new Map<string, number>();
   for (const text of others.map(textOf)) counts.set(text, (counts.get(text) ?? 0) + 1);
-  return objects.filter((object) => {
-    const count = counts.get(textOf(object)) ?? 0;
-    counts.set(textOf(object), count - 1);
+  return objects.map(textOf).map((text) => {
+    const count = counts.get(text) ?? 0;
+    counts.set(text, count - 1);
     return count <= 0;
   });
 }
 
-/** The rows that a list has gained and lost. An edited row is one of each. */
-export function subTableChanges(name: string, earlier: Fields[], now: Fields[]): Markup {
-  const added = without(now, earlier);
-  const removed = without(earlier, now);
+/** The rows that a list has gained and lost. An edited row is one of each, and so is one whose file was replaced. */
+export function subTableChanges(name: string, earlierCopy: Copy, copy: Copy): Markup {
+  const earlier = objectsIn(earlierCopy.fields[name]);
+  const now = objectsIn(copy.fields[name]);
+  const [was = [], is = []] = comparedValues(earlierCopy, copy, name).map(objectsIn);
+  const areNew = areLacking(is, was);
+  const areGone = areLacking(was, is);
+  const added = now.filter((_, at) => areNew[at]);
+  const removed = earlier.filter((_, at) => areGone[at]);
   const marks = [...added.map(() => html`<ins>new</ins>`), ...removed.map(() => html`<del>gone</del>`)];
   const counts = `has ${counted(now.length, 'row')}${now.length === earlier.length ? '' : `, and had ${figure(earlier.length)}`}`;
   return html`<div class="sub">
