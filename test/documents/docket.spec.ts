@@ -86,6 +86,33 @@ test('the texts of a list of files keep their places, and a locked file is a gap
   ]);
 });
 
+test("each of a page's files is clicked in turn, and a row's own list holds files too", async ({ desk }) => {
+  const item = (name) => `<li><button onclick="location = '/file/${name}'">Get</button>`;
+  const site = await desk.site(({ path }) => {
+    const [, kind, name] = path.split('/');
+    if (kind === 'file')
+      return {
+        headers: { 'content-disposition': 'attachment', 'content-type': 'application/pdf' },
+        body: pdf([showing(name)]),
+      };
+    if (kind === 'case') return `<ul>${item('one')}${item('two')}</ul>`;
+    return kind ? undefined : '<div><a href="/case/c1">c1</a><p><a href="/file/cover">Cover</a></div>';
+  });
+  const list = (select, by) => ({
+    select,
+    many: true,
+    fields: { file: { select: by, download: true }, text: { textOf: 'file' } },
+  });
+  const { records } = await desk.run({
+    start: site.url,
+    results: { rows: 'div', key: 'id', fields: { id: 'a', covers: list('p', 'a') } },
+    pages: 'none',
+    detail: { link: 'a', fields: { papers: list('li', 'button') } },
+    pace: { rate: 'unlimited' },
+  });
+  expect(records).toMatchObject([{ covers: [{ text: 'cover' }], papers: [{ text: 'one' }, { text: 'two' }] }]);
+});
+
 test('a `textOf` or `table` that cannot work is refused at its place', async ({ desk }) => {
   const refusals = {
     'text: { textOf: papr }': ':7:13  no download beside this field is called "papr". Did you mean',

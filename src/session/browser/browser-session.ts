@@ -57,6 +57,8 @@ export class BrowserSession implements Session {
   readonly mainTab: Tab;
   readonly driver: TabDriver;
   readonly #sideTab: Tab;
+  /** What that tab has shown. A page's second file is clicked after the first click has made a new snapshot. */
+  readonly #sidePages = new WeakSet<Page['dom']['root']>();
   readonly #environment: SessionEnvironment;
   readonly #entrance: Entrance;
   readonly #reuse: FormReuse;
@@ -203,7 +205,7 @@ export class BrowserSession implements Session {
   }
 
   async click(find: Finder, on: Page, expects: 'page' | 'file', purpose?: Purpose): Promise<Page> {
-    const tab = on.dom.root === this.#sideTab.page?.dom.root ? this.#sideTab : this.mainTab;
+    const tab = this.#sidePages.has(on.dom.root) ? this.#sideTab : this.mainTab;
     const rows = tab === this.mainTab && tab.page && !find(tab.page) ? this.#rowsToSweep(tab.page) : undefined;
     if (rows) await scrollToFind(this.driver, rows, find);
     const element = this.#found(find, tab);
@@ -338,6 +340,7 @@ export class BrowserSession implements Session {
     const page = this.#environment.headed
       ? await waitOutRefusal(this.#environment, first, tab, this.context.signal)
       : first;
+    if (tab === this.#sideTab) this.#sidePages.add(page.dom.root);
     if (tab === this.mainTab && isNewDocument(page) && !page.file) this.#mainDocument = page;
     await this.throwIfRefused(page);
     return page;
