@@ -20,7 +20,9 @@ export type Vocabulary = Map<string, string[]>;
 
 function readLabelledColumns(path: string): Vocabulary {
   let labels: string[] = [];
-  const rows = readColumns(path, [], (header) => (labels = filledCells(header)), { mostMegabytes: MOST_MEGABYTES });
+  const rows = [
+    ...readColumns(path, [], (header) => (labels = filledCells(header)), { mostMegabytes: MOST_MEGABYTES }),
+  ];
   const label = labels.find((name) => /^(label|field)s?$/i.test(name));
   const value = labels.find((name) => /^values?$/i.test(name));
   if (!label || !value) return new Map(labels.map((name) => [name, rows.map((row) => row[name]!)]));

@@ -1,5 +1,6 @@
 import type { Shard } from '../model/source.js';
 import type { Input, Setting } from '../model/task.js';
+import type { InputTable } from '../template/input-table.js';
 import type { FormField, Template } from '../template/template.js';
 import { axisOf } from './axis.js';
 import { digest } from './dispatcher.js';
@@ -27,9 +28,13 @@ interface Choice {
 
 const listed = (inputs: Input[]): FieldValues => ({ size: inputs.length, at: (index) => inputs[index] ?? '' });
 
-function distinct<Item>(items: Item[], nameOf: (item: Item) => unknown): Item[] {
-  return [...new Map(items.map((item) => [JSON.stringify(nameOf(item)), item])).values()];
+function columnOf(table: InputTable, column: string): FieldValues {
+  return { size: table.length, at: (index) => table.at(index)?.[column] ?? '' };
 }
+
+const distinct = (inputs: Input[]): Input[] => [
+  ...new Map(inputs.map((input) => [JSON.stringify(input), input])).values(),
+];
 
 /** The query space of `start` and `form.fields`. It is walked, never built. */
 export class Combinations {
@@ -49,12 +54,10 @@ export class Combinations {
     this.#dispatcher = dispatcher;
     this.#starts = [...new Set(template.start)];
     this.#fields = template.form?.fields ?? [];
-    const tables = new Map(Object.entries(template.tables).map(([name, rows]) => [name, this.#usedRows(name, rows)]));
     this.#values = this.#fields.map(({ domain }) => {
       if (domain.kind === 'options') return undefined;
-      if (domain.kind === 'list') return listed(distinct(domain.inputs, (input) => input));
-      if (domain.kind === 'column')
-        return listed((tables.get(domain.table) ?? []).map((row) => row[domain.column] ?? ''));
+      if (domain.kind === 'list') return listed(distinct(domain.inputs));
+      if (domain.kind === 'column') return columnOf(template.tables[domain.table] ?? [], domain.column);
       const axis = axisOf(domain.scale, template.timezone, today);
       return { size: axis.size, at: (index) => axis.startOf(index) };
     });
@@ -119,13 +122,5 @@ export class Combinations {
     const label = settings.length === 0 && this.#starts.length > 1 ? `${name} at ${start}` : name;
     this.#offered.set(label, options.length > 0 || this.#offered.get(label) === true);
     return options;
-  }
-
-  /** Rows that agree in every column in use would ask the same query twice. */
-  #usedRows(table: string, rows: Record<string, string>[]): Record<string, string>[] {
-    const columns = this.#fields.flatMap(({ domain }) =>
-      domain.kind === 'column' && domain.table === table ? [domain.column] : [],
-    );
-    return distinct(rows, (row) => columns.map((column) => row[column]));
   }
 }

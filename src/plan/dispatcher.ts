@@ -3,6 +3,7 @@ import type { Finding, QueryFinding } from '../model/finding.js';
 import type { Gap } from '../model/source.js';
 import { describeTask } from '../model/task.js';
 import type { OptionsTask, QueryTask, Setting, Task } from '../model/task.js';
+import { TextSet } from '../tables/text-set.js';
 import type { Job, Plan } from './job.js';
 
 /** One task, written when its turn comes. Several plans may wait for the same one. */
@@ -62,7 +63,7 @@ export class Dispatcher {
   hasSeenTotal = false;
   readonly #open = new Map<string, PendingTask<Task>>();
   readonly #listings = new Map<string, PendingTask<OptionsTask>>();
-  readonly #queryIds = new Set<string>();
+  readonly #queryIds = new TextSet();
   readonly #tentativeIds = new Set<string>();
   readonly #earlierReadings: Record<string, string[]>;
 

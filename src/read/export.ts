@@ -17,7 +17,7 @@ import {
   headerAmong,
   isSumsLabel,
   plainName,
-  tableUnder,
+  rowsUnder,
 } from '../tables/table.js';
 import type { Table, TableRow } from '../tables/table.js';
 import { isWorkbook, readWorkbook } from '../tables/workbook.js';
@@ -36,7 +36,7 @@ export function offersExport({ dom, exported }: Page, results: Results): boolean
 
 function tableAmong(rows: TableRow[], columns: string[]): Table[] {
   const top = headerAmong(rows, columns);
-  return top ? [tableUnder(top, rows)] : [];
+  return top ? [{ header: top, rows: [...rowsUnder(top, rows)] }] : [];
 }
 
 /** Old sites send an HTML table under the name of an Excel file. */
@@ -47,7 +47,7 @@ function htmlRows(html: string): TableRow[] {
 }
 
 function tablesIn(file: Reply, columns: string[], encoding: string | undefined): Table[] {
-  if (isWorkbook(file.body)) return readWorkbook(file.body).flatMap(({ rows }) => tableAmong(rows, columns));
+  if (isWorkbook(file.body)) return readWorkbook(file.body).flatMap(({ rows }) => tableAmong([...rows()], columns));
   const labelled = normalizeEncoding(charsetIn(header(file, 'content-type')) ?? '');
   const text = decodeText(file.body, encoding ?? labelled ?? undefined);
   if (/^\s*</.test(text) && /<table\b/i.test(text)) return tableAmong(htmlRows(text), columns);

@@ -1,10 +1,12 @@
+import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { UsageError } from '../model/halt.js';
 import { filesFolder, isFile, isSqlite, isWarc } from '../output/targets.js';
 import { registerVariables } from '../output/writer.js';
-import { digestOf, variablesDigest } from '../store/scope.js';
+import { digestOf, digestOfText, variablesDigest } from '../store/scope.js';
 import { outputProblem } from '../template/checks.js';
 import { loadHooks, type Hooks } from '../template/hooks.js';
+import { jsonOfTables } from '../template/input-table.js';
 import { loadTemplate } from '../template/load.js';
 import { fieldsOf, hasDownload, type Template } from '../template/template.js';
 import { labelOf } from '../template/variants.js';
@@ -80,7 +82,16 @@ export function templateDigest(template: Template): string {
   const { pace: _p, proxies: _x, expect: _e, output: _o, keep: _k, places: _l, file: _f, hooks, ...rest } = template;
   const { isNamedByVars: _n, extends: _b, ...asked } = rest;
   const results = rest.results && { ...rest.results, revisit: undefined, maxAgeMs: undefined };
-  return digestOf([{ ...asked, results, archive: undefined }, hooks && readFileSync(hooks, 'utf8')]);
+  // The input files may be too large for one text, so their JSON takes the place of a mark, a row at a time.
+  const mark = randomUUID();
+  const json = JSON.stringify([{ ...asked, results, archive: undefined, tables: mark }, hooks && readFileSync(hooks, 'utf8')]);
+  const [before, after] = json.split(`"${mark}"`);
+  function* parts(): Generator<string> {
+    yield before!;
+    yield* jsonOfTables(template.tables);
+    yield after!;
+  }
+  return digestOfText(parts());
 }
 
 /** Equal for two runs of which the later may carry on the earlier. */

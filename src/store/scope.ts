@@ -6,7 +6,13 @@ import type { Template } from '../template/template.js';
 import { DEFAULT_STATE, openStored } from './database.js';
 
 export function digestOf(data: unknown): string {
-  return createHash('sha256').update(JSON.stringify(data)).digest('hex').slice(0, 16);
+  return digestOfText([JSON.stringify(data)]);
+}
+
+export function digestOfText(parts: Iterable<string>): string {
+  const hash = createHash('sha256');
+  for (const part of parts) hash.update(part);
+  return hash.digest('hex').slice(0, 16);
 }
 
 export function variablesDigest(vars: Record<string, string>): string {

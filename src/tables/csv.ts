@@ -1,12 +1,17 @@
 import { createRequire } from 'node:module';
 import { messageOf } from '../model/halt.js';
+import { EncodingError } from './decode.js';
 import {
   HEADER_WITHIN_ROWS,
   TableError,
+  countLineEnds,
   countNamed,
   filledCells,
+  firstOf,
   headerAmong,
-  tableUnder,
+  linesOf,
+  rowsUnder,
+  type StreamedTable,
   type Table,
   type TableRow,
 } from './table.js';
@@ -21,19 +26,69 @@ const DELIMITER_LINE = /^"?sep=(.)"?(?=[\r\n])/i;
 /** Excel keeps leading zeros only in a cell written as ="007". */
 const cellText = (cell: string): string => cell.trim().replace(/^="(.*)"$/s, '$1');
 
-function csvRows(text: string, delimiter: string, most = -1): TableRow[] {
+const linesTaken = (record: string[]): number => 1 + countLineEnds(record.join());
+
+/** Gives a text from its start, in blocks of whole lines, each time that it is called. */
+export type TextBlocks = () => Iterable<string>;
+
+/** The first `most` records of a text that begins after line `linesBefore`. Nothing if it ends inside quotes, and more may come. */
+function recordsIn(
+  text: string,
+  delimiter: string,
+  most: number,
+  linesBefore: number,
+  isLast: boolean,
+): string[][] | undefined {
   // Loaded here, since few templates need it and `check` should answer at once.
   const { parse } = createRequire(import.meta.url)('csv-parse/sync') as typeof import('csv-parse/sync');
-  const options = { delimiter, record_delimiter: LINE_ENDS, relax_column_count: true, relax_quotes: true, info: true };
+  const options = { delimiter, record_delimiter: LINE_ENDS, relax_column_count: true, relax_quotes: true };
   try {
-    const parsed: unknown = parse(text, { ...options, ltrim: delimiter !== '\t', to: most });
-    return (parsed as { record: string[]; info: { lines: number } }[]).map(({ record, info }) => ({
-      line: info.lines,
-      cells: record.map(cellText),
-    }));
+    return parse(text, { ...options, ltrim: delimiter !== '\t', to: most === Infinity ? -1 : most });
   } catch (cause) {
-    throw new TableError(`this is not valid CSV: ${messageOf(cause)}`, undefined, { cause });
+    const { code, records } = cause as { code?: string; records?: number };
+    if (!isLast && code === 'CSV_QUOTE_NOT_CLOSED') return undefined;
+    // The parser names the line that it has reached, which for an unclosed quote is the file's last.
+    const sound = records ? recordsIn(text, delimiter, records, linesBefore, true)! : [];
+    const line = sound.reduce((sum, record) => sum + linesTaken(record), linesBefore + 1);
+    throw new TableError(`this is not valid CSV: ${messageOf(cause).replace(/ at line \d+/, '')}`, line, { cause });
   }
+}
+
+function* csvRows(blocks: Iterable<string>, delimiter: string, most = Infinity): Generator<TableRow> {
+  let line = 0;
+  let count = 0;
+  function* rowsOf(records: string[][]): Generator<TableRow> {
+    for (const record of records) {
+      line += linesTaken(record);
+      count++;
+      yield { line, cells: record.map(cellText) };
+    }
+  }
+
+  let text = '';
+  let unclosedLength = 0;
+  for (const block of blocks) {
+    text += block;
+    // A quoted value goes on in the next block. Waiting for twice the text keeps an unclosed quote from taking for ever.
+    if (text.length < 2 * unclosedLength) continue;
+    const records = recordsIn(text, delimiter, most - count, line, false);
+    unclosedLength = records ? 0 : text.length;
+    if (!records) continue;
+    text = '';
+    yield* rowsOf(records);
+    if (count >= most) return;
+  }
+  yield* rowsOf(recordsIn(text, delimiter, most - count, line, true)!);
+}
+
+function withoutDelimiterLine(csv: TextBlocks): TextBlocks {
+  return function* () {
+    let isFirst = true;
+    for (const block of csv()) {
+      yield isFirst ? block.replace(DELIMITER_LINE, '') : block;
+      isFirst = false;
+    }
+  };
 }
 
 interface Layout {
@@ -43,25 +98,26 @@ interface Layout {
   ranks: number[];
 }
 
-function layoutWith(text: string, delimiter: string, columns: string[]): Layout | undefined {
-  const top = csvRows(text, delimiter, HEADER_WITHIN_ROWS).filter((row) => filledCells(row).length > 0);
+function layoutWith(text: TextBlocks, delimiter: string, columns: string[]): Layout | undefined {
+  const top = [...csvRows(text(), delimiter, HEADER_WITHIN_ROWS)].filter((row) => filledCells(row).length > 0);
   let header = headerAmong(top, columns);
   if (!header) return undefined;
   const named = countNamed(header, columns);
   // Under a lone heading, "Smith, Ann" is a value and no header of two columns.
-  const line = text.split(/\r\n?|\n/, header.line).at(-1)!;
+  const line = firstOf(linesOf(text()), header.line).at(-1)!;
   if (named === 0 && delimiter === ',' && !/,\S/.test(line)) header = top[0]!;
   const { line: headerLine, cells } = header;
   const asWide = top.filter((row) => row.line >= headerLine && row.cells.length === cells.length);
   return { delimiter, header, ranks: [named, cells.length > 1 ? asWide.length : 0, cells.length] };
 }
 
-function bestLayout(text: string, delimiters: string[], columns: string[]): Layout | undefined {
+function bestLayout(text: TextBlocks, delimiters: string[], columns: string[]): Layout | undefined {
   const errors: unknown[] = [];
   const layouts = delimiters.flatMap((delimiter) => {
     try {
       return layoutWith(text, delimiter, columns) ?? [];
     } catch (error) {
+      if (error instanceof EncodingError) throw error;
       // Quotes that are sound between one delimiter are broken between another.
       errors.push(error);
       return [];
@@ -75,29 +131,38 @@ function bestLayout(text: string, delimiters: string[], columns: string[]): Layo
 }
 
 /** The table in CSV text, by the delimiter and the header that name the most of `columns`; none if it is blank. */
-export function csvTable(csv: string, columns: string[]): Table | undefined {
-  const stated = DELIMITER_LINE.exec(csv)?.[1];
-  const text = csv.replace(DELIMITER_LINE, '');
+export function streamedCsvTable(csv: TextBlocks, columns: string[]): StreamedTable | undefined {
+  const stated = DELIMITER_LINE.exec(firstOf(csv(), 1)[0] ?? '')?.[1];
+  const text = withoutDelimiterLine(csv);
   const layout = bestLayout(text, stated ? [stated] : DELIMITERS, columns);
   if (!layout) return undefined;
   const { header } = layout;
   const delimiter = header.cells.length > 1 ? layout.delimiter : NO_DELIMITER;
-  const table = tableUnder(header, csvRows(text, delimiter));
-  const overfull = table.rows.find(({ cells }) => cells.slice(header.cells.length).some(Boolean));
-  if (overfull && (columns.length === 0 || countNamed(header, columns) > 0)) {
-    const message = `this row has more cells than the header. Put quotes round a value that holds "${delimiter}"`;
-    throw new TableError(message, overfull.line);
+  const isHeaderSure = columns.length === 0 || countNamed(header, columns) > 0;
+  function* rows(): Generator<TableRow> {
+    for (const row of rowsUnder(header, csvRows(text(), delimiter))) {
+      if (isHeaderSure && row.cells.slice(header.cells.length).some(Boolean)) {
+        const message = `this row has more cells than the header. Put quotes round a value that holds "${delimiter}"`;
+        throw new TableError(message, row.line);
+      }
+      yield row;
+    }
   }
-  return table;
+  return { header, rows: rows() };
+}
+
+export function csvTable(csv: string, columns: string[]): Table | undefined {
+  const table = streamedCsvTable(() => [csv], columns);
+  return table && { header: table.header, rows: [...table.rows] };
 }
 
 /** The rows of CSV text that has no header: in columns if most of its lines have a delimiter, else whole lines. */
-export function headlessRows(csv: string): TableRow[] {
-  const text = csv.replace(DELIMITER_LINE, '');
+export function headlessRows(csv: TextBlocks): Iterable<TableRow> {
+  const text = withoutDelimiterLine(csv);
+  const lines = firstOf(linesOf(text()), HEADER_WITHIN_ROWS).filter((line) => line.trim());
   const delimiter = DELIMITERS.find((each) => {
-    const lines = text.split(/\r\n?|\n/, HEADER_WITHIN_ROWS).filter((line) => line.trim());
     const parted = lines.filter((line) => line.replace(/"[^"]*"/g, '').includes(each));
     return parted.length > lines.length / 2;
   });
-  return csvRows(text, delimiter ?? NO_DELIMITER);
+  return csvRows(text(), delimiter ?? NO_DELIMITER);
 }

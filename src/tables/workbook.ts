@@ -5,7 +5,8 @@ import { TableError, type TableRow } from './table.js';
 
 export interface Sheet {
   name: string;
-  rows: TableRow[];
+  /** Reads them from the start, as they are asked for. */
+  rows(): Iterable<TableRow>;
 }
 
 type Attributes = Partial<Record<string, string>>;
@@ -27,6 +28,7 @@ interface Workbook {
 const require = createRequire(import.meta.url);
 const MOST_UNPACKED_MEGABYTES = 400;
 const MOST_CELLS = 50_000_000;
+const CHUNK_BYTES = 2 ** 16;
 const DAY_SECONDS = 86_400;
 /** Excel keeps this many digits of a number. */
 export const MOST_DIGITS = 15;
@@ -55,7 +57,8 @@ function unpack(bytes: Uint8Array): Partial<Record<string, Uint8Array>> {
   }
 }
 
-function visitXml(bytes: Uint8Array | undefined, visitor: XmlVisitor): void {
+/** Pauses after each chunk, so that the caller can hand on what the visitor has gathered. */
+function* visitInChunks(bytes: Uint8Array = new Uint8Array(), visitor: XmlVisitor): Generator<void> {
   const { Parser } = require('htmlparser2') as typeof import('htmlparser2');
   const local = (name: string): string => name.slice(name.indexOf(':') + 1);
   let text = '';
@@ -67,7 +70,18 @@ function visitXml(bytes: Uint8Array | undefined, visitor: XmlVisitor): void {
     ontext: (data: string): unknown => (text += data),
     onclosetag: (name: string): void => visitor.close?.(local(name), text),
   };
-  new Parser(handler, { xmlMode: true }).end(new TextDecoder().decode(bytes));
+  const parser = new Parser(handler, { xmlMode: true });
+  const decoder = new TextDecoder();
+  for (let at = 0; at < bytes.length; at += CHUNK_BYTES) {
+    parser.write(decoder.decode(bytes.subarray(at, at + CHUNK_BYTES), { stream: true }));
+    yield;
+  }
+  parser.end();
+  yield;
+}
+
+function visitXml(bytes: Uint8Array | undefined, visitor: XmlVisitor): void {
+  Array.from(visitInChunks(bytes, visitor));
 }
 
 function elementsIn(bytes: Uint8Array | undefined, wanted: string): Attributes[] {
@@ -156,16 +170,17 @@ function columnOf(reference: string): number {
   return letters.split('').reduce((column, letter) => column * 26 + letter.charCodeAt(0) - 64, 0) - 1;
 }
 
-function sheetRows(bytes: Uint8Array | undefined, book: Workbook): TableRow[] {
-  const rows: Required<TableRow>[] = [];
+function* sheetRows(bytes: Uint8Array | undefined, book: Workbook): Generator<TableRow> {
+  const whole: TableRow[] = [];
+  let row: Required<TableRow> | undefined;
   let cell: Attributes = {};
   let column = -1;
   let stored = '';
   let count = 0;
-  visitXml(bytes, {
+  const chunks = visitInChunks(bytes, {
     open(name, attributes) {
       if (name === 'row') {
-        rows.push({ line: Number(attributes.r ?? (rows.at(-1)?.line ?? 0) + 1), cells: [], kinds: {} });
+        row = { line: Number(attributes.r ?? (row?.line ?? 0) + 1), cells: [], kinds: {} };
         column = -1;
       } else if (name === 'c') {
         cell = attributes;
@@ -175,7 +190,7 @@ function sheetRows(bytes: Uint8Array | undefined, book: Workbook): TableRow[] {
     },
     close(name, text) {
       if (name === 'v' || name === 't') stored += text;
-      const row = rows.at(-1);
+      if (name === 'row' && row?.cells.some(Boolean)) whole.push(row);
       if (name !== 'c' || !stored || !row) return;
       count += Math.max(1, column + 1 - row.cells.length);
       if (count > MOST_CELLS) throw new TableError(`a sheet is over the limit of ${MOST_CELLS / 1e6} million cells`);
@@ -185,7 +200,7 @@ function sheetRows(bytes: Uint8Array | undefined, book: Workbook): TableRow[] {
       if (read.kind) row.kinds[column] = read.kind;
     },
   });
-  return rows.filter(({ cells }) => cells.some(Boolean));
+  while (!chunks.next().done) yield* whole.splice(0);
 }
 
 /** The visible sheets of an .xlsx file, without their blank rows. */
@@ -207,6 +222,6 @@ export function readWorkbook(bytes: Uint8Array): Sheet[] {
     .filter(({ state = 'visible' }) => state === 'visible')
     .map((sheet) => {
       const id = Object.entries(sheet).find(([name]) => name.endsWith(':id'))?.[1];
-      return { name: sheet.name ?? '', rows: sheetRows(partAt(links.find(({ Id }) => Id === id)), book) };
+      return { name: sheet.name ?? '', rows: () => sheetRows(partAt(links.find(({ Id }) => Id === id)), book) };
     });
 }

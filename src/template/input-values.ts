@@ -11,24 +11,36 @@ function valueProblem(value: string, kind: string | undefined): string | undefin
   return `${value} is a long number that a spreadsheet has rounded. Format the column as text, and enter it again`;
 }
 
-/** A company may be called Total. A sum is told from it by its blank cells, or by the codes above it. */
-function endsInSum(rows: TableRow[], column: number): boolean {
-  const last = rows.at(-1)!;
-  if (rows.length < 2 || !isSumsLabel(last.cells[column] ?? '')) return false;
-  const above = rows.slice(0, -1);
-  const leavesBlanks = above.at(-1)!.cells.some((cell, at) => cell && !last.cells[at]);
-  return leavesBlanks || above.every(({ cells }) => /\d/.test(cells[column] ?? ''));
-}
+/** Refuses what a spreadsheet put in a column, and the user would not want asked. It is given the rows in their order. */
+export class ValueCheck {
+  #last: TableRow | undefined;
+  #beforeLast: TableRow | undefined;
+  #rows = 0;
+  /** For each column, how many of its values have a digit. */
+  readonly #codes = new Map<number, number>();
 
-/** Refuses what a spreadsheet put in a column, and the user would not want asked. */
-export function checkValues(rows: TableRow[], column: number): void {
-  for (const { line, cells, kinds } of rows) {
-    const problem = valueProblem(cells[column] ?? '', kinds?.[column]);
-    if (problem) throw new TableError(problem, line);
+  add(row: TableRow, columns: number[]): void {
+    for (const column of columns) {
+      const value = row.cells[column] ?? '';
+      const problem = valueProblem(value, row.kinds?.[column]);
+      if (problem) throw new TableError(problem, row.line);
+      this.#codes.set(column, (this.#codes.get(column) ?? 0) + Number(/\d/.test(value)));
+    }
+    this.#beforeLast = this.#last;
+    this.#last = row;
+    this.#rows++;
   }
-  const last = rows.at(-1);
-  if (last && endsInSum(rows, column)) {
-    const message = `"${last.cells[column]}" looks like a row of sums. Delete the row, or move it up if it is a value`;
-    throw new TableError(message, last.line);
+
+  /** A company may be called Total. A sum is told from it by its blank cells, or by the codes above it. */
+  end(): void {
+    const last = this.#last;
+    if (!last || !this.#beforeLast) return;
+    const leavesBlanks = this.#beforeLast.cells.some((cell, at) => cell && !last.cells[at]);
+    for (const [column, codes] of this.#codes) {
+      const label = last.cells[column] ?? '';
+      if (!isSumsLabel(label) || (!leavesBlanks && codes < this.#rows - 1)) continue;
+      const message = `"${label}" looks like a row of sums. Delete the row, or move it up if it is a value`;
+      throw new TableError(message, last.line);
+    }
   }
 }

@@ -1,5 +1,6 @@
 import type { CalendarName } from '../dates/tokens.js';
 import type { Input } from '../model/task.js';
+import type { InputTable } from './input-table.js';
 
 /** CSS, `text=...` or `xpath=...`; under `results.response`, JSONPath. */
 export type Locator = string;
@@ -213,7 +214,7 @@ export interface Template {
   before: Step[];
   form?: Form;
   /** The rows of each input file. */
-  tables: Record<string, Record<string, string>[]>;
+  tables: Record<string, InputTable>;
   results?: Results;
   pages: Pages;
   details: Detail[];

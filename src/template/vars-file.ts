@@ -21,5 +21,5 @@ export function readVarsFile(path: string, names: string[], settled: string[]): 
     const message = `the template has no variable called "${stray}".${hint} To keep a column of notes, put # before its name`;
     throw new TableError(message, header.line);
   }
-  return readColumns(path, names, choose);
+  return [...readColumns(path, names, choose)];
 }

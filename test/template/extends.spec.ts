@@ -30,6 +30,8 @@ function vendorAnd(desk, own, vendor = VENDOR) {
   return loadTemplate(desk.path('sites/elm.yaml'));
 }
 
+const asJson = (data) => JSON.parse(JSON.stringify(data));
+
 test('maps merge, anything else replaces, and files are found beside the template that names them', async ({
   desk,
 }) => {
@@ -48,12 +50,12 @@ detail: { url: "/case/{id}" }`,
     fields: { filed: { source: { kind: 'select' }, type: 'date' } },
   });
   expect([template.pages.kind, template.details[0].url]).toEqual(['more', '/case/{id}']);
-  expect(Object.values(template.tables)).toEqual([[{ '': 'Probate' }]]);
+  expect(Object.values(asJson(template.tables))).toEqual([[{ '': 'Probate' }]]);
 
   desk.write('elm-civil.yaml', 'extends: sites/elm.yaml\nlocale: de-DE\n');
   const third = await loadTemplate(desk.path('elm-civil.yaml'));
   expect(third).toMatchObject({ name: 'elm-civil', locale: 'de-DE', start: ['http://elm.test/'] });
-  expect(third.tables).toEqual({ 'vendor/courts.txt': [{ '': 'Probate' }] });
+  expect(asJson(third.tables)).toEqual({ 'vendor/courts.txt': [{ '': 'Probate' }] });
 });
 
 test('an error names the file and the line in which the fault stands', async ({ desk }) => {

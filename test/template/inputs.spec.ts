@@ -1,9 +1,14 @@
+import { templateDigest } from '../../src/run/prepare.js';
+import { digestOf } from '../../src/store/scope.js';
 import { loadTemplate } from '../../src/template/load.js';
 import { readVarsFile } from '../../src/template/vars-file.js';
 import { workbook } from '../support/workbook.js';
-import { readLines, readTable } from '../../src/template/inputs.js';
+import * as inputs from '../../src/template/inputs.js';
 import { parseProxies } from '../../src/template/proxy-list.js';
 import { expect, test } from '../support/harness.js';
+
+const readLines = (...args) => [...inputs.readLines(...args)];
+const readTable = (...args) => [...inputs.readTable(...args)];
 
 const CLEAN = 'name,code\nMüller,01234\n"Smith, Jr.",1.10\n';
 const ROWS = [
@@ -66,7 +71,7 @@ test('a template names the encoding of a file, or the sheet of a workbook', asyn
       form,
       results: { rows: 'tr', fields: { a: 'a' } },
     });
-    return Object.values(tables).flat();
+    return Object.values(tables).flatMap((table) => [...table]);
   };
   desk.write('in.csv', Buffer.concat([Buffer.from('name\n'), Buffer.from('d0bb', 'hex')]));
   expect(await tablesOf({ file: 'in.csv', encoding: 'GB2312' })).toEqual([{ name: '谢' }]);
@@ -104,6 +109,45 @@ test('a column of --vars that is no variable is refused while a variable would k
   expect(() => read('county,start date\nKent,2020')).toThrow('No column sets: since');
   expect(read('county,Notes,# clerk\nKent,x,y')).toEqual([{ county: 'Kent' }]);
   expect(read('county,clerk\nKent,x', ['since'])).toEqual([{ county: 'Kent' }]);
+});
+
+test('a long file is read alike wherever its blocks end', ({ desk }) => {
+  const rows = Array.from({ length: 9000 }, (_, at) => ({
+    name: at === 4000 ? `Long${'\r\nline'.repeat(30_000)}` : `王 "${at}"\r\n;${'é'.repeat(at % 7)}x`,
+    code: String(at),
+  }));
+  const lines = rows.map(({ name, code }) => `"${name.replaceAll('"', '""')}";${code}\r\n`);
+  const csv = `Title\r\nname;code\r\n${lines.join('')}`;
+  for (const content of [`\`\`\`csv\n${csv}\`\`\`\n`, Buffer.from(`\uFEFF${csv}`, 'utf16le')]) {
+    desk.write('in.csv', content);
+    expect(JSON.stringify(readTable(desk.path('in.csv'), ['name', 'code']))).toBe(JSON.stringify(rows));
+  }
+  const line = csv.split('\n').length;
+  for (const [end, message] of [
+    [Buffer.from('a;#N/A'), `in.csv:${line}  #N/A`],
+    [Buffer.of(0xff), `in.csv:${line}  this is not UTF-8`],
+    [Buffer.from('"a;1\nb;2\n'), `in.csv:${line}  this is not valid CSV`],
+  ]) {
+    desk.write('in.csv', Buffer.concat([Buffer.from(csv), end]));
+    expect(() => readTable(desk.path('in.csv'), ['name', 'code'])).toThrow(message);
+  }
+});
+
+test("a template's digest is that of its JSON, and follows every row of its files", async ({ desk }) => {
+  async function load(content) {
+    desk.write('in.csv', content);
+    const fields = { A: { file: desk.path('in.csv'), column: 'name' }, B: { file: desk.path('in.csv'), column: '2' } };
+    return loadTemplate({
+      start: 'https://example.org/',
+      form: { fields },
+      results: { rows: 'li', fields: { id: {} } },
+    });
+  }
+  const template = await load('name,2\nAda,"a""b"\nBo,c\nBo,c\n');
+  const { pace: _p, proxies: _x, expect: _e, output: _o, keep: _k, places: _l, ...asked } = template;
+  expect(template.tables[desk.path('in.csv')].length).toBe(2);
+  expect(templateDigest(template)).toBe(digestOf([asked, undefined]));
+  expect(templateDigest(await load('name,2\nAda,"a""b"\nBo,d\n'))).not.toBe(templateDigest(template));
 });
 
 test("proxies are taken as URLs and as sellers' lines", () => {
