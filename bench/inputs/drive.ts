@@ -1,6 +1,7 @@
 // Runs TEMPLATE through the real planner, coordinator and store, with no site: each query is answered at once with one
 // record. It stops after QUERIES, as at Ctrl-C, and writes its summary to SUMMARY.
 import { writeFileSync } from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
 import { MemoryHostLimits } from '../../src/gate/host-limits.js';
 import type { TaskRunner } from '../../src/harvest/contract.js';
 import { recordKey } from '../../src/model/record.js';
@@ -13,6 +14,8 @@ let answered = 0;
 const runner: TaskRunner = {
   capacity: 4,
   async harvest(task, context) {
+    // A real answer takes at least a turn of the event loop.
+    await setImmediate();
     if (++answered > Number(queries)) stop.abort();
     context.signal.throwIfAborted();
     const isAudit = task.kind === 'query' && task.isAudit;

@@ -5,7 +5,7 @@ export interface PageRef {
   fetchedAt: string;
   /** Names its content in the archive. Under `archive: none` there is none. */
   digest?: string;
-  /** Plain HTTP fetched it, on the strength of the proofs that are stored under this name. */
+  /** Plain HTTP fetched it, or it did without some requests, on the strength of the proofs that are stored under this name. */
   proof?: string;
 }
 

@@ -50,7 +50,7 @@ export interface Page {
   exchanges: Exchange[];
   /** All of the document as it was sent, if `dom` was parsed from that and no browser drew it. */
   markup?: string;
-  /** The comparisons on whose strength the short cut took it as it was sent. */
+  /** The comparisons on whose strength the short cut took it as it was sent, or left some of its requests out. */
   proof?: ProofLog;
   /** The last `results.response` that the action brought. */
   json?: Value;

@@ -29,7 +29,7 @@ interface Choice {
 const listed = (inputs: Input[]): FieldValues => ({ size: inputs.length, at: (index) => inputs[index] ?? '' });
 
 function columnOf(table: InputTable, column: string): FieldValues {
-  return { size: table.length, at: (index) => table.at(index)?.[column] ?? '' };
+  return { size: table.size, at: (index) => table.value(index, column) };
 }
 
 const distinct = (inputs: Input[]): Input[] => [
@@ -57,7 +57,7 @@ export class Combinations {
     this.#values = this.#fields.map(({ domain }) => {
       if (domain.kind === 'options') return undefined;
       if (domain.kind === 'list') return listed(distinct(domain.inputs));
-      if (domain.kind === 'column') return columnOf(template.tables[domain.table] ?? [], domain.column);
+      if (domain.kind === 'column') return columnOf(template.tables[domain.table]!, domain.column);
       const axis = axisOf(domain.scale, template.timezone, today);
       return { size: axis.size, at: (index) => axis.startOf(index) };
     });

@@ -47,7 +47,7 @@ function htmlRows(html: string): TableRow[] {
 }
 
 function tablesIn(file: Reply, columns: string[], encoding: string | undefined): Table[] {
-  if (isWorkbook(file.body)) return readWorkbook(file.body).flatMap(({ rows }) => tableAmong([...rows()], columns));
+  if (isWorkbook(file.body)) return readWorkbook(file.body).flatMap((sheet) => tableAmong([...sheet.rows()], columns));
   const labelled = normalizeEncoding(charsetIn(header(file, 'content-type')) ?? '');
   const text = decodeText(file.body, encoding ?? labelled ?? undefined);
   if (/^\s*</.test(text) && /<table\b/i.test(text)) return tableAmong(htmlRows(text), columns);

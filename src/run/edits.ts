@@ -2,7 +2,8 @@
 import { readFileSync } from 'node:fs';
 import { editedFields, readingById, type Reading } from '../store/readings.js';
 import type { RunRow } from '../store/runs.js';
-import { digestOf } from '../store/scope.js';
+import { digestOf, digestOfText } from '../store/scope.js';
+import { jsonOfTables } from '../template/input-table.js';
 import { fieldsOf, keyOf, type Field, type Template } from '../template/template.js';
 import { fingerprintOf, type Prepared } from './prepare.js';
 import type { RunTables } from './run-tables.js';
@@ -64,7 +65,11 @@ function askingOf({ template, hooks, capture }: Prepared): Record<string, string
     'what the filter of `hooks` goes by': hooks?.filter && readingOf(template).id,
     [WARC]: capture || undefined,
   };
-  return Object.fromEntries(Object.entries(parts).flatMap(([name, part]) => (part ? [[name, digestOf(part)]] : [])));
+  const digestOfPart = (part: unknown): string =>
+    part === tables ? digestOfText(jsonOfTables(tables)) : digestOf(part);
+  return Object.fromEntries(
+    Object.entries(parts).flatMap(([name, part]) => (part ? [[name, digestOfPart(part)]] : [])),
+  );
 }
 
 /** How a run notes the template that it has. */

@@ -84,7 +84,10 @@ export function templateDigest(template: Template): string {
   const results = rest.results && { ...rest.results, revisit: undefined, maxAgeMs: undefined };
   // The input files may be too large for one text, so their JSON takes the place of a mark, a row at a time.
   const mark = randomUUID();
-  const json = JSON.stringify([{ ...asked, results, archive: undefined, tables: mark }, hooks && readFileSync(hooks, 'utf8')]);
+  const json = JSON.stringify([
+    { ...asked, results, archive: undefined, tables: mark },
+    hooks && readFileSync(hooks, 'utf8'),
+  ]);
   const [before, after] = json.split(`"${mark}"`);
   function* parts(): Generator<string> {
     yield before!;

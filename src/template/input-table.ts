@@ -1,41 +1,47 @@
 import { TextSet } from '../tables/text-set.js';
 
+const PART_LENGTH = 10_000;
+
 export type InputRow = Record<string, string>;
 
-/** The distinct rows of an input file, in its order. */
-export interface InputTable extends Iterable<InputRow> {
-  readonly length: number;
-  at(index: number): InputRow | undefined;
-}
-
-/** Rows that all have the same columns, packed so that a million take little more room than their file. */
-export class PackedTable implements InputTable {
+/** The distinct rows of an input file, in its order. They are packed, so that a million take little more room than their text. */
+export class InputTable {
+  /** Each is its values as JSON, one on a line. */
   readonly #rows = new TextSet();
-  #columns: string[] | undefined;
+  #columns: string[] = [];
 
+  /** All the rows have the same columns. */
   constructor(rows: Iterable<InputRow>) {
     for (const row of rows) {
-      this.#columns ??= Object.keys(row);
-      this.#rows.add(JSON.stringify(Object.values(row)));
+      if (this.size === 0) this.#columns = Object.keys(row);
+      this.#rows.add(this.#columns.map((column) => JSON.stringify(row[column])).join('\n'));
     }
   }
 
-  get length(): number {
+  get size(): number {
     return this.#rows.size;
   }
 
-  at(index: number): InputRow | undefined {
-    if (index < 0 || index >= this.length) return undefined;
-    const values = JSON.parse(this.#rows.at(index)) as string[];
-    return Object.fromEntries(this.#columns!.map((column, at) => [column, values[at]!]));
+  value(index: number, column: string): string {
+    return JSON.parse(this.#rows.at(index).split('\n')[this.#columns.indexOf(column)]!) as string;
   }
 
-  *[Symbol.iterator](): Iterator<InputRow> {
-    for (let index = 0; index < this.length; index++) yield this.at(index)!;
+  /** The JSON of a list of its rows, in small parts. */
+  *json(): Generator<string> {
+    const keys = this.#columns.map((column) => `${JSON.stringify(column)}:`);
+    let part = '[';
+    for (let index = 0; index < this.size; index++) {
+      const values = this.#rows.at(index).split('\n');
+      part += `${index > 0 ? ',' : ''}{${values.map((value, at) => keys[at] + value).join()}}`;
+      if (part.length < PART_LENGTH) continue;
+      yield part;
+      part = '';
+    }
+    yield `${part}]`;
   }
 
   toJSON(): InputRow[] {
-    return [...this];
+    return JSON.parse([...this.json()].join('')) as InputRow[];
   }
 }
 
@@ -43,13 +49,8 @@ export class PackedTable implements InputTable {
 export function* jsonOfTables(tables: Record<string, InputTable>): Generator<string> {
   yield '{';
   for (const [at, [name, table]] of Object.entries(tables).entries()) {
-    yield `${at > 0 ? ',' : ''}${JSON.stringify(name)}:[`;
-    let separator = '';
-    for (const row of table) {
-      yield separator + JSON.stringify(row);
-      separator = ',';
-    }
-    yield ']';
+    yield `${at > 0 ? ',' : ''}${JSON.stringify(name)}:`;
+    yield* table.json();
   }
   yield '}';
 }

@@ -5,7 +5,7 @@ import { applyCalendar } from './calendar.js';
 import { crossCheck } from './checks.js';
 import { markTextLists } from './documents.js';
 import { rebaseFiles, sourceOf } from './extends.js';
-import { PackedTable, type InputRow } from './input-table.js';
+import { InputTable, type InputRow } from './input-table.js';
 import { readLines, readTable, readText } from './inputs.js';
 import { didYouMean } from './nearest.js';
 import { problemsOf, refusal } from './problems.js';
@@ -32,7 +32,7 @@ function* asRows(lines: Iterable<string>): Generator<InputRow> {
 
 function readTables({ form }: Written, beside: (file: string) => string): Template['tables'] {
   const columns = (form?.fields ?? []).flatMap(({ domain }) => (domain.kind === 'column' ? domain : []));
-  const tables = [...new Set(columns.map(({ table }) => table))].map((table): [string, PackedTable] => {
+  const tables = [...new Set(columns.map(({ table }) => table))].map((table): [string, InputTable] => {
     const own = columns.filter((column) => column.table === table);
     const { file = table, sheet } = own[0]!;
     const path = beside(file);
@@ -43,10 +43,10 @@ function readTables({ form }: Written, beside: (file: string) => string): Templa
     const asLines = names.every((name) => !name);
     if (!asLines && names.includes(''))
       throw new UsageError(`${path}  every field that reads this file needs a \`column\`, or none does`);
-    const rows = new PackedTable(
+    const rows = new InputTable(
       asLines ? asRows(readLines(path, options)) : readTable(path, [...new Set(names)], options),
     );
-    if (rows.length === 0) throw new UsageError(`${path}  the file has no values, so nothing would be asked`);
+    if (rows.size === 0) throw new UsageError(`${path}  the file has no values, so nothing would be asked`);
     return [table, rows];
   });
   return Object.fromEntries(tables);

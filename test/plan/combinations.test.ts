@@ -1,7 +1,7 @@
 import { expect, test } from '@playwright/test';
 import { drive, templateOf } from '../../bench/plan/drive.js';
 import { describeTask } from '../../src/model/task.js';
-import { PackedTable } from '../../src/template/input-table.js';
+import { InputTable } from '../../src/template/input-table.js';
 import { Planner } from '../../src/plan/planner.js';
 import type { FormField, Scale } from '../../src/template/template.js';
 import { TODAY, eachOption, list, names, register, rowsOf, years } from './register.js';
@@ -40,7 +40,7 @@ test('lists and sequences multiply, and a repeated value is asked once', () => {
 
 test('fields that name one file advance together', () => {
   const template = templateOf({ fields: [column('first'), list('Office', 'x', 'y'), column('last')] });
-  template.tables.people = new PackedTable([
+  template.tables.people = new InputTable([
     { first: 'Ada', last: 'Byron' },
     { first: 'Ada', last: 'King' },
     { first: 'Ada', last: 'King' },

@@ -35,6 +35,17 @@ test('a menu, a frame and an unread counter are left out, unless the browser is 
   expect(counts()).toEqual([6, 6, 6, 6]);
 });
 
+test('a field that is added later is not read from a reply that only stood in', async ({ desk }) => {
+  const site = await chattyRegister(desk, { ...ONE_LIST, each: 5 }, MENU, () => undefined);
+  await desk.run(site.template(SLOW));
+  const withField = (more) =>
+    site.template({ ...SLOW, detail: { link: 'a', fields: { trade: { label: 'Trade' }, more } } });
+  const offline = { args: ['--offline'] };
+  expect((await desk.run(withField('h1'), offline)).code).toBe(0);
+  const { summary } = await desk.run(withField('nav'), offline);
+  expect([summary.status, summary.gaps.length]).toEqual(['incomplete', 2]);
+});
+
 test('the pages of results do without their menu, and keep the request for a token', async ({ desk }) => {
   let token = 1000;
   const keep = `({ token }) => { document.querySelector('nav').after('Signed in'); document.cookie = 'token=' + token }`;

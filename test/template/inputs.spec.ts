@@ -71,7 +71,7 @@ test('a template names the encoding of a file, or the sheet of a workbook', asyn
       form,
       results: { rows: 'tr', fields: { a: 'a' } },
     });
-    return Object.values(tables).flatMap((table) => [...table]);
+    return Object.values(tables).flatMap((table) => table.toJSON());
   };
   desk.write('in.csv', Buffer.concat([Buffer.from('name\n'), Buffer.from('d0bb', 'hex')]));
   expect(await tablesOf({ file: 'in.csv', encoding: 'GB2312' })).toEqual([{ name: '谢' }]);
@@ -145,7 +145,7 @@ test("a template's digest is that of its JSON, and follows every row of its file
   }
   const template = await load('name,2\nAda,"a""b"\nBo,c\nBo,c\n');
   const { pace: _p, proxies: _x, expect: _e, output: _o, keep: _k, places: _l, ...asked } = template;
-  expect(template.tables[desk.path('in.csv')].length).toBe(2);
+  expect(template.tables[desk.path('in.csv')].size).toBe(2);
   expect(templateDigest(template)).toBe(digestOf([asked, undefined]));
   expect(templateDigest(await load('name,2\nAda,"a""b"\nBo,d\n'))).not.toBe(templateDigest(template));
 });

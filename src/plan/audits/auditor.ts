@@ -68,7 +68,7 @@ export class Auditor {
     group.hasLosses ||= losses.gaps.length > 0 || losses.explained === Infinity;
     group.isOneWholeQuery = this.#listedFields.length === 0 && finding?.end === 'whole';
     const isCounted = exactTotal(finding) !== undefined && exactTotal(finding)! <= held;
-    if (group.isOneWholeQuery && isCounted) this.#agreements.set(group, { outside: 0 });
+    if (group.isOneWholeQuery && isCounted && this.#groups.has(name)) this.#agreements.set(group, { outside: 0 });
   }
 
   /** A shard holds only a part of each group, so it has no whole to count. */

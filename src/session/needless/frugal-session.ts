@@ -1,8 +1,9 @@
 import type { Route } from '../../gate/routes.js';
 import { RetryableError } from '../../model/errors.js';
 import type { Reply } from '../../model/http.js';
-import type { Exchange, Page } from '../../model/page.js';
+import { isNewDocument, type Exchange, type Page, type Patience, type ProofLog } from '../../model/page.js';
 import type { Digest, Purpose } from '../../read/digest.js';
+import type { Locator } from '../../template/template.js';
 import { BrowserSession, type BrowserVisit } from '../browser/browser-session.js';
 import type { RequestFilter } from '../browser/operation.js';
 import type { SessionEnvironment } from '../environment.js';
@@ -36,6 +37,8 @@ export class FrugalSession extends BrowserSession {
   /** The search under way, and which of its pages is showing. */
   #results: Purpose & { number: number } = { kind: 'results', settings: [], number: 1 };
   #isFresh = false;
+  /** Set while the document of the results is one that did without requests. */
+  #resultsProof: ProofLog | undefined;
 
   /** A step that `mayGoByHttp` is left as it is, since the short cut's proofs need pages with all their requests made. */
   constructor(
@@ -61,9 +64,20 @@ export class FrugalSession extends BrowserSession {
     return { ...result, page };
   }
 
-  override turn(find: Finder): Promise<Page> {
+  override async turn(find: Finder): Promise<Page> {
     this.#results = { ...this.#results, number: this.#results.number + 1 };
-    return this.#resultsBy('turn', () => super.turn(find));
+    const page = await this.#resultsBy('turn', () => super.turn(find));
+    return Object.assign(page, { proof: this.#resultsProof });
+  }
+
+  override async scroll(last: Finder, box?: Locator): Promise<Page | undefined> {
+    const page = await super.scroll(last, box);
+    return page && Object.assign(page, { proof: this.#resultsProof });
+  }
+
+  override async waitForChange(page: Page, patience: Patience): Promise<Page | undefined> {
+    const later = await super.waitForChange(page, patience);
+    return later && Object.assign(later, { proof: page.proof });
   }
 
   override visit(visit: BrowserVisit, answer?: Reply): Promise<Page> {
@@ -78,9 +92,11 @@ export class FrugalSession extends BrowserSession {
     });
   }
 
-  #resultsBy(kind: 'search' | 'turn', take: () => Promise<Page>): Promise<Page> {
+  async #resultsBy(kind: 'search' | 'turn', take: () => Promise<Page>): Promise<Page> {
     const redraw = (answer: Reply): Promise<Page> => this.open(answer.url, { answer });
-    return this.#take({ kind: { kind }, purpose: this.#results, isFresh: this.#isFresh, take, redraw });
+    const page = await this.#take({ kind: { kind }, purpose: this.#results, isFresh: this.#isFresh, take, redraw });
+    if (isNewDocument(page)) this.#resultsProof = page.proof;
+    return page;
   }
 
   async #take(step: Step): Promise<Page> {
@@ -103,7 +119,11 @@ export class FrugalSession extends BrowserSession {
     }
     const requests = requestsOfDocument(page);
     if (requests.length === 0) return page;
-    for (const exchange of requests) if (exchange.isLeftOut && proof.keyOf(exchange)) proof.used();
+    for (const exchange of requests) {
+      if (!exchange.isLeftOut || !proof.keyOf(exchange)) continue;
+      proof.used();
+      page.proof = proof.log;
+    }
     if (document) await this.#learn(page, document, step.purpose, isSpotCheck ? standIns : undefined);
     this.#proofs.recent.add(requests);
     this.#standIns.note(requests, proof);

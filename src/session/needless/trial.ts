@@ -54,7 +54,9 @@ export class Trial {
     if (!control) return;
     const without = await this.#draw(new Map([...this.#drawn.replies].filter(([other]) => other !== name)));
     const isExplained = exchange.isUnread === true || (without !== undefined && lookOf(without) !== lookOf(control));
-    if (!this.#agrees(without) || !isExplained) return this.#proof.needed(key, exchange);
+    if (!without || !this.#agrees(without) || !isExplained) return this.#proof.needed(key, exchange);
+    // By this pair, a field that is added later can be seen to need the request.
+    this.#proof.log.pairs.push({ sent: without, drawn: control });
     this.#proof.passed(key, exchange, reply.body, this.#truth.text);
   }
 

@@ -17,6 +17,7 @@ const MOST_CHECKS_LOGGED = 50;
 /** Whether a short cut may take over one kind of step, and how much it has. */
 export class ProofStatus {
   readonly step: string;
+  readonly log: ProofLog = { name: randomBytes(9).toString('base64url'), pairs: [] };
   protected readonly inputs = new Set<string>();
   protected uses = 0;
   protected comparisons = 0;
@@ -97,7 +98,6 @@ export class PageProof extends ProofStatus {
   readonly #boilerplate: Boilerplate | undefined;
   /** The blanks and the shapes of value that some comparison has covered. */
   readonly #covered = new Set<string>();
-  readonly #log: ProofLog = { name: randomBytes(9).toString('base64url'), pairs: [] };
   #checksLogged = 0;
   #unlikeInARow = 0;
   #lastRequests: Request[] = [];
@@ -119,7 +119,7 @@ export class PageProof extends ProofStatus {
     if ((reply && needsBrowser(reply)) || !this.#isLikeProven(raw, purpose)) return false;
     this.#unlikeInARow = 0;
     this.used();
-    raw.proof = this.#log;
+    raw.proof = this.log;
     return true;
   }
 
@@ -140,7 +140,7 @@ export class PageProof extends ProofStatus {
     const trusted = this.inputs.size >= PROOFS_NEEDED ? this.pageFrom(reply, exchanges) : undefined;
     if (trusted && this.#isLikeProven(trusted, purpose)) {
       if (textOf(trusted) !== truth.text) this.disprove(`the browser read ${reply.url} otherwise than HTTP would have`);
-      if (++this.#checksLogged <= MOST_CHECKS_LOGGED) this.#log.pairs.push({ sent: trusted, drawn: settled });
+      if (++this.#checksLogged <= MOST_CHECKS_LOGGED) this.log.pairs.push({ sent: trusted, drawn: settled });
       return trusted;
     }
 
@@ -148,7 +148,7 @@ export class PageProof extends ProofStatus {
     const conclude = this.#knownMarkup.study(raw.dom, settled.dom);
     const agrees = textOf(raw) === truth.text;
     conclude(agrees);
-    if (agrees) this.#log.pairs.push({ sent: raw, drawn: settled });
+    if (agrees) this.log.pairs.push({ sent: raw, drawn: settled });
     if (agrees) for (const trait of [...truth.blanks, ...truth.shapes]) this.#covered.add(trait);
     if (agrees && truth.hasRecords) {
       this.proved(input);

@@ -30,7 +30,8 @@ export class StoredProof {
     this.#knownMarkup = new KnownMarkup(kind.kind !== 'crawled');
     let count = 0;
     for (const { sent, drawn } of pairs()) {
-      this.#knownMarkup.study(sent.dom, drawn.dom)(true);
+      // A page that only did without some requests was drawn by the browser, and shows what that hid.
+      if (sent.markup !== undefined) this.#knownMarkup.study(sent.dom, drawn.dom)(true);
       count++;
     }
     if (count === 0) for (const name of edited) this.#disagreeing.add(name);
