@@ -54,6 +54,7 @@ async function runTrial(template: Template, found: Exploration, setup: TrialSetu
     secrets: new Secrets({ ...template, pace: { ...template.pace, retries: 1 } }, env),
     settings: { engine: 'browser', filesDir: '', capture: false, headed: false, slowMoMs: 0, signInFile },
     hostLimits,
+    isSample: true,
   });
   const size =
     template.details.length > 0 ? SAMPLE_SIZE.withDetails : Math.min(found.pageSize + 1, SAMPLE_SIZE.rowsOnly);

@@ -1,5 +1,5 @@
 import { DOMImplementation, type Node as XmlNode } from '@xmldom/xmldom';
-import { Element, Text, hasChildren, isTag, isText, type AnyNode, type Document } from 'domhandler';
+import { Document, Element, Text, hasChildren, isTag, isText, type AnyNode } from 'domhandler';
 import xpath from 'xpath';
 
 /** The XPath library needs a W3C DOM, so a page is mirrored the first time that XPath is used on it. */
@@ -63,7 +63,9 @@ function selectNearest({ nearest }: Mirror, scope: XmlNode, way: RegExpExecArray
 
 /** Text, attributes and computed values come back inside an element of their own, which stands in `scope`. */
 export function byXpath(root: Document, scope: Element | Document, expression: string): Element[] {
-  const mirror = mirrors.get(root) ?? mirrorOf(root);
+  const ofPage = mirrors.get(root) ?? mirrorOf(root);
+  // A row that was made from a line of text is no part of the page.
+  const mirror = ofPage.copies.has(scope) ? ofPage : mirrorOf(new Document([scope]));
   const { copies, originals } = mirror;
   const relative = scope === root ? expression : expression.replace(/^(\s*\(*)\/\//, '$1.//');
   const way = TO_NEAREST.exec(relative);

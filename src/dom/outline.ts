@@ -1,5 +1,6 @@
 import type { Element } from 'domhandler';
 import { HIDDEN, type Snapshot } from '../model/snapshot.js';
+import { textSourceOf } from './text-table.js';
 import { lineage, parentOf, walk } from './tree.js';
 
 interface Place {
@@ -83,7 +84,7 @@ export class Outline {
   }
 
   #place(element: Element): Place {
-    const place = this.#places.get(element);
+    const place = this.#places.get(element) ?? this.#places.get(textSourceOf(element) ?? element);
     if (!place) throw new Error(`<${element.name}> is not an element of this snapshot`);
     return place;
   }

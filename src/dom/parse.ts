@@ -7,6 +7,7 @@ import type { Document, Element } from 'domhandler';
 import { parse } from 'parse5';
 import { adapter } from 'parse5-htmlparser2-tree-adapter';
 import { HIDDEN, type Snapshot } from '../model/snapshot.js';
+import { isSumsRow } from './sums.js';
 import { textOf } from './text.js';
 import { descendants } from './tree.js';
 
@@ -19,7 +20,8 @@ const sniffEncoding = createRequire(import.meta.url)('html-encoding-sniffer') as
 const HIDING_STYLE = /(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)/i;
 
 /** As in Playwright. `:contains()` cannot tell the cell "Total" from the company "Total Energies". */
-const PSEUDOS = { 'text-is': (element: Element, text?: string | null): boolean => textOf(element) === unquoted(text) };
+const hasText = (element: Element, text?: string | null): boolean => textOf(element) === unquoted(text);
+const PSEUDOS = { 'text-is': hasText, sums: isSumsRow };
 
 const unquoted = (text?: string | null): string => (text ?? '').replace(/^(["'])(.*)\1$/s, '$2');
 

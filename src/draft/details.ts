@@ -10,7 +10,7 @@ import { fieldEntries, type Entry } from './plan.js';
 import type { Probe, Prober } from './prober.js';
 import type { DataRecords } from './json-records.js';
 import type { PageRecords } from './records.js';
-import type { Attempted } from './visitor.js';
+import type { Attempted } from './attempts.js';
 
 const MOST_PAGES = 4;
 /** A link without an address costs a whole search each time. */

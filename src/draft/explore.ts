@@ -1,6 +1,6 @@
 import type { ReadingHints } from '../detect/lists/fields.js';
 import { regionOf } from '../detect/lists/region.js';
-import { present } from '../detect/lists/spec.js';
+import { inFull, present } from '../detect/lists/spec.js';
 import type { Setting } from '../model/task.js';
 import { detailFields, jumpEntries, visitDetails, type Details } from './details.js';
 import { exportRecords } from './export-records.js';
@@ -16,6 +16,15 @@ import { signEntries, totalOf } from './signs.js';
 import { exportSource, forFields, jsonSource, resultsSection, splitsOf, type Source } from './source.js';
 import { cover } from './splits.js';
 
+/** From this many records on, their detail pages take long enough for later runs to leave some out. */
+const MANY_RECORDS = 500;
+const REVISIT: Entry = {
+  key: 'revisit',
+  value: 'changed',
+  off: true,
+  note: "later runs then open a record's own page only if its row is new or has changed",
+};
+
 /** What a site's results are like, as sections of a template. */
 export interface Exploration {
   sections: Entry[][];
@@ -28,6 +37,13 @@ export interface Exploration {
   settings: Setting[];
   /** One that is known to give none. */
   nothing?: Setting[];
+}
+
+/** A row of sums often stands on the last page alone, which no trial query may have reached. */
+function rowsEntry({ rows, fields }: PageRecords, { rows: [row] }: Probe): Entry {
+  const mayHaveSums = row?.name === 'tr' && Object.values(fields).some((spec) => inFull(spec).type === 'number');
+  if (!mayHaveSums || rows.includes(':sums') || /^\w+=/.test(rows)) return { key: 'rows', value: rows };
+  return { key: 'rows', value: `${rows}:not(:sums)`, note: 'a row of sums, if there is one, is no record' };
 }
 
 function detailSection(way: Entry, fields: Entry[], { problem }: Details): Entry[] {
@@ -64,7 +80,7 @@ export async function explore(prober: Prober, opening: Opening): Promise<Explora
   const fromPage: Source = {
     ...onPage,
     kind: 'page',
-    head: [{ key: 'rows', value: onPage.rows }],
+    head: [rowsEntry(onPage, hit)],
     total,
     way: { key: 'link', value: onPage.detailLink },
   };
@@ -82,20 +98,24 @@ export async function explore(prober: Prober, opening: Opening): Promise<Explora
   const endsShort = paging.rowsToEnd !== undefined && paging.rowsToEnd < (hit.size ?? 0);
   const isCut = endsShort || (hit.cap !== undefined && (hit.size ?? hit.cap) >= hit.cap);
   const facets = facetEntries(prober, hit, isCut && !manyQueries);
+  const largest = Math.max(...prober.hits.map(({ size, rows }) => size ?? rows.length), paging.rowsToEnd ?? 0);
 
   const draftFrom = (source: Source): Entry[][] => {
     const { kind, isWhole, fields, way } = source;
     const found = detailFields(details, onPage, Object.keys(fields), reader);
     const jumps = kind === 'page' ? jumpEntries(prober, found, onPage, manyQueries) : [];
+    const added = [...fieldEntries(found.added), ...jumps];
+    const hasManyDetails = way.value !== undefined && added.length > 0 && largest >= MANY_RECORDS;
+    const revisit = hasManyDetails ? [REVISIT] : [];
     const resize = isWhole ? undefined : paging.resize;
     const own = coverage && formSection(form, kind === 'page' ? coverage : forFields(coverage, source), resize);
     const whole = kind === 'json' ? [{ key: 'pages', value: 'none', note: 'one response holds every record' }] : [];
     return [
       !coverage && resize ? [{ key: 'before', entries: [resize] }] : [],
       withFacets(own, facets),
-      [resultsSection(source, onPage.samples.length, signs)],
+      [resultsSection(source, onPage.samples.length, [...signs, ...revisit])],
       isWhole ? whole : [pages],
-      detailSection(way, [...fieldEntries(found.added), ...jumps], details),
+      detailSection(way, added, details),
     ];
   };
   const [sections, ...fallbacks] = [...fromData, fromPage].map(draftFrom);

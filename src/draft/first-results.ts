@@ -1,3 +1,4 @@
+import { offersList } from '../detect/forms/faces.js';
 import { isHeaded } from '../detect/lists/locator.js';
 import { isAroundContent } from '../detect/lists/place.js';
 import { rankRows } from '../detect/lists/rank.js';
@@ -9,6 +10,7 @@ import { fixed, joined, sets, withMove, type Move } from './plan.js';
 import { textsOf, typedIn, type Opening, type Probe, type Prober } from './prober.js';
 import { clearings, rangesToTry } from './range-moves.js';
 import { chosenOption, optionsOn, type Named, type SearchForm } from './search-form.js';
+import { eachSuggestion } from './suggestions.js';
 import { coverByText, isLiteral, textsToTry } from './text-moves.js';
 
 const OPTIONS_TRIED = 3;
@@ -19,7 +21,7 @@ export const NONSENSE = 'zqxjkvw';
 interface Demand {
   controls: Named[];
   /** Ways to meet it, given the last answer. */
-  ways(last: Probe): Iterable<Move>;
+  ways(last: Probe): Iterable<Move> | AsyncIterable<Move>;
 }
 
 export function eachOption({ name }: Named, option: string, note: string): Move {
@@ -30,6 +32,20 @@ export function eachOption({ name }: Named, option: string, note: string): Move 
 export function spread<T>(options: T[], count: number): T[] {
   const places = new Set(Array.from({ length: count }, (_, at) => Math.floor((at * options.length) / count)));
   return options.filter((_, at) => places.has(at));
+}
+
+/** Texts for a box. If the site will not even look for one, the box may take only what it suggests. */
+async function* valuesToTry(prober: Prober, box: Named): AsyncGenerator<Move> {
+  let hasLooked = false;
+  for (const move of textsToTry(prober, box)) {
+    yield move;
+    // A wildcard, which comes with its line of the template, may be refused by any box.
+    if (hasLooked || move.fields || prober.probes.at(-1)!.outcome === 'empty') continue;
+    hasLooked = true;
+    const mayOffer = offersList(box) || box.element.attribs.autocomplete === 'off';
+    const suggested = mayOffer ? await eachSuggestion(prober, box) : undefined;
+    if (suggested) yield suggested;
+  }
 }
 
 function demandsOf(prober: Prober, { choices, ranges, boxes, flags }: SearchForm): Demand[] {
@@ -52,7 +68,7 @@ function demandsOf(prober: Prober, { choices, ranges, boxes, flags }: SearchForm
         yield* rangesToTry(prober, range);
       },
     })),
-    ...boxes.slice(0, 2).map((box): Demand => ({ controls: [box], ways: () => textsToTry(prober, box) })),
+    ...boxes.slice(0, 2).map((box): Demand => ({ controls: [box], ways: () => valuesToTry(prober, box) })),
     ...(flags.length > 0 ? [{ controls: flags, ways: () => [all] }] : []),
   ];
 }
@@ -111,6 +127,9 @@ function ignoresWords({ probes }: Prober, blank: Probe): boolean {
 /** Finds the least that the form must be given to show results, starting from `base` and led by its complaints. */
 async function climb(prober: Prober, form: SearchForm, base: Move[]): Promise<Opening | undefined> {
   let moves = base;
+  // Only a query that finds nothing tells such a table from furniture. Asked first, it saves asking the blank one twice.
+  if (prober.opensWithTable && form.boxes[0] && !sets(base, form.boxes[0].name))
+    await prober.ask(withMove(base, { settings: [[form.boxes[0].name, NONSENSE]] }));
   const blank = await prober.ask(base);
   if (blank.outcome === 'unknown') await adoptOpeningList(prober, form, base, blank);
   let last = blank;
@@ -125,7 +144,7 @@ async function climb(prober: Prober, form: SearchForm, base: Move[]): Promise<Op
     const isChoice = demand.controls[0]!.domain === 'options';
     if (isChoice && urgency(demand, last) === 0 && ++choicesTried > CHOICES_TRIED) continue;
     let isFirst = true;
-    for (const way of demand.ways(last)) {
+    for await (const way of demand.ways(last)) {
       if (!prober.canAsk(3)) return undefined;
       const tried = withMove(moves, way);
       const probe = await prober.ask(tried);
@@ -151,7 +170,8 @@ async function climb(prober: Prober, form: SearchForm, base: Move[]): Promise<Op
         rest.some(fillsChild) ||
         (isChoice && (probe.outcome === 'capped' || urgency(demand, last) % 2 === 1))
       ) {
-        [moves, last] = [tried, probe];
+        moves = tried;
+        last = probe;
         break;
       }
       if (isChoice && (isSame || probe.outcome !== 'unknown')) break;

@@ -21,13 +21,10 @@ function spare(control: Named, isIdle: boolean): Entry {
     text: 'text',
     flag: 'a checkbox',
   }[domain];
-  const does = isIdle ? 'made no difference to the results; ' : purpose === 'sort' ? 'only sorts; ' : '';
-  const value =
-    domain === 'options'
-      ? (options[0] ?? '')
-      : domain === 'flag'
-        ? 'checked' in control.element.attribs
-        : valueOf(control);
+  const sorts = purpose === 'sort' ? 'only sorts; ' : '';
+  const does = isIdle ? 'made no difference to the results; ' : sorts;
+  const held = domain === 'flag' ? 'checked' in control.element.attribs : valueOf(control);
+  const value = domain === 'options' ? (options[0] ?? '') : held;
   return { key, value, off: true, note: does + takes };
 }
 

@@ -3,10 +3,11 @@ import { describeField } from '../detect/forms/fields.js';
 import { linesOf } from '../detect/lists/lines.js';
 import { findPager } from '../detect/pagers/pager.js';
 import { textOf } from '../dom/text.js';
+import type { Attempted } from './attempts.js';
 import { ITEM, type Entry } from './plan.js';
 import { textsOf, type Probe, type Prober } from './prober.js';
 import { isShown, largestSize, nameOf } from './search-form.js';
-import type { Attempted, Visitor } from './visitor.js';
+import type { Visitor } from './visitor.js';
 
 /** Without a total, only the end of a list can show a cap, and this is how far it is sought. */
 const MOST_PAGES = 11;

@@ -44,7 +44,8 @@ export function withMove(moves: Move[], move: Move): Move[] {
   const overlaps = ({ settings }: Move): boolean =>
     settings.some(([name]) => move.settings.some(([own]) => own === name));
   const at = moves.findIndex(overlaps);
-  return at < 0 ? [...moves, move] : moves.flatMap((each, index) => (index === at ? move : overlaps(each) ? [] : each));
+  const others = moves.filter((each) => !overlaps(each));
+  return at < 0 ? [...moves, move] : others.toSpliced(at, 0, move);
 }
 
 export const sets = (moves: Move[], name: string): boolean => settingsOf(moves).some(([each]) => each === name);

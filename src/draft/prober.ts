@@ -6,9 +6,11 @@ import type { Snapshot } from '../model/snapshot.js';
 import type { Setting } from '../model/task.js';
 import type { Directions } from '../session/session.js';
 import { findResults, listOn, readAnswer, type ProbeAnswer } from './answer.js';
+import type { Attempted } from './attempts.js';
 import { settingsOf, type Move } from './plan.js';
+import { childOptions } from './scripted-lists.js';
 import type { SearchForm } from './search-form.js';
-import type { Attempted, Visitor } from './visitor.js';
+import type { Visitor } from './visitor.js';
 
 /** Searching stops here, which leaves room for turning a page and reading a few details. */
 const MOST_REQUESTS = 44;
@@ -53,9 +55,9 @@ export class Prober {
   readonly probes: Probe[] = [];
   /** Known once a query has given results. */
   list?: ListShape;
-  private furniture?: Snapshot;
-  private hasBeenLate = false;
-  private scrolls = false;
+  #furniture?: Snapshot;
+  #hasBeenLate = false;
+  #scrolls = false;
 
   constructor(
     readonly visitor: Visitor,
@@ -66,6 +68,10 @@ export class Prober {
 
   get hits(): Probe[] {
     return this.probes.filter(({ outcome }) => outcome === 'rows');
+  }
+
+  get opensWithTable(): boolean {
+    return isHeaded(listOn(this.start) ?? []);
   }
 
   /** Pages that are known to have no results. */
@@ -80,23 +86,24 @@ export class Prober {
 
   /** The answer to a query, from memory if it was asked before. */
   async ask(moves: Move[]): Promise<Probe> {
-    const wanted = JSON.stringify(this.inOrder(moves));
+    const wanted = JSON.stringify(this.#inOrder(moves));
     return this.probes.find(({ settings }) => JSON.stringify(settings) === wanted) ?? this.show(moves);
   }
 
   /** Leaves the browser on the first page of a query's results. */
   async show(moves: Move[]): Promise<Probe> {
-    const settings = this.inOrder(moves);
+    const settings = this.#inOrder(moves);
+    const children = this.form ? await childOptions(this.visitor, this.form, settings) : [];
     const { filled: form, opened, ...attempted } = await this.visitor.search(this.form, settings);
+    for (const { cascade, options } of children) cascade.optionsOn.set(form, options);
     let probe = this.judge(attempted, settings, form);
     // A site that has shown its list at once does not bring results late.
-    const opensWithTable = isHeaded(listOn(this.start) ?? []);
-    const mayBeLate = !opensWithTable && (this.hasBeenLate || this.hits.length === 0);
+    const mayBeLate = !this.opensWithTable && (this.#hasBeenLate || this.hits.length === 0);
     for (let waits = 0; mayBeLate && probe.outcome === 'unknown' && !probe.problem && waits < MOST_WAITS; waits++) {
       const later = await this.visitor.wait();
       if (!later) break;
       probe = this.judge(later, settings, form);
-      this.hasBeenLate ||= probe.outcome !== 'unknown';
+      this.#hasBeenLate ||= probe.outcome !== 'unknown';
     }
     probe = { ...(await this.swept(probe, 'sideways')), opened };
     this.probes.push(probe);
@@ -116,25 +123,26 @@ export class Prober {
     const { dom } = page;
     const before = this.form ? [form] : [];
     if (!this.list && this.form && !problem) {
-      const rows = findResults(dom, form, this.furniture ?? this.blanks.at(-1) ?? this.start, typedIn(settings));
+      const rows = findResults(dom, form, this.#furniture ?? this.blanks.at(-1) ?? this.start, typedIn(settings));
       if (rows) this.adopt(dom, rows);
     }
     const listed = this.list ? rowsAt(dom, this.list.rows, this.list.headed) : [];
     const answer = readAnswer(dom, problem, listed, before, this.blanks, typedIn(settings));
-    if (this.scrolls && answer.outcome === 'rows' && !answer.isCounted) answer.size = undefined;
+    if (this.#scrolls && answer.outcome === 'rows' && !answer.isCounted) answer.size = undefined;
     return { page, dom, problem, settings, form, ...answer };
   }
 
   /** The list has turned out to grow as it is scrolled, so a page without a pager no longer shows how many match. */
   noteScrolling(): void {
-    this.scrolls = true;
-    this.judgeAgain();
+    this.#scrolls = true;
+    this.#judgeAgain();
   }
 
   /** Drops the list, which `furniture` has shown to be none of results, and reads every answer again. */
   disown(furniture: Snapshot): void {
-    [this.list, this.furniture] = [undefined, furniture];
-    this.judgeAgain();
+    this.list = undefined;
+    this.#furniture = furniture;
+    this.#judgeAgain();
   }
 
   /** Takes these rows for the results. */
@@ -143,17 +151,17 @@ export class Prober {
     const locator = rowsLocator(page, rows, headed, this.blanks);
     if (!locator) return false;
     this.list = { rows: locator, headed };
-    this.judgeAgain();
+    this.#judgeAgain();
     return true;
   }
 
   /** A form is filled from the top, since a choice may change the options of those below it. */
-  private inOrder(moves: Move[]): Setting[] {
+  #inOrder(moves: Move[]): Setting[] {
     const place = ([name]: Setting): number => this.form!.controls.findIndex((control) => control.name === name);
     return settingsOf(moves).sort((a, b) => place(a) - place(b));
   }
 
-  private judgeAgain(): void {
+  #judgeAgain(): void {
     for (const probe of this.probes)
       Object.assign(probe, { size: undefined }, this.judge(probe, probe.settings, probe.form));
   }

@@ -16,6 +16,10 @@ export const FAR_AHEAD = 'today+3650d';
 const MOST_WINDOWS = 200;
 const SPAN =
   /(\d+|one|a)[ -]?(days?|tage?n?|jours?|días?|[天日]|months?|monate?n?|mois|mes|个月|years?|jahr|ans?\b|años?|年(?!\d))/i;
+const UNITS: [start: RegExp, days: number][] = [
+  [/^(m|个)/i, 28],
+  [/^(y|ja|a|年)/i, 365],
+];
 const SINCE =
   /(?:since|from|back to|starting|before|earlier than|seit|ab|depuis|desde|自)\D{0,16}(?:\d\d?\D+){0,2}((?:19|20)\d\d)/i;
 
@@ -80,7 +84,8 @@ export function formatsFor({ from }: Range, page: Snapshot, shown?: string): str
 /** As wide as the form says it may be, else wider than any database. */
 export function widest(range: Range, format?: string): Bounds {
   const { from, to } = range;
-  const [min = '', max = ''] = [from.element.attribs.min, to.element.attribs.max];
+  const { min = '' } = from.element.attribs;
+  const { max = '' } = to.element.attribs;
   if (isDates(range)) return { min: ISO_DATE.test(min) ? min : EARLIEST, max: 'today', format };
   if (from.kind === 'select') {
     const numbers = realOptions(from).map(({ text }) => Number(text));
@@ -103,7 +108,8 @@ export function canSplit({ from }: Range): boolean {
 function statedSpan(said: string): number | undefined {
   const [, count, unit = ''] = SPAN.exec(said) ?? [];
   if (!count) return undefined;
-  return (Number(count) || 1) * (/^(m|个)/i.test(unit) ? 28 : /^(y|ja|a|年)/i.test(unit) ? 365 : 1);
+  const days = UNITS.find(([start]) => start.test(unit))?.[1] ?? 1;
+  return (Number(count) || 1) * days;
 }
 
 const daysAgo = (end: string): number => dayOf('today').compare(dayOf(end));
@@ -114,10 +120,15 @@ function* stretch({ probes }: Prober, range: Range, bounds: Bounds, first: numbe
     rangeMove(range, bounds, between(range, `today-${from}d`, `today-${to}d`, bounds.format));
   yield part(first, last);
   if (probes.at(-1)!.outcome !== 'capped') return;
-  for (let [end, width] = [last, (first - last) >> 3]; end <= first;) {
+  let width = (first - last) >> 3;
+  for (let end = last; end <= first;) {
     yield part(Math.min(end + width, first), end);
     const isTooWide = probes.at(-1)!.outcome === 'capped';
-    [end, width] = isTooWide && width > 0 ? [end, width >> 3] : [end + width + 1, width * 2 + 1];
+    if (isTooWide && width > 0) width >>= 3;
+    else {
+      end += width + 1;
+      width = width * 2 + 1;
+    }
   }
 }
 

@@ -1,10 +1,12 @@
 import { findFaces, offersList, shownBy } from '../detect/forms/faces.js';
 import { SEARCH } from '../detect/forms/words.js';
 import { plain } from '../detect/wording.js';
+import { outlineOf } from '../dom/outline.js';
 import { fold } from '../dom/text.js';
 import { contains } from '../dom/tree.js';
 import type { Snapshot } from '../model/snapshot.js';
-import type { Named, SearchForm } from './search-form.js';
+import type { Setting } from '../model/task.js';
+import { optionsOn, type Cascade, type Named, type SearchForm } from './search-form.js';
 import type { Visitor } from './visitor.js';
 
 const MOST_OPENED = 6;
@@ -29,12 +31,46 @@ function dropDownsOf(page: Snapshot, { detected, boxes, controls }: SearchForm):
   return [...others, ...faces].slice(0, MOST_OPENED);
 }
 
+/** The options of a drop-down, by opening it once `above` is set. None if it opens no list. */
+async function openOptions(visitor: Visitor, form: SearchForm, name: string, above: Setting[] = []): Promise<string[]> {
+  let options: string[] = [];
+  await visitor.lookAtForm(form, [...above, [name, '']], async (filler) => {
+    await filler.fill(above);
+    options = await filler.options(name);
+  });
+  return options;
+}
+
+/** Settings that give a list a value: its first option, under those of its own parents. */
+function firstChoiceOf(page: Snapshot, list: Named): Setting[] {
+  const above = list.cascade?.parents ?? [];
+  const [option] = list.cascade?.optionsUnder.get(JSON.stringify(above)) ?? optionsOn(page, list);
+  return option === undefined ? [] : [...above, [list.name, option]];
+}
+
+/** Set if an empty list fills once the fields `above` it are chosen. */
+async function cascadeOf(
+  visitor: Visitor,
+  form: SearchForm,
+  name: string,
+  above: Setting[],
+): Promise<Cascade | undefined> {
+  const options = above.length > 0 ? await openOptions(visitor, form, name, above) : [];
+  if (options.length === 0) return undefined;
+  return { parents: above, optionsUnder: new Map([[JSON.stringify(above), options]]), optionsOn: new WeakMap() };
+}
+
 /** The form with its scripted drop-downs among the choices. Their options are known only once they have been opened. */
 export async function withScriptedLists(visitor: Visitor, page: Snapshot, form: SearchForm): Promise<SearchForm> {
+  const placeOf = ({ element }: Named): number => outlineOf(page).order(element);
+  const fromTop = (controls: Named[]): Named[] => controls.toSorted((a, b) => placeOf(a) - placeOf(b));
   const lists: Named[] = [];
-  for (const control of dropDownsOf(page, form)) {
-    const texts = await visitor.options(form, control.name);
-    if (texts.length < 2) continue;
+  for (const control of fromTop(dropDownsOf(page, form))) {
+    const texts = await openOptions(visitor, form, control.name);
+    const parent = fromTop([...form.choices, ...lists]).findLast((other) => placeOf(other) < placeOf(control));
+    const above = texts.length === 0 && parent ? firstChoiceOf(page, parent) : [];
+    const cascade = await cascadeOf(visitor, form, control.name, above);
+    if (texts.length < 2 && !cascade) continue;
     const shown = fold(shownBy(page, control));
     const options = texts.map((text) => ({
       text,
@@ -43,14 +79,31 @@ export async function withScriptedLists(visitor: Visitor, page: Snapshot, form: 
       selected: fold(text) === shown,
       disabled: false,
     }));
-    lists.push({ ...control, role: 'filter', domain: 'options', options, isScripted: true });
+    lists.push({ ...control, role: 'filter', domain: 'options', options, isScripted: true, cascade });
   }
-  const listFor = ({ name }: Named): Named | undefined => lists.find((list) => list.name === name);
-  const added = lists.filter(({ name }) => !form.controls.some((control) => control.name === name));
+  const isListed = ({ name }: Named): boolean => lists.some((list) => list.name === name);
   return {
     ...form,
-    controls: [...form.controls.map((control) => listFor(control) ?? control), ...added],
-    boxes: form.boxes.filter((box) => !listFor(box)),
-    choices: [...form.choices, ...lists],
+    controls: fromTop([...form.controls.filter((control) => !isListed(control)), ...lists]),
+    boxes: form.boxes.filter((box) => !isListed(box)),
+    choices: fromTop([...form.choices, ...lists]),
   };
+}
+
+/** The options of each scripted child whose parents a query sets. */
+export async function childOptions(
+  visitor: Visitor,
+  form: SearchForm,
+  settings: Setting[],
+): Promise<{ cascade: Cascade; options: string[] }[]> {
+  const children: { cascade: Cascade; options: string[] }[] = [];
+  for (const { name, cascade } of form.choices) {
+    const above = settings.filter(([field]) => cascade?.parents.some(([parent]) => parent === field));
+    if (above.length !== cascade?.parents.length) continue;
+    const key = JSON.stringify(above);
+    const options = cascade.optionsUnder.get(key) ?? (await openOptions(visitor, form, name, above));
+    cascade.optionsUnder.set(key, options);
+    children.push({ cascade, options });
+  }
+  return children;
 }

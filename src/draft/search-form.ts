@@ -7,6 +7,7 @@ import { isAroundContent } from '../detect/lists/place.js';
 import { fold, tidy } from '../dom/text.js';
 import { closest, descendants } from '../dom/tree.js';
 import type { Snapshot } from '../model/snapshot.js';
+import type { Setting } from '../model/task.js';
 import { optionNames } from '../forms/naming.js';
 
 const LONGEST_NAME = 50;
@@ -18,6 +19,17 @@ export interface Named extends FormControl {
   name: string;
   /** Its options were read from the list that it opens, and are in no snapshot of the form. */
   isScripted?: boolean;
+  /** Set if it is scripted and has options only under a choice above it. */
+  cascade?: Cascade;
+}
+
+export interface Cascade {
+  /** The fields above it that must be chosen, from the top, with values under which it has options. */
+  parents: Setting[];
+  /** Its options by the values of its parents, as JSON. */
+  optionsUnder: Map<string, string[]>;
+  /** Its options on each form that was filled in. */
+  optionsOn: WeakMap<Snapshot, string[]>;
 }
 
 export interface Range {
@@ -145,12 +157,14 @@ export function searchForms(page: Snapshot): DetectedForm[] {
 
 /** A control's real options as they stand on `page`, which for the child of a cascade is not how they began. */
 export function optionsOn(page: Snapshot, control: Named): string[] {
+  if (control.cascade) return control.cascade.optionsOn.get(page) ?? [];
   if (control.isScripted) return control.options.map(({ text }) => text);
   const { name, id } = control.element.attribs;
-  const now = findControls(page).find(
-    ({ element: { attribs }, kind, label }) =>
-      kind === control.kind && (name ? attribs.name === name : id ? attribs.id === id : label === control.label),
-  );
+  const isSame = ({ element: { attribs }, label }: Control): boolean => {
+    if (name) return attribs.name === name;
+    return id ? attribs.id === id : label === control.label;
+  };
+  const now = findControls(page).find((other) => other.kind === control.kind && isSame(other));
   return optionNames(now ?? control);
 }
 

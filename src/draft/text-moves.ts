@@ -25,7 +25,7 @@ const WILDCARDS = ['%', '*'];
 
 function leastLength(box: Named, said: string): number {
   const stated = LEAST_LENGTH.exec(said)?.[1]?.toLowerCase() ?? box.element.attribs.minlength ?? '1';
-  return stated === 'two' ? 2 : stated === 'three' ? 3 : Number(stated) || 1;
+  return { two: 2, three: 3 }[stated] ?? (Number(stated) || 1);
 }
 
 /** What to type in a box that may not be left blank: first what may match everything, last words of the site's own. */

@@ -40,7 +40,8 @@ export async function widen(prober: Prober, form: SearchForm, opening: Opening):
   async function keepIf(move: Move, isBetter: (probe: Probe) => boolean): Promise<boolean> {
     const probe = prober.canAsk(2) ? await prober.ask(withMove(moves, move)) : undefined;
     if (!probe || !isBetter(probe)) return false;
-    [moves, hit] = [withMove(moves, move), probe];
+    moves = withMove(moves, move);
+    hit = probe;
     return true;
   }
 

@@ -35,11 +35,8 @@ function linesOf(entry: Entry, indent: string, isUnderOff: boolean): string[] {
   const said = oneLine([guess ? 'guess' : [], entry.note ?? []].flat().join(': '));
   const note = said.length > LONGEST_NOTE ? `${said.slice(0, LONGEST_NOTE)}…` : said;
   const line = `${indent}${isOff ? '# ' : ''}${key === ITEM ? '-' : `${flow(key)}:`}${written}`;
-  const head = !note
-    ? [line]
-    : line.length + note.length < LONGEST_LINE
-      ? [`${line}  # ${note}`]
-      : [`${indent}# ${note}`, line];
+  const noted = line.length + note.length < LONGEST_LINE ? [`${line}  # ${note}`] : [`${indent}# ${note}`, line];
+  const head = note ? noted : [line];
   return [...head, ...(entries ?? []).flatMap((inner) => linesOf(inner, `${indent}  `, isOff))];
 }
 

@@ -10,6 +10,7 @@ import { controlNames, controlsOn, unlessMismatch, widgetOf } from './naming.js'
 import { performStep } from './steps.js';
 import { controlWidget } from './widgets/control.js';
 import { linksWidget } from './widgets/links.js';
+import { suggestionsFor, type Suggested } from './widgets/suggestions.js';
 import { TextWidget } from './widgets/text.js';
 import type { FieldHandle, Scripted, WidgetDriver } from './widgets/widget.js';
 
@@ -102,6 +103,12 @@ export class FormFiller {
     if (failure && (options.length === 0 || this.hasRequested)) throw failureError(failure);
     if (errorReply && options.length === 0) throw replyError(errorReply);
     return options;
+  }
+
+  /** What a box suggests for each of these texts. */
+  suggestions(field: string, texts: Iterable<string>): AsyncGenerator<Suggested> {
+    this.hasChangedFields = true;
+    return suggestionsFor(this.#field(field), texts);
   }
 
   /** Clicks the template's `submit`, else the form's own button, else presses Enter. */

@@ -47,6 +47,7 @@ export interface HarvesterOptions extends SessionOptions, HarvestObserver {
   backOff?: SiteScope['backOff'];
   /** The state's archive, and the digests of the template's fields. With them, unchanged pages are not fetched again. */
   stored?: { archive: ArchiveReader; fields: FieldDigests };
+  isSample?: SiteScope['isSample'];
 }
 
 export function siteScopeOf(options: HarvesterOptions): SiteScope {

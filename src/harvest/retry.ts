@@ -57,7 +57,7 @@ export class Retries {
   raise(doubts: Doubt[]): void {
     const open = doubts.filter(({ check, ifRepeated }) => ifRepeated === 'gap' || !this.#raised.has(check));
     for (const { check } of open) this.#raised.add(check);
-    const gravest = open.find(({ ifRepeated }) => ifRepeated === 'gap') ?? open[0];
+    const gravest = open.find(({ ifRepeated }) => ifRepeated === 'gap') ?? (this.#scope.isSample ? undefined : open[0]);
     if (gravest) throw new DoubtError(gravest);
   }
 

@@ -32,6 +32,8 @@ export interface SiteScope extends HarvestObserver {
   habits: SiteHabits;
   /** Only where the archive is at hand, which it is not on a worker. */
   storedPages?: StoredPages;
+  /** Only a few records are wanted, so an answer that would be believed if it came twice is believed at once. */
+  isSample?: boolean;
   /** Waits before the next try. */
   backOff(failures: number, signal: AbortSignal): Promise<void>;
 }

@@ -8,17 +8,10 @@ import { NonRetryableError, RetryableError } from '../model/errors.js';
 import { header, type Reply } from '../model/http.js';
 import type { Page } from '../model/page.js';
 import type { Value } from '../model/record.js';
+import { isSumsLabel } from '../model/sums.js';
 import { csvTable } from '../tables/csv.js';
 import { EncodingError, decodeText } from '../tables/decode.js';
-import {
-  TableError,
-  countNamed,
-  filledCells,
-  headerAmong,
-  isSumsLabel,
-  plainName,
-  rowsUnder,
-} from '../tables/table.js';
+import { TableError, countNamed, filledCells, headerAmong, plainName, rowsUnder } from '../tables/table.js';
 import type { Table, TableRow } from '../tables/table.js';
 import { isWorkbook, readWorkbook } from '../tables/workbook.js';
 import type { Field, Results } from '../template/template.js';

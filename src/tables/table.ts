@@ -38,9 +38,6 @@ export function plainName(name: string): string {
     .replace(/[\s_-]+|[:*]\s*$/g, '');
 }
 
-export const isSumsLabel = (cell: string): boolean =>
-  /^((grand |sub)?totals?|sum|summe|gesamt(summe)?|totaa?le?|合计|总计|合計|總計):?$/i.test(cell);
-
 export const filledCells = ({ cells }: TableRow): string[] => cells.filter(Boolean);
 
 /** How many of `columns` a row names. */

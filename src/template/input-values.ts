@@ -1,4 +1,5 @@
-import { TableError, isSumsLabel, type TableRow } from '../tables/table.js';
+import { isSumsLabel } from '../model/sums.js';
+import { TableError, type TableRow } from '../tables/table.js';
 import { MOST_DIGITS } from '../tables/workbook.js';
 
 const EXPONENT = /^\d([.,]\d+)?E\+\d\d$/;

@@ -11,6 +11,7 @@ const PLAIN_CSS = new RegExp(String.raw`^${COMPOUND}(?:(?:\s*[>+~,]\s*|\s+)${COM
 
 /** Why a locator does not parse, if it does not. The rarer grammars are loaded only when they are used. */
 export async function locatorProblem(locator: string, isJsonPath = false): Promise<string | undefined> {
+  if (!isJsonPath && locator.startsWith('lines=')) return locatorProblem(locator.slice(6));
   const grammar = isJsonPath ? 'JSONPath' : locator.startsWith('xpath=') ? 'XPath' : 'CSS';
   try {
     if (grammar === 'JSONPath') {
@@ -25,7 +26,9 @@ export async function locatorProblem(locator: string, isJsonPath = false): Promi
       return /^text=\s*("\s*")?$/.test(locator) ? '`text=` needs some text to look for' : undefined;
     } else if (!PLAIN_CSS.test(locator)) {
       const { load } = require('cheerio/slim') as typeof import('cheerio/slim');
-      load('<p>', { pseudos: { 'text-is': (_element, _text) => false } })('p').find(locator.replace(/^css=/, ''));
+      load('<p>', { pseudos: { 'text-is': (_element, _text) => false, sums: (_element) => false } })('p').find(
+        locator.replace(/^css=/, ''),
+      );
     }
     return undefined;
   } catch (error) {

@@ -26,6 +26,10 @@ const CASES = {
   surnames: { says: ['prefix: Owner surname, minLength: 1, field: owner'] },
   keywords: { says: ['seeds: [roof'] },
   newsy: { says: ['rows: ol > li', 'empty: text=No permits found'] },
+  scriptedCascade: { says: ['County: { each: option }', 'Town: { each: option }'] },
+  suggesting: { says: ['Owner: [Abbot, Baker, Carter,'] },
+  plainText: { says: ['rows: lines=pre', 'column: Work'] },
+  summed: { says: [':not(:sums)'] },
   endless: { says: ['scroll: true'] },
   scripted: { says: ['County: { each: option }', 'fee: { label: Fee }'] },
 };
@@ -46,6 +50,14 @@ for (const [name, { args = [], rows = portals[name].rows ?? PERMITS, says }] of 
     expect(ids.sort()).toEqual(rows.map(({ id }) => id).sort());
   });
 }
+
+test('offers `revisit` where detail pages are many', async ({ desk }) => {
+  const { code, stderr, template } = await draft(desk, await serve(desk, portals.large));
+  expect(code, stderr).toBe(0);
+  desk.write('site.yaml', template.replace('# revisit: changed', 'revisit: changed'));
+  expect(desk.read('site.yaml')).toMatch(/^ {2}revisit: changed {2}# later runs/m);
+  expect((await desk.cli(['check', 'site.yaml'])).code).toBe(0);
+});
 
 test('writes the matches of a vocabulary for review', async ({ desk }) => {
   desk.write('words.yaml', 'Surname: [Baker, Dyer]\nVessel: [Argo]\n');

@@ -193,3 +193,69 @@ export function newsy({ path, params }) {
   const answer = hits.length > 0 ? paged(hits, params, draw) : '<p>No permits found.</p>';
   return `${form}<div>${news.join('')}</div>${answer}`;
 }
+
+/** Runs in the page: a box that is set only by a click on one of the items that `offer` gives for its text. */
+function listBox(name, event, offer) {
+  const box = document.getElementById(name);
+  const list = document.getElementById(`${name}-list`);
+  const pick = (text) => {
+    box.value = text;
+    box.form.elements[name.toLowerCase()].value = text;
+    list.replaceChildren();
+  };
+  const item = (text) =>
+    Object.assign(document.createElement('li'), { role: 'option', textContent: text, onclick: () => pick(text) });
+  box.addEventListener(event, () => list.replaceChildren(...offer(box.value).map(item)));
+  box.addEventListener('keydown', ({ key }) => key === 'Escape' && list.replaceChildren());
+}
+
+const listBoxField = (name, attributes, event, offer) =>
+  `<p><label for="${name}">${name}</label><input id="${name}" role="combobox" aria-controls="${name}-list" ${attributes}>
+  <input type="hidden" name="${name.toLowerCase()}"></p><ul id="${name}-list" role="listbox"></ul>
+  <script>(${String(listBox)})('${name}', '${event}', ${offer})</script>`;
+
+/** Needs a county and then a town, and neither is a select. */
+export function scriptedCascade({ path, params }) {
+  const form = `<form action="/find">${listBoxField('County', 'readonly', 'click', '() => Object.keys(towns)')}
+    ${listBoxField('Town', 'readonly', 'click', '() => towns[County.value] ?? []')}<button>Search</button></form>
+    <script>const towns = ${JSON.stringify(TOWNS)}</script>`;
+  if (path === '/') return form;
+  const missing = ['county', 'town'].find((name) => !params.get(name));
+  return form + (missing ? `<p>Please choose a ${missing}.</p>` : plain(matching(params)));
+}
+
+/** Needs an owner, who counts only if picked from the suggestions. */
+export function suggesting({ path, params }) {
+  const offer = `(text) => ${JSON.stringify(OWNERS)}.filter((each) => text && each.toLowerCase().startsWith(text.toLowerCase()))`;
+  const form = `<form action="/find">${listBoxField('Owner', '', 'input', offer)}<button>Search</button></form>`;
+  if (path === '/') return form;
+  const hits = PERMITS.filter(({ owner }) => owner === params.get('owner'));
+  return form + (hits.length > 0 ? plain(hits) : '<p>Please choose an owner from the list.</p>');
+}
+
+/** Lists its records as lines of text in columns. */
+export function plainText({ path, params }) {
+  const form = '<form action="/find"><label>Owner <input name="owner"></label><button>Search</button></form>';
+  if (path === '/') return form;
+  const line = (id, owner, work) => `${id.padEnd(8)}${owner.padEnd(8)}${work}\n`;
+  const draw = (rows) =>
+    `<pre>${line('Permit', 'Owner', 'Work')}${rows.map(({ id, owner, work }) => line(id, owner, work)).join('')}</pre>`;
+  const hits = PERMITS.filter(({ owner }) => owner.includes(params.get('owner')));
+  return form + (hits.length > 0 ? paged(hits, params, draw, 25) : '<p>No permits found.</p>');
+}
+
+/** States a large total, and has a page for each record. */
+export function large({ path, params }) {
+  if (path.startsWith('/permit/')) return record(PERMITS.find(({ id }) => path.endsWith(id)));
+  const link = ({ id, owner }) => [`<a href="/permit/${id}">${id}</a>`, owner];
+  return `<p>4,200 results</p>${paged(PERMITS, params, (rows) => table(['Permit', 'Owner'], rows.map(link)))}`;
+}
+
+/** Its last page, which `init` does not reach, ends in a row of sums. */
+export function summed({ params }) {
+  const draw = (rows) => {
+    const sums = rows.includes(PERMITS.at(-1)) ? [['Total', '', '80,040']] : [];
+    return table(['Permit', 'Owner', 'Fee'], [...rows.map(({ id, owner, fee }) => [id, owner, fee]), ...sums]);
+  };
+  return `<p>${PERMITS.length} results</p>${paged(PERMITS, params, draw)}`;
+}

@@ -1,6 +1,6 @@
-import { isTag, isText, type Element } from 'domhandler';
+import { isTag, isText, type Element, type ParentNode } from 'domhandler';
 import { descendants } from '../../dom/tree.js';
-import { HIDDEN, type Snapshot } from '../../model/snapshot.js';
+import { HIDDEN } from '../../model/snapshot.js';
 
 /** What an element holds that a person can see. */
 export interface Bulk {
@@ -27,7 +27,7 @@ export const hasOwnText = ({ children }: Element): boolean =>
   children.some((child) => isText(child) && /[\p{L}\p{N}]/u.test(child.data));
 
 /** Measures every visible element, in one pass. */
-export function measure({ root }: Snapshot): Bulks {
+export function measure({ root }: { root: ParentNode }): Bulks {
   const bulks: Bulks = new Map();
   for (const element of descendants(root)) {
     const inSight = element.parent === root || bulks.has(element.parent as Element);

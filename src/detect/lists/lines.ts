@@ -28,7 +28,9 @@ export function linesOf({ root }: Snapshot, rows: Element[] = []): Line[] {
   function end(): void {
     const line = tidy(text);
     if (holder && line.length <= LONGEST_LINE) lines.push({ text: line, element: holder.element, isLink: !plainText });
-    [text, plainText, holder] = ['', '', undefined];
+    text = '';
+    plainText = '';
+    holder = undefined;
   }
   function cross(element: Element, direction: 1 | -1): void {
     if (!WITHIN_LINE.test(element.name)) end();

@@ -2,6 +2,7 @@ import type { Element } from 'domhandler';
 import { locateVisible } from '../../dom/locate.js';
 import { headersOf, isBanner } from '../../dom/columns.js';
 import { cellsOf, isHeaderRow } from '../../dom/table.js';
+import { textSourceOf } from '../../dom/text-table.js';
 import { fold, textOf } from '../../dom/text.js';
 import { ancestors, childElements, closest, descendants } from '../../dom/tree.js';
 import type { Snapshot } from '../../model/snapshot.js';
@@ -66,6 +67,11 @@ function endingsFor(rows: Element[], headed: boolean): string[] {
   return isBare ? [...named, ...width, ...holding, tag] : [...named, tag, ...holding, ...width];
 }
 
+function boxLocator(page: Snapshot, box: Element): string {
+  const candidates = [...selectorsFor(box, page.root, [...namesFor(box), tagOf(box)])];
+  return candidates.find((selector) => locateVisible(page, selector).length === 1) ?? tagOf(box);
+}
+
 /** A locator for just these rows, which also matches nothing on pages that have no results. */
 export function rowsLocator(
   page: Snapshot,
@@ -74,6 +80,8 @@ export function rowsLocator(
   without: Snapshot[] = [],
 ): string | undefined {
   const first = rows[0]!;
+  const source = textSourceOf(first);
+  if (source) return `lines=${boxLocator(page, source)}`;
   const members = new Set(rows);
   const ends = page.$([first, rows.at(-1)!]);
   const candidates = new Set([

@@ -8,6 +8,7 @@ import { companionsOf, likenesses, startsLine } from './groups.js';
 import { isHeaded } from './locator.js';
 import { placeWeight } from './place.js';
 import { repeatedGroups } from './sections.js';
+import { textLists } from './text-lines.js';
 import { median, shareOf, variety } from './spec.js';
 
 export interface ListClues {
@@ -100,7 +101,12 @@ function weigh(elements: Element[], bulks: Bulks, furniture: string, query: stri
 export function rankRows(page: Snapshot, { furniture, query = '' }: ListClues = {}): RankedRows[] {
   const bulks = measure(page);
   const furnitureText = furniture ? textOf(furniture.root) : '';
-  const ranked = repeatedGroups(bulks)
+  const groups = repeatedGroups(bulks);
+  for (const rows of textLists(bulks)) {
+    groups.push(rows);
+    for (const [element, bulk] of measure({ root: rows[0]!.parent! })) bulks.set(element, bulk);
+  }
+  const ranked = groups
     .map((elements) => ({ elements, rough: substance(elements, bulks) }))
     .sort((a, b) => b.rough - a.rough)
     .slice(0, MOST_WEIGHED)

@@ -2,6 +2,7 @@ import { isTag, isText, type Element } from 'domhandler';
 import { prevElementSibling } from 'domutils';
 import { cellsUnder, headersOf } from '../../dom/columns.js';
 import { cellsOf } from '../../dom/table.js';
+import { textSourceOf } from '../../dom/text-table.js';
 import { textOf } from '../../dom/text.js';
 import { ancestors, childElements, contains, walk } from '../../dom/tree.js';
 import { HIDDEN } from '../../model/snapshot.js';
@@ -223,6 +224,7 @@ function columnSlots(samples: Sample[]): Slot[] {
 
 /** Every field that the rows may have: by header if they are `headed`, else by caption and by place. */
 export function slotsOf(samples: Sample[], headed: boolean): Slot[] {
+  if (!headed && textSourceOf(samples[0]!.node)) return [{ hint: 'text', spec: {} }];
   if (headed) {
     const widest = samples.toSorted((a, b) => cellsOf(b.node).length - cellsOf(a.node).length);
     return [...columnSlots(widest), ...companionSlots(samples), ...headingSlots(samples)];

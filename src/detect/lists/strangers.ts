@@ -1,9 +1,9 @@
 import type { Element } from 'domhandler';
 import { lastingClasses, tagOf } from '../../dom/selectors.js';
+import { sumCaption } from '../../dom/sums.js';
 import { cellsOf } from '../../dom/table.js';
 import { textOf } from '../../dom/text.js';
 import { childElements, descendants } from '../../dom/tree.js';
-import { sumCaption } from './table-rows.js';
 
 const MOST_CLAUSES = 3;
 const MOST_PATHS = 40;

@@ -1,10 +1,11 @@
 import type { Element } from 'domhandler';
 import { prevElementSibling } from 'domutils';
 import { hasHeaderRow, headerOf, isBanner } from '../../dom/columns.js';
+import { sumCaption } from '../../dom/sums.js';
 import { cellsOf, isHeaderRow } from '../../dom/table.js';
 import { textOf } from '../../dom/text.js';
 import { childElements, descendants } from '../../dom/tree.js';
-import { isSumsLabel } from '../../tables/table.js';
+import { isSumsLabel } from '../../model/sums.js';
 import type { Bulks } from './bulk.js';
 import { median, shareOf, variety } from './spec.js';
 
@@ -31,12 +32,6 @@ export function isPlainHeader(first: Element, rest: Element[], bulks: Bulks): bo
 export const isSpanning = (row: Element): boolean => cellsOf(row).some(({ attribs }) => Number(attribs.colspan) > 1);
 
 const filledCells = (row: Element, bulks: Bulks): Element[] => cellsOf(row).filter((cell) => bulks.get(cell)?.pieces);
-
-/** The cell that says "Total" in a row that holds nothing else but figures. */
-export function sumCaption(row: Element): Element | undefined {
-  const worded = cellsOf(row).filter((cell) => /\p{L}/u.test(textOf(cell)));
-  return worded.length === 1 && isSumsLabel(textOf(worded[0]!)) ? worded[0] : undefined;
-}
 
 /** Tells the rows that only part or name others, such as a month or a day. A record with blank cells is not one. */
 function dividerTest(body: Element[], bulks: Bulks): (row: Element) => boolean {

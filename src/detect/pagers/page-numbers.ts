@@ -25,7 +25,9 @@ export function destinationOf(link: Element, numbered: Element[]): number | unde
   if (!two && differing.length === 0 && own.length > 0) return one.page;
   const [at] = differing;
   if (at === undefined || differing.length > 1) return undefined;
-  const [value = 0, first = 0, second = 0] = [own[at], one.digits[at], two?.digits[at]];
+  const value = own[at] ?? 0;
+  const first = one.digits[at] ?? 0;
+  const second = two?.digits[at] ?? 0;
   if (!two) return first === one.page ? value : undefined;
   const page = one.page + ((value - first) * (two.page - one.page)) / (second - first);
   return Number.isInteger(page) ? page : undefined;
