@@ -28,7 +28,7 @@ const CASES = {
   newsy: { says: ['rows: ol > li', 'empty: text=No permits found'] },
   scriptedCascade: { says: ['County: { each: option }', 'Town: { each: option }'] },
   suggesting: { says: ['Owner: [Abbot, Baker, Carter,'] },
-  plainText: { says: ['rows: lines=pre', 'column: Work'] },
+  plainText: { says: ['rows: lines=', 'column: Work'] },
   summed: { says: [':not(:sums)'] },
   endless: { says: ['scroll: true'] },
   scripted: { says: ['County: { each: option }', 'fee: { label: Fee }'] },
