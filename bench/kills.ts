@@ -1,31 +1,86 @@
-// Kills a run a hundred times at random moments, and compares each run that ends with a clean one.
-import { harvest, read, runArgs, startMeasured } from './whole/process.js';
-import { startSite } from './whole/site.js';
+// Keeps a register current night after night, and kills its runs at random moments. Every night must give what a clean
+// run gives: the same records and files, and each change once. `npm run bench kills` makes 1,000 kills; KILLS sets another number.
+import { join } from 'node:path';
+import Sqlite from 'better-sqlite3';
+import { SCRATCH, harvest, read, runArgs, startMeasured } from './whole/process.js';
+import { mirrored, startSite } from './whole/site.js';
 
-const KILLS = 100;
-const site = await startSite({ offices: 12, each: 25, pageSize: 10, latencyMs: 10 });
-const template = site.template({ concurrency: 2 });
-const clean = await harvest('clean', template, site.records);
+const KILLS = Number(process.env.KILLS ?? 1000);
+const REVISES_ONE_IN = 5;
+/** The other processes start no browser, which makes them several times quicker. */
+const SHARE_IN_BROWSER = 0.1;
+const NIGHTS_OF_A_STATE = 4;
 
-let [kills, finished, wrong] = [0, 0, 0];
-site.arrivals.length = 0;
-for (let isOpen = false; kills < KILLS || isOpen;) {
-  const { child, done } = startMeasured(runArgs('killed', template));
-  // Any moment of a clean run's length, so that start-up and the writing of outputs are hit too.
-  const timer =
-    kills < KILLS ? setTimeout(() => child.kill('SIGKILL'), Math.random() * clean.seconds * 1000) : undefined;
-  const { code } = await done;
-  clearTimeout(timer);
-  isOpen = code === null;
-  if (isOpen) kills++;
-  else finished++;
-  if (!isOpen && (code !== 0 || read('killed.jsonl') !== read('clean.jsonl'))) wrong++;
+const site = await startSite({ offices: 3, each: 20, pageSize: 8, latencyMs: 10, revisesOneIn: REVISES_ONE_IN });
+const CERTIFICATE = { certificate: { select: 'main a', download: true } };
+/** The template is edited back and forth, also while a run is unfinished. */
+const TEMPLATES = [{ label: 'Street' }, { label: 'Street', regex: '\\d+' }].map((street) =>
+  mirrored(site.template({ concurrency: 2 }), { ...CERTIFICATE, street }),
+);
+const WITHOUT_BROWSER = ['--engine', 'http'];
+const tally = {
+  kills: 0,
+  'runs finished': 0,
+  'outputs that differ from a clean run': 0,
+  'histories that are wrong': 0,
+};
+
+/** An output, with each file's bytes in place of its path. */
+const contentOf = (name: string): string =>
+  read(`${name}.jsonl`).replace(/(?<="certificate":")[^"]+/g, (path) => read(path));
+
+/** Runs until a process ends by itself. A kill may come at any moment of a clean run's length. */
+async function runThroughKills(name: string, args: string[], seconds: number): Promise<number> {
+  for (;;) {
+    const which = Math.floor(Math.random() * TEMPLATES.length);
+    const isInBrowser = args.length === 0 && Math.random() < SHARE_IN_BROWSER;
+    const { child, done } = startMeasured(
+      runArgs(name, TEMPLATES[which]!, isInBrowser ? [] : [...WITHOUT_BROWSER, ...args]),
+    );
+    const afterMs = Math.random() * seconds * 1000 * (isInBrowser ? 3 : 1);
+    const timer = tally.kills < KILLS ? setTimeout(() => child.kill('SIGKILL'), afterMs) : undefined;
+    const { code } = await done;
+    clearTimeout(timer);
+    if (code === 0) return which;
+    if (code !== null) throw new Error(`exit ${code}: ${read(`${name}.json`)}`);
+    tally.kills++;
+  }
+}
+
+function countChanges(name: string): string {
+  const db = new Sqlite(join(SCRATCH, '.deepcrawl', name, 'state.sqlite'), { readonly: true });
+  const sql = "SELECT change, count(*) FROM changes JOIN runs ON id = run AND state = 'good' GROUP BY 1 ORDER BY 1";
+  const counts = db.prepare(sql).raw().all();
+  db.close();
+  return counts.join(' ');
+}
+
+/** What each template gives tonight with no kill and no earlier run, and how long that takes. */
+async function cleanRuns(name: string): Promise<{ contents: string[]; seconds: number }> {
+  const contents = [];
+  let seconds = 0;
+  for (const [at, template] of TEMPLATES.entries()) {
+    ({ seconds } = await harvest(`${name}-${at}`, template, site.records, WITHOUT_BROWSER));
+    contents.push(contentOf(`${name}-${at}`));
+  }
+  return { contents, seconds };
+}
+
+for (let state = 0; tally.kills < KILLS; state++) {
+  const name = `killed${state}`;
+  for (let night = 0; night < NIGHTS_OF_A_STATE; night++) {
+    site.revise();
+    const { contents, seconds } = await cleanRuns(`clean${state}-${night}`);
+    for (const args of [[], ['--offline'], ['--retry']]) {
+      // Only a first run takes as long as a clean one.
+      const which = await runThroughKills(name, args, seconds * (night === 0 && args.length === 0 ? 0.9 : 0.6));
+      tally['runs finished']++;
+      if (contentOf(name) !== contents[which]) tally['outputs that differ from a clean run']++;
+    }
+  }
+  const changed = ((NIGHTS_OF_A_STATE - 1) * site.records) / REVISES_ONE_IN;
+  if (countChanges(name) !== `added,${site.records} changed,${changed}`) tally['histories that are wrong']++;
 }
 site.close();
-console.table({
-  kills,
-  'runs finished': finished,
-  'runs that differ from the clean one': wrong,
-  'further requests for each kill': Math.round((site.arrivals.length - finished * clean.summary.requests) / kills),
-});
-if (wrong > 0) process.exitCode = 1;
+console.table(tally);
+if (tally['outputs that differ from a clean run'] + tally['histories that are wrong'] > 0) process.exitCode = 1;

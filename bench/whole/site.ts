@@ -12,6 +12,8 @@ export interface Shape {
   host?: string;
   /** Every page also asks for three things that no record needs. */
   isChatty?: boolean;
+  /** `revise` changes one record in this many. Default 100. */
+  revisesOneIn?: number;
 }
 
 export interface Site {
@@ -21,7 +23,9 @@ export interface Site {
   arrivals: number[];
   /** The fewest requests that reach every record and its details. */
   fewest: number;
-  /** Changes the owner of one record in a hundred. */
+  /** How many bytes of pages it has sent. */
+  sentBytes(): number;
+  /** Changes the owner and the certificate of some records. */
   revise(): void;
   template(pace: object, kind?: 'details' | 'list' | 'json'): object;
   close(): void;
@@ -39,6 +43,7 @@ const ASSETS: Record<string, [type: string, body: string]> = {
   ],
   '/crest.svg': ['image/svg+xml', '<svg xmlns="http://www.w3.org/2000/svg"/>'],
 };
+const TYPES: Record<string, string> = { api: 'application/json', certificate: 'text/plain' };
 const FRAME = `<!doctype html><meta charset="utf-8"><link rel="stylesheet" href="/portal.css"><script src="/portal.js"></script><img src="/crest.svg">
   <nav><ul>${times(190, (at) => `<li class="s${at}"><a href="/service/${at}">Public service number ${at}</a></li>`)}</ul></nav>`;
 const CHATTER = `<header></header><aside></aside><footer></footer><script>
@@ -54,10 +59,11 @@ const APP = `<button id="next" disabled>Next</button><ol></ol><script>
 
 /** A register of licences on loopback: a form, pages of results and a page for each licence; under /app, the same as JSON. */
 export async function startSite(shape: Shape): Promise<Site> {
-  const { offices, each, pageSize, latencyMs = 0, host = '127.0.0.1', isChatty } = shape;
+  const { offices, each, pageSize, latencyMs = 0, host = '127.0.0.1', isChatty, revisesOneIn = 100 } = shape;
   let revision = 0;
+  let sentBytes = 0;
   const form = `<form action="/list"><label>Office <select name="office"><option value="">Choose${times(offices, (at) => `<option>${at + 1}`)}</select></label><button>Search</button></form>`;
-  const owner = (id: number): string => `Firm ${(id * 7919) % 10_007}${id % 100 === 0 ? `/${revision}` : ''}`;
+  const owner = (id: number): string => `Firm ${(id * 7919) % 10_007}${id % revisesOneIn === 0 ? `/${revision}` : ''}`;
 
   function answer({ pathname, searchParams }: URL): string | undefined {
     const [office, page] = [Number(searchParams.get('office')), Number(searchParams.get('page') ?? 1)];
@@ -69,7 +75,9 @@ export async function startSite(shape: Shape): Promise<Site> {
     const more = page * pageSize < each;
     const id = Number(/^\/licence\/L(\d+)$/.exec(pathname)?.[1]);
     if (id)
-      return `${FRAME}<main><dl><dt>Trade</dt><dd>Trade ${id % 37}</dd><dt>Street</dt><dd>${id % 400} Mill Road</dd></dl></main>`;
+      return `${FRAME}<main><dl><dt>Trade</dt><dd>Trade ${id % 37}</dd><dt>Street</dt><dd>${id % 400} Mill Road</dd></dl><a href="/certificate/${id}.txt">Certificate</a></main>`;
+    const certified = Number(/^\/certificate\/(\d+)/.exec(pathname)?.[1]);
+    if (certified) return `Held by ${owner(certified)}`;
     if (pathname === '/api') return JSON.stringify({ total: each, more, items });
     if (pathname !== '/list') return { '/': FRAME + form, '/app': FRAME + form + APP }[pathname];
     const rows = items.map(
@@ -92,8 +100,9 @@ export async function startSite(shape: Shape): Promise<Site> {
     const asset = ASSETS[url.pathname];
     const body = asset?.[1] ?? (isChatty ? answerChattily(url) : answer(url));
     if (body && !asset) arrivals.push(performance.now());
+    if (body && !asset) sentBytes += body.length;
     const headers = {
-      'content-type': asset?.[0] ?? (url.pathname === '/api' ? 'application/json' : 'text/html'),
+      'content-type': asset?.[0] ?? TYPES[url.pathname.split('/')[1]!] ?? 'text/html',
       'cache-control': asset ? 'max-age=3600' : 'no-store',
     };
     void (latencyMs ? sleep(latencyMs) : Promise.resolve()).then(() =>
@@ -120,6 +129,7 @@ export async function startSite(shape: Shape): Promise<Site> {
     arrivals,
     records: offices * each,
     fewest: 1 + offices * (Math.ceil(each / pageSize) + each),
+    sentBytes: () => sentBytes,
     revise: () => revision++,
     close: () => server.close().closeAllConnections(),
     template: (pace, kind = 'details') => ({
@@ -131,5 +141,15 @@ export async function startSite(shape: Shape): Promise<Site> {
         kind === 'details' ? { link: 'a', fields: { trade: { label: 'Trade' }, street: { label: 'Street' } } } : [],
       pace: { rate: 'unlimited', ...pace },
     }),
+  };
+}
+
+/** A template with details that is kept current: `revisit: changed`, and these further fields on the detail page. */
+export function mirrored(template: object, fields: object = {}): object {
+  const { results, detail } = template as { results: object; detail: { fields: object } };
+  return {
+    ...template,
+    results: { ...results, revisit: 'changed' },
+    detail: { ...detail, fields: { ...detail.fields, ...fields } },
   };
 }

@@ -91,6 +91,9 @@ class SiteParts implements RecordParts {
     if (isSample || !ref?.validators || ref.askedBy !== askedBy) return undefined;
     const stored = storedPages?.get(ref, { kind: 'detail', level });
     if (!stored || stored.isRedacted || stored.unproven.length > 0) return undefined;
+    const { engine } = this.#scope.settings;
+    const mayBeAsSent = engine === 'http' || (engine === 'auto' && ref.proof !== undefined);
+    if (stored.page.markup !== undefined && !mayBeAsSent) return undefined;
     const read = reader.detail(stored.page, level, settings);
     const laterLinks = template.details.slice(level + 1).flatMap((later) => ('link' in later ? later.link : []));
     const hasClick = (link: Locator): boolean => {

@@ -46,7 +46,7 @@ export interface Sources {
 export interface EarlierCopy {
   key: string;
   sources: Sources;
-  /** What to do if its row has not changed: take it as it is, read its pages again as a sample, or fetch it anew. */
+  /** What to do if its row has not changed: take it as it is; read its pages again, but no file that it has; or fetch it anew. */
   use: 'carry' | 'sample' | 'fetch';
 }
 

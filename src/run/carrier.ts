@@ -61,8 +61,10 @@ export class Carrier {
 
   async earlier(rowIds: string[]): Promise<Map<string, EarlierCopy>> {
     const found = new Map<string, EarlierCopy>();
-    for (const rowId of this.#reusesPages ? rowIds : []) {
-      const stored = this.#copies.find(rowId);
+    for (const rowId of rowIds) {
+      const disproved = this.#copies.disproved(rowId);
+      if (disproved?.sources) found.set(rowId, { key: disproved.key, sources: disproved.sources, use: 'sample' });
+      const stored = this.#reusesPages && !disproved ? this.#copies.find(rowId) : undefined;
       if (!stored?.sources) continue;
       const copy = this.#carries && !this.#isDue(stored) ? await this.#asToday(rowId, stored) : undefined;
       const use = this.#sample.has(rowId) ? 'sample' : 'carry';
@@ -78,6 +80,7 @@ export class Carrier {
       (this.#copies.find(given.key) ?? this.#copies.find(rowId))?.sources?.files;
     const record = saveFiles(this.#prepared.filesDir, given, files);
     if (record.isRepeat) return record;
+    if (this.#copies.disproved(rowId)) return { ...record, reuse: undefined };
     const isTestable = record.reuse === 'sampled' && !record.flaws;
     if (!isTestable && this.#sample.delete(rowId)) this.#replenishSample();
     if (!record.reuse) return record;

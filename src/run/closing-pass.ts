@@ -6,12 +6,12 @@ import { requestFlaws } from '../model/sources.js';
 import type { Task } from '../model/task.js';
 import { NOT_SHOWN_AGAIN, type StoredRecord } from '../store/gathered.js';
 import { fieldsOf, hasDownload, keyOf, type Field, type Template } from '../template/template.js';
-import type { RunTables } from './run-tables.js';
+import type { RunState } from './run-state.js';
 import { isOfTemplate } from './verdict.js';
 
 /** Once this many of a query's record tasks have failed, its addresses may have expired, so it may be asked for new ones. */
 const FAILURES_TO_ASK_AGAIN = 3;
-/** Conflicts in more queries than this are no changes of the moment, and are not put to the site again. */
+/** Conflicts in more queries than this are not put to the site again, unless the run has lasted long enough for many edits. */
 const MOST_RECHECKED_QUERIES = 20;
 
 function pathsIn(declared: Record<string, Field>, fields: Fields): string[] {
@@ -24,12 +24,12 @@ function pathsIn(declared: Record<string, Field>, fields: Fields): string[] {
 
 /** Once all else is done, asks once more for the records that lack something, and for queries whose keys conflict. */
 export class ClosingPass {
-  readonly #tables: RunTables;
+  readonly #tables: RunState;
   readonly #template: Template;
   readonly #failedTasks = new Set<string>();
   #asked: StoredRecord[] = [];
 
-  constructor(tables: RunTables, template: Template) {
+  constructor(tables: RunState, template: Template) {
     this.#tables = tables;
     this.#template = template;
   }
@@ -105,7 +105,7 @@ export class ClosingPass {
     const { conflicts, gathered } = this.#tables;
     const open = conflicts.all();
     const queries = [...new Set(open.flatMap(({ tasks }) => tasks))];
-    if (queries.length > MOST_RECHECKED_QUERIES) return [];
+    if (queries.length > MOST_RECHECKED_QUERIES && !this.#tables.isResumed) return [];
     for (const conflict of open) {
       conflicts.put({ ...conflict, isRechecking: true });
       gathered.addFlaw(conflict.key, NOT_SHOWN_AGAIN);

@@ -114,7 +114,7 @@ export class Coordinator {
       const finding = answer ?? (await this.#repeatIfHeld(task)) ?? (await this.#harvest(task));
       if (finding.kind === 'halt') this.#takeHalt(task, finding);
       else if (!this.#stop) this.#takeFinding(assignment, finding);
-      if (this.#health.isTestDue && !this.#stop) await this.#haltIfDown();
+      if (this.#health.isTestDue && !this.#stop) await this.#haltIfDown('not asked, since the site is down');
     } catch (error) {
       if (!this.#stop) this.#halt({ status: 'failed', reason: describeError(error) });
     }
@@ -180,8 +180,8 @@ export class Coordinator {
     const brief = this.#health.failedQueries <= MOST_EVIDENCE ? finding : { ...finding, evidence: undefined };
     if (failure || finding.isRejected) this.#takeFailure(task, failure ?? brief);
     else this.#backlog.holdBack(task, brief);
-    const reason = `not asked, since ${MOST_FAILED_QUERIES} queries in a row had failed`;
-    if (this.#health.hasChanged) this.#halt({ status: 'incomplete', reason });
+    const unasked = `not asked, since ${MOST_FAILED_QUERIES} queries in a row had failed`;
+    if (this.#health.hasChanged) this.#halt({ status: 'incomplete', unasked });
   }
 
   #takeFailure(task: Task, failure: FailedFinding): void {
@@ -193,14 +193,10 @@ export class Coordinator {
     for (const { task, failure } of this.#backlog.takeFailures()) this.#takeFailure(task, failure!);
   }
 
-  async #haltIfDown(): Promise<void> {
+  async #haltIfDown(unasked?: string): Promise<void> {
     const why = await this.#health.reasonToBeDown();
-    if (why)
-      this.#halt({
-        status: 'incomplete',
-        isSiteDown: true,
-        reason: `the site is down: a page that had worked fails too (${why})`,
-      });
+    const reason = `the site seems to be down, since a page that had worked fails too: ${why}`;
+    if (why) this.#halt({ status: 'incomplete', isSiteDown: true, reason, unasked });
   }
 
   #takeHalt(task: Task, { status, reason, evidence }: HaltFinding): void {

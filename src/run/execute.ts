@@ -11,7 +11,7 @@ import { tableOf } from '../output/table.js';
 import { checkDatabases } from '../output/targets.js';
 import { partForBrowser } from '../session/http/http-session.js';
 import { openForRun } from '../store/database.js';
-import { dropRun } from '../store/runs.js';
+import { setAside } from '../store/runs.js';
 import { stateFolder } from '../store/scope.js';
 import { Secrets } from '../template/secrets.js';
 import type { Template } from '../template/template.js';
@@ -154,9 +154,9 @@ export async function execute(
       observer.storing?.(folder, state.run.id);
       const ending = await work(state, prepared, startRunner, { options, observer, shared });
       if (!('disproof' in ending)) return ending;
-      const browserOnly = `a spot check caught a short cut out (${ending.disproof}), so everything is read again in the browser`;
+      const browserOnly = `a spot check caught a short cut out (${ending.disproof}), so every page is read again in the browser`;
       observer.notice(`Starting a new run in place of the unfinished one: ${browserOnly}.`);
-      dropRun(db, state.run.id);
+      setAside(db, state.run.id);
       state = begin(db, prepared, options, { browserOnly, today: state.run.today });
     }
   } catch (error) {

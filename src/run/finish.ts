@@ -169,7 +169,7 @@ export async function finish(
     ...blank,
     ...run.traffic,
     status,
-    reason: (stop?.status !== 'incomplete' && stop?.reason) || unmet.join('\n') || undefined,
+    reason: stop?.reason || unmet.join('\n') || undefined,
     basis: status === 'complete' ? account.basis : undefined,
     resumed: outcome.isResumed,
     unfinished: isOpen || undefined,

@@ -37,10 +37,7 @@ export function gapsOf(
     const message = `two different rows have the key ${shownKey(key)}: ${difference}. Add a field to \`key\` that tells them apart`;
     return { query: tasks.map(describe).join(' and '), reason: describeDoubt({ check: 'keys-are-unique', message }) };
   });
-  const ofRest =
-    stop?.status === 'incomplete'
-      ? [{ query: stop.isSiteDown ? 'the remaining work' : 'the remaining queries', reason: stop.reason! }]
-      : [];
+  const ofRest = stop?.unasked ? [{ query: 'the remaining queries', reason: stop.unasked }] : [];
   return [...ofQueries, ...ofRecords, ...ofKeys, ...ofRest];
 }
 

@@ -17,6 +17,8 @@ const BLANKED = { records: 5, share: 0.25 };
 export interface Stop {
   status: HaltStatus | 'interrupted' | 'paused' | 'limited' | 'incomplete';
   reason?: string;
+  /** Why the rest of its work was not asked for, which makes that a gap. */
+  unasked?: string;
   isSiteDown?: boolean;
   /** The required fields that none of the first records has. */
   emptyFields?: string[];

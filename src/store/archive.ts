@@ -73,13 +73,13 @@ export class Archive implements ArchiveReader {
   prune(keepsVersions: boolean): void {
     const db = this.#db;
     db.exec('CREATE TEMP TABLE used (name TEXT PRIMARY KEY) WITHOUT ROWID');
-    db.prepare(`WITH stored AS (${SOURCES}), refs AS (
-        SELECT sources -> 'list' AS ref FROM stored
-        UNION ALL SELECT value FROM stored, json_each(sources, '$.details')
-      )
-      INSERT OR IGNORE INTO used SELECT value FROM refs, json_each(ref) WHERE key IN ('digest', 'proof')`).run({
-      keepsVersions: Number(keepsVersions),
-    });
+    const ofLists = `SELECT DISTINCT json_extract(sources, '$.list.digest', '$.list.proof') AS names FROM (${SOURCES})`;
+    const ofDetails = `SELECT json_extract(page.value, '$.digest', '$.proof') AS names
+      FROM (${SOURCES}), json_each(sources, '$.details') AS page WHERE instr(sources, '"details":')`;
+    for (const pages of [ofLists, ofDetails])
+      db.prepare(`INSERT OR IGNORE INTO used SELECT value FROM (${pages}), json_each(names)`).run({
+        keepsVersions: Number(keepsVersions),
+      });
     db.exec(`DELETE FROM proofs WHERE proof NOT IN used;
       INSERT OR IGNORE INTO used SELECT sent FROM proofs UNION SELECT drawn FROM proofs;
       INSERT OR IGNORE INTO used SELECT DISTINCT base FROM pages WHERE base IS NOT NULL AND digest IN used;

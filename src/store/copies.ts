@@ -35,13 +35,15 @@ export class Copies {
   readonly isEmpty: boolean;
   readonly #db: Database;
   readonly #ids: { last: number | null; scope: string };
+  readonly #disproved: number | undefined;
   readonly #find: Statement<object, CopyRow>;
 
-  constructor(db: Database, { scope }: RunRow) {
+  constructor(db: Database, { scope, browserOnly }: RunRow) {
     const last = lastRun(db, scope, 'good', 'finished');
     // A run with gaps is not in the history, and yet its whole records are sound. Those of an unexpected one may not be.
     const hasOnlyGaps = last?.summary?.status === 'incomplete' && !last.summary.reason;
     this.#db = db;
+    this.#disproved = browserOnly ? lastRun(db, scope, 'dropped')?.id : undefined;
     this.#ids = { last: hasOnlyGaps ? last.id : null, scope };
     this.isEmpty = !hasOnlyGaps && !lastRun(db, scope, 'good');
     const lookUps = [OF_LAST_RUN, OF_HISTORY].flatMap((table) =>
@@ -54,6 +56,12 @@ export class Copies {
   find(id: string): Copy | undefined {
     const row = this.isEmpty ? undefined : this.#find.get({ ...this.#ids, id });
     return row && copyOf(row);
+  }
+
+  /** The record as it was in the run that this one replaces, whose pages are in doubt. Its files are not. */
+  disproved(id: string): Copy | undefined {
+    const row = this.#disproved && this.#find.get({ last: this.#disproved, scope: null, id });
+    return row ? copyOf(row) : undefined;
   }
 
   /** The row ids of the copies that have pages or files of their own. */

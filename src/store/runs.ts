@@ -150,10 +150,15 @@ function clearWork(db: Database, run: number): void {
     rmSync(evidenceFolder(db, folder), { recursive: true, force: true });
 }
 
+/** Gives a run up. Its work stays until a later run ends. */
+export function setAside(db: Database, run: number): void {
+  db.prepare("UPDATE runs SET state = 'dropped' WHERE id = ?").run(run);
+}
+
 export function dropRun(db: Database, run: number): void {
   db.transaction(() => {
     clearWork(db, run);
-    db.prepare("UPDATE runs SET state = 'dropped' WHERE id = ?").run(run);
+    setAside(db, run);
   })();
 }
 
