@@ -42,7 +42,7 @@ jobs:
       - run: npm ci
       - run: npx deepcrawl setup
 
-      # Downloads are kept too, because a resumed run does not fetch them again.
+      # Downloads are kept too, so that a later run need not fetch them again.
       - name: Restore the state
         uses: actions/cache/restore@v5
         with:
@@ -53,10 +53,14 @@ jobs:
           restore-keys: deepcrawl-
 
       # GitHub ends a job after six hours. Stopping sooner leaves time to save the state, and the next run carries on.
-      # The program is named by its path so that the signal goes to it, and not to npx.
+      # Exit 6 says that the run has paused, which is no failure.
       - name: Scrape
         id: scrape
-        run: timeout --foreground --kill-after=1m 5h node_modules/.bin/deepcrawl run site.yaml --out data/site.csv
+        run: |
+          code=0
+          npx deepcrawl run site.yaml --for 5h --out data/site.csv || code=$?
+          echo "code=$code" >> "$GITHUB_OUTPUT"
+          [ "$code" = 6 ] || exit "$code"
         env:
           # One line for each ${env.NAME} in the template.
           SITE_PASSWORD: ${{ secrets.SITE_PASSWORD }}
@@ -70,8 +74,9 @@ jobs:
             data/site.files
           key: deepcrawl-${{ github.run_id }}-${{ github.run_attempt }}
 
-      # Reached only after exit 0. An unchanged site gives the same bytes, and so no commit.
+      # An unchanged site gives the same bytes, and so no commit.
       - name: Commit changed data
+        if: steps.scrape.outputs.code == '0'
         run: |
           git add data
           git diff --cached --quiet && exit 0

@@ -70,7 +70,15 @@ test('histories that a state already holds under one name stay apart, and new va
   const state = openForRun(desk.path('state'));
   const scopes = ['2023', '2024'].map((year) => variablesDigest({ year }));
   for (const scope of scopes)
-    beginRun(state.db, { scope, fingerprint: '', today: '', window: '', shard: null, browserOnly: null });
+    beginRun(state.db, {
+      scope,
+      fingerprint: '',
+      today: '',
+      window: '',
+      shard: null,
+      browserOnly: null,
+      reading: null,
+    });
   const found = ['2023', '2024', '2025'].map((year) => scopeOf({ vars: { year }, isNamedByVars: true }, state.db));
   state.close();
   expect(found).toEqual([...scopes, scopes[1]]);
