@@ -20,6 +20,7 @@ async function runJob(desk, job, variables = {}) {
     ...process.env,
     GITHUB_ACTIONS: '',
     GITHUB_STEP_SUMMARY: '',
+    GITHUB_OUTPUT: desk.path('step-outputs'),
     NODE: process.execPath,
     CLI,
     ...variables,
@@ -67,6 +68,15 @@ test("the nightly workflow's commands harvest a site and report on it", async ({
   expect(desk.read(pathsOf(scrape, 'upload-artifact')[0])).toContain('site: complete');
 });
 
+test('the nightly workflow takes a pause for success, and any other stop for failure', async ({ desk }) => {
+  const steps = read('examples/nightly.yml').jobs.scrape.steps.filter(({ id }) => id === 'scrape');
+  await serveTemplate(desk);
+  await runJob(desk, { steps: steps.map(({ run }) => ({ run: run.replace('--for 5h', '--for 1ms') })) });
+  expect(desk.read('step-outputs')).toBe('code=6\n');
+  desk.write('site.yaml', 'start: nowhere');
+  await expect(runJob(desk, { steps })).rejects.toMatchObject({ code: 2 });
+});
+
 test("the sharded workflow's commands give the same", async ({ desk }) => {
   const { shard, merge } = read('examples/nightly-sharded.yml').jobs;
   await serveTemplate(desk);
@@ -84,7 +94,7 @@ test('each job saves what it restores and uploads whatever the verdict, but comm
     expect(pathsOf(job, 'cache/save')).toEqual(pathsOf(job, 'cache/restore'));
     for (const { uses = '', run = '', if: condition, 'continue-on-error': excused } of job.steps) {
       if (/cache\/save|upload-artifact/.test(uses)) expect(condition).toMatch(/^always\(\)/);
-      if (run.includes('git push')) expect(condition).toBeUndefined();
+      if (run.includes('git push')) expect([undefined, "steps.scrape.outputs.code == '0'"]).toContain(condition);
       expect(excused).toBeUndefined();
     }
   }
