@@ -1,6 +1,7 @@
 // What splitting a date range costs, in queries and in planning, on simulated sites.
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
+import { hintsFromLastRun } from '../src/plan/hints.js';
 import { Planner } from '../src/plan/planner.js';
 import type { FormField } from '../src/template/template.js';
 import { DAYS, SHAPES, byDate, dateOf, dateRange, datedRows } from './plan/dates.js';
@@ -27,6 +28,30 @@ function cost(
   const outcome = drive(templateOf({ split: [dateRange()] }, site), site, { concurrency });
   if (outcome.gaps.length > 0 || outcome.held.size < rows.length) throw new Error('a run was not complete');
   return outcome;
+}
+
+/** The fewest windows of whole days that hold every row, for someone who knows where each lies. */
+function fewestQueries(rows: Row[]): number {
+  const perDay = new Int32Array(DAYS);
+  for (const { day } of rows) perDay[Number(day)]! += 1;
+  let windows = 1;
+  let filled = 0;
+  for (const count of perDay) {
+    const overflows = filled + count > CAP;
+    if (overflows) windows += 1;
+    filled = overflows ? count : filled + count;
+  }
+  return windows;
+}
+
+/** The queries of a run that plans from the one before it, since when 1% of the rows have been added at random. */
+function laterCost(rows: Row[], totals: boolean, showsDates = true): number {
+  const site = { find: byDate(rows), cap: CAP, totals };
+  const template = templateOf({ split: [{ ...dateRange(), field: showsDates ? 'date' : undefined }] }, site);
+  const first = drive(template, { ...site, find: byDate(rows.filter((_, at) => at % 100 > 0)) });
+  const outcome = drive(template, site, { hints: hintsFromLastRun(template, TODAY, first.ledger) });
+  if (outcome.gaps.length > 0 || outcome.held.size < rows.length) throw new Error('a later run was not complete');
+  return outcome.queries;
 }
 
 /** Makes up each answer's rows as it goes, so that only the planner keeps any. */
@@ -60,6 +85,7 @@ function heldMegabytes(records: number): number {
 const round = (number: number, digits = 2): number => Number(number.toFixed(digits));
 
 const table = [];
+const laterRuns = [];
 for (const records of [10_000, 100_000]) {
   const seeds = records > 10_000 ? [1] : [1, 2, 3, 4, 5];
   for (const [shape, weight] of Object.entries(SHAPES)) {
@@ -68,6 +94,16 @@ for (const records of [10_000, 100_000]) {
       samples.reduce((sum, rows) => sum + measure(rows), 0) / samples.length;
     const multiple = (queries: (rows: Row[]) => number): number => round(mean(queries) / (records / CAP));
     const sorted = (rows: Row[]): Row[] => rows.toSorted((a, b) => Number(a.day) - Number(b.day));
+    const ofFewest = (queries: (rows: Row[]) => number): number => round(mean(queries) / mean(fewestQueries));
+    laterRuns.push({
+      records,
+      shape,
+      'first run': ofFewest((rows) => cost(rows, true).queries),
+      totals: ofFewest((rows) => laterCost(rows, true)),
+      'no totals': ofFewest((rows) => laterCost(rows, false)),
+      sorted: ofFewest((rows) => laterCost(sorted(rows), true)),
+      'rows show no date': ofFewest((rows) => laterCost(rows, true, false)),
+    });
     table.push({
       records,
       shape,
@@ -86,6 +122,9 @@ for (const records of [10_000, 100_000]) {
 }
 console.log(`Queries as a multiple of the floor, records ÷ cap, with a cap of ${CAP}:`);
 console.table(table);
+
+console.log('Queries of a second run, as a multiple of the fewest that could hold the records:');
+console.table(laterRuns);
 
 console.log('Memory that the planner holds, mid-run:');
 console.table([100_000, 1_000_000].map((records) => ({ records, MB: heldMegabytes(records) })));

@@ -1,6 +1,7 @@
 import type { Finding } from '../../src/model/finding.js';
 import type { Account, Shard } from '../../src/model/source.js';
 import type { Task } from '../../src/model/task.js';
+import type { PastTask, PlanHints } from '../../src/plan/hints.js';
 import { Planner } from '../../src/plan/planner.js';
 import type { Form, Template } from '../../src/template/template.js';
 import { answer } from './site.js';
@@ -47,6 +48,10 @@ export interface DriveOptions {
   /** Picks which open task ends next; the oldest by default. */
   random?: () => number;
   shard?: Shard;
+  today?: string;
+  hints?: PlanHints;
+  /** Findings by task id that are given at once, and count as no query. */
+  known?: Map<string, Finding>;
   /** Replaces the site's answer to a task. */
   intercept?: (task: Task) => Finding | undefined;
   /** Ends the run early. */
@@ -59,6 +64,8 @@ export interface Outcome extends Account {
   /** Audits are apart from the other tasks, and count as no query. */
   tasks: Task[];
   auditTasks: Task[];
+  /** Every task, in the order of issue. */
+  ledger: PastTask[];
   queries: number;
   pages: number;
   /** Milliseconds spent in the planner. */
@@ -74,8 +81,9 @@ const isAudit = (task: Task): boolean => task.kind === 'query' && task.isAudit =
 
 /** Runs the planner against a site, as the coordinator does. */
 export function drive(template: Template, site: Site, options: DriveOptions = {}): Outcome {
-  const { concurrency = 2, random = (): number => 0, shard, intercept, until } = options;
-  const planner = new Planner(template, { today: TODAY, shard });
+  const { concurrency = 2, random = (): number => 0, shard, today = TODAY, hints, known, intercept, until } = options;
+  const planner = new Planner(template, { today, shard, hints });
+  const ledger = new Map<Task, Finding | undefined>();
   const held = new Set<string>();
   const tasks: Task[] = [];
   const auditTasks: Task[] = [];
@@ -91,6 +99,12 @@ export function drive(template: Template, site: Site, options: DriveOptions = {}
     while (open.length < concurrency) {
       const task = timed(() => planner.next());
       if (!task) break;
+      const earlier = known?.get(task.id);
+      ledger.set(task, earlier);
+      if (earlier) {
+        planner.learn(task, earlier);
+        continue;
+      }
       open.push(task);
       if ((isAudit(task) ? auditTasks : tasks).push(task) > RUNAWAY) throw new Error('the planner does not end');
     }
@@ -98,6 +112,7 @@ export function drive(template: Template, site: Site, options: DriveOptions = {}
     const [task] = open.splice(Math.floor(random() * open.length), 1);
     if (!task) break;
     const finding = intercept?.(task) ?? answer(site, task);
+    ledger.set(task, finding);
     if (finding.kind === 'query' && !isAudit(task)) {
       queries += 1;
       pages += finding.pages;
@@ -111,6 +126,7 @@ export function drive(template: Template, site: Site, options: DriveOptions = {}
     held,
     tasks,
     auditTasks,
+    ledger: [...ledger].map(([task, finding]) => ({ task, finding })),
     queries,
     pages,
     planningMs,

@@ -49,8 +49,9 @@ export function hintsFromLastRun(template: Template, today: string, entries: Ite
     const cut = task.cuts?.at(-1);
     const split = cut && template.form?.split[cut.split];
     const wasEmpty = answer?.end === 'whole' && answer.rows === 0;
-    // Words are chosen afresh, since the estimate of coverage takes them for a fair sample.
-    if (!wasEmpty && split?.kind !== 'keywords') noteParts(parts, task);
+    // Words are chosen afresh, since the estimate of coverage rests on how they were found.
+    const isUnderWord = task.cuts?.some((each) => template.form?.split[each.split]?.kind === 'keywords');
+    if (!wasEmpty && !isUnderWord) noteParts(parts, task);
     if (split?.kind !== 'range' || typeof cut?.value !== 'object') continue;
     const packer = packers.get(cut.of) ?? new WindowPacker(split, template.timezone, today);
     packers.set(cut.of, packer);

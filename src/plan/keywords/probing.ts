@@ -3,7 +3,7 @@ import type { Split } from '../../template/template.js';
 import { words } from '../../text/words.js';
 import { exactTotal } from '../cap.js';
 import type { Plan, Supply } from '../job.js';
-import { narrowed } from '../scope.js';
+import { divisionOf, partOf } from '../scope.js';
 import type { SplitContext, ParentQuery } from '../splits/splitter.js';
 import { Tally } from '../tally.js';
 import type { Word } from './candidates.js';
@@ -30,6 +30,11 @@ export class Probing implements Supply {
   readonly #vocabulary: WordIndex;
   readonly #estimator: CoverageEstimator;
   readonly #seeds: string[];
+  readonly #division: string;
+  /** The learned words of a run that is being repeated, which have yet to be asked. */
+  readonly #repeated: string[];
+  /** The probes of such words that are under way. */
+  #openRepeats = 0;
   readonly #queriesBefore: number;
   #coverage = 0;
   #open = 0;
@@ -47,10 +52,13 @@ export class Probing implements Supply {
     this.#whole = whole;
     this.#context = context;
     this.#seeds = [...new Set(split.seeds)];
+    this.#division = divisionOf(whole.scope, context.place, split.control);
+    const earlier = context.hints?.repeat && context.hints.parts[this.#division];
+    this.#repeated = (earlier ?? []).filter((word) => !this.#seeds.includes(word));
     this.#blank = whole.finding;
     this.#mayAskBlank = whole.finding === undefined;
     this.#queriesBefore = whole.tally.queries;
-    this.#vocabulary = new WordIndex(split.field, this.#seeds);
+    this.#vocabulary = new WordIndex(split.field, [...this.#seeds, ...this.#repeated]);
     this.#estimator = new CoverageEstimator(this.#vocabulary);
     const seen = whole.finding?.seen ?? [];
     this.#vocabulary.add(seen);
@@ -66,6 +74,8 @@ export class Probing implements Supply {
 
   take(): Plan | undefined {
     if (this.#isCountDue()) return this.#countWhole();
+    if (this.#seeds.length === 0 && this.#repeated.length > 0) return this.#repeat(this.#repeated.shift()!);
+    if (this.#openRepeats > 0) return undefined;
     // Early words rest on few records, so the probes under way never outnumber a share of those that have ended.
     if (this.#seeds.length === 0 && this.#open > this.#ended / 4) return undefined;
     const seed = this.#seeds.shift();
@@ -90,6 +100,12 @@ export class Probing implements Supply {
     return undefined;
   }
 
+  *#repeat(text: string): Plan {
+    this.#openRepeats += 1;
+    yield* this.#probe(text);
+    this.#openRepeats -= 1;
+  }
+
   *#probe(text: string, word?: Word): Plan {
     const { resolver, place, cap } = this.#context;
     // The probe's own tally keeps its gaps from the whole: a probe is expected to hit the cap.
@@ -98,8 +114,9 @@ export class Probing implements Supply {
     tally.listener = (seen) => seen.forEach((row) => rows.set(row.key, row));
     tally.stopRule = () => this.#spent();
     this.#open += 1;
-    const tentative = word !== undefined && text.length <= SHORT_WORD;
-    const finding = yield* resolver.search({ ...narrowed(this.#whole.scope, place, text), tentative }, tally);
+    const tentative = !this.#split.seeds.includes(text) && text.length <= SHORT_WORD;
+    const scope = partOf(this.#whole.scope, { split: place, of: this.#division, value: text });
+    const finding = yield* resolver.search({ ...scope, tentative }, tally);
     this.#open -= 1;
 
     const { gaps, unseen, explained } = tally.losses;
@@ -135,7 +152,7 @@ export class Probing implements Supply {
 
   #wantsProbe(): boolean {
     if (this.#spent() || this.#whole.tally.enough) return false;
-    if (this.#seeds.length > 0) return true;
+    if (this.#seeds.length + this.#repeated.length > 0) return true;
     if (this.#identicalAnswers >= IDENTICAL_ANSWERS || !this.#vocabulary.candidates.any) return false;
     const { until } = this.#split;
     if (this.#total() !== undefined) return this.#coverage < until;

@@ -1,7 +1,7 @@
 import type { Shard } from '../../model/source.js';
 import { MARK, lower } from './match.js';
 
-const LATIN = 'abcdefghijklmnopqrstuvwxyz';
+export const LATIN = 'abcdefghijklmnopqrstuvwxyz';
 /** Tried only when a total says that rows are still missing. */
 const RESERVE = ' \'-.,0123456789&("';
 /** Sites take these for patterns. */
@@ -15,14 +15,6 @@ export interface Letters {
   /** `lacking` calls up the reserve. */
   any(lacking: boolean): boolean;
   take(): string;
-}
-
-export interface LetterOptions {
-  /** Those that an earlier run suggests, which go first. */
-  hinted: string[];
-  /** That run has tried all the learned characters that it had cause to. */
-  isRepeat: boolean;
-  shard?: Shard;
 }
 
 /** The characters that prefixes are made of: those given, and those of the values seen. */
@@ -43,8 +35,8 @@ export class Alphabet {
     for (const letter of lower(value)) this.#counts.set(letter, (this.#counts.get(letter) ?? 0) + 1);
   }
 
-  /** `rests` is what followed the prefix in the rows shown. The likeliest go first, so that a total is soon met. */
-  after(prefix: string, rests: string[], { hinted, isRepeat, shard }: LetterOptions): Letters {
+  /** `rests` is what followed the prefix in the rows shown. The `hinted` and the likeliest go first, so that a total is soon met. */
+  after(prefix: string, rests: string[], hinted: string[], shard?: Shard): Letters {
     const shown = rests.map((rest) => Array.from(rest)[0] ?? '');
     const cased = new Map(this.#given.map((letter) => [lower(letter), letter]));
     const queued = new Set<string>();
@@ -79,7 +71,7 @@ export class Alphabet {
       any: (lacking) => {
         if (queue.length > 0) return true;
         const learned = this.#byCount([...this.#counts.keys()].filter((letter) => !cased.has(letter)));
-        add(lacking ? [...learned, ...RESERVE.split('')] : learned.slice(0, isRepeat ? 0 : LEARNED_BLIND), true);
+        add(lacking ? [...learned, ...RESERVE.split('')] : learned.slice(0, LEARNED_BLIND), true);
         return queue.length > 0;
       },
       take: () => queue.shift() ?? '',

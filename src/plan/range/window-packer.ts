@@ -7,11 +7,24 @@ import { maxWidthOf } from './range-state.js';
 import { widest } from './forecast.js';
 
 /** Standard deviations kept below the limit where a window ends among rows whose places are unknown. */
-const MARGIN = 1;
+const MARGIN = 1.5;
+/** How much unevenness counts beside chance. Both figures were chosen on simulated registers. */
+const UNEVEN_WEIGHT = 4;
 
 /** Rows that are known to lie somewhere in a span. Infinity if the span cannot share a window with any other. */
 interface Stretch extends Span {
   rows: number;
+}
+
+/** Goes by how much the density of each stretch differs from that of the next, less what chance explains. */
+function unevennessOf(stretches: Stretch[]): number {
+  const counted = stretches.filter(({ rows }) => rows < Infinity);
+  const densityOf = (stretch: Stretch): number => stretch.rows / widthOf(stretch);
+  const excesses = counted.slice(1).map((stretch, at) => {
+    const before = counted[at]!;
+    return Math.log(densityOf(stretch) / densityOf(before)) ** 2 - 1 / stretch.rows - 1 / before.rows;
+  });
+  return Math.max(0, excesses.reduce((sum, excess) => sum + excess, 0) / Math.max(1, excesses.length));
 }
 
 /** Where one run found the rows of a range, and the fewest windows that would hold them today. */
@@ -24,6 +37,8 @@ export class WindowPacker {
   #positions: number[] = [];
   #stretches: Stretch[] = [];
   #starts: number[] = [];
+  /** How far, beyond chance, the rows of a stretch may be from evenly spread: a variance of the log of their density. */
+  #unevenness = 0;
   #asked: Span = { lo: Infinity, hi: -Infinity };
 
   constructor(split: Split & { kind: 'range' }, timezone: string, today: string) {
@@ -79,6 +94,7 @@ export class WindowPacker {
     }
     this.#stretches = apart;
     this.#starts = apart.map(({ lo }) => lo);
+    this.#unevenness = unevennessOf(apart);
   }
 
   /** Whether the last window can take the days since the run, if they are as busy as the busiest guess from those before. */
@@ -94,14 +110,17 @@ export class WindowPacker {
   #mostRows(span: Span): number {
     let rows = rank(this.#positions, span.hi + 1) - rank(this.#positions, span.lo);
     let variance = 0;
+    let left = 0;
     const first = Math.max(0, rank(this.#starts, span.lo + 1) - 1);
     for (const stretch of this.#stretches.slice(first, rank(this.#starts, span.hi + 1))) {
       if (!meets(stretch, span)) continue;
       if (stretch.rows === Infinity) return Infinity;
       const share = widthOf(overlap(stretch, span)) / widthOf(stretch);
       rows += stretch.rows * share;
-      variance += stretch.rows * share * (1 - share);
+      const exposed = stretch.rows * share * (1 - share);
+      variance += exposed + UNEVEN_WEIGHT * this.#unevenness * exposed ** 2;
+      left += stretch.rows * (1 - share);
     }
-    return rows + MARGIN * Math.sqrt(variance);
+    return rows + Math.min(left, MARGIN * Math.sqrt(variance));
   }
 }

@@ -86,12 +86,7 @@ export class PrefixSplitter implements Splitter {
     const rests = matches.flatMap((match) => match?.rest || []);
     const division = divisionOf(scope, place, prefix);
     const hinted = (hints?.parts[division] ?? []).map((longer) => longer.slice(prefix.length));
-    const isRepeat = hints?.repeat !== undefined && hinted.length > 0;
-    const letters = this.#alphabet.after(prefix, rests, {
-      hinted,
-      isRepeat,
-      shard: this.#isTop(scope) ? shard : undefined,
-    });
+    const letters = this.#alphabet.after(prefix, rests, hinted, this.#isTop(scope) ? shard : undefined);
     const lacking = (): boolean =>
       !tally.checkedByParent && (exactTotal(finding) ?? 0) > tally.held + tally.losses.explained;
     let open = 0;
