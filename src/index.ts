@@ -8,6 +8,7 @@ import type { Trial } from './commands/check-live.js';
 import type { CrawlOptions } from './commands/crawl.js';
 import type { Demo, DemoSite } from './commands/demo.js';
 import type { RowOutcome } from './commands/each-row.js';
+import type { Estimate } from './commands/estimate.js';
 import type { ExportOptions } from './commands/export.js';
 import type { LoginOptions } from './commands/login.js';
 import type { Observer, OutputOptions, RunOptions, TemplateInput } from './run/options.js';
@@ -19,6 +20,7 @@ import type { SearchOptions, SearchResult } from './store/search.js';
 import type { LoadOptions } from './template/load.js';
 import type { VariantOptions } from './template/variants.js';
 
+export type { Estimate };
 export type { Draft, InitOptions } from './commands/init.js';
 export type { FieldReport, FormReport, Inspection, ListReport, PageReport } from './draft/inspect.js';
 export { describeError } from './model/errors.js';
@@ -73,6 +75,11 @@ export async function crawlTemplate(url: string, options: CrawlOptions = {}): Pr
 /** Rejects with a UsageError if a template is wrong, and else gives its warnings. It requests nothing. */
 export async function check(template: TemplateInput, options: LoadOptions = {}): Promise<string[]> {
   return (await import('./commands/check.js')).check(template, options);
+}
+
+/** Says from a few requests what a first run would cost. It rejects with a Halt if the site gives no answer to go by. */
+export async function estimate(template: TemplateInput, options: RunOptions = {}): Promise<Estimate> {
+  return (await import('./commands/estimate.js')).estimate(template, options);
 }
 
 /** Runs one query, and tells what each locator matched. */

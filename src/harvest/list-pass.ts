@@ -1,5 +1,6 @@
 import { exactCount } from '../model/finding.js';
 import { NonRetryableError, StaleSessionError } from '../model/errors.js';
+import type { Page } from '../model/page.js';
 import type { QueryTask } from '../model/task.js';
 import { doubtsOf, type Doubt } from '../read/checks/check.js';
 import { objectionToEnd } from '../read/checks/objection.js';
@@ -167,7 +168,7 @@ export class ListPass {
     this.#gridCount.add(current, list.hasGrown);
     if (reading.pages.length === 0 && total?.count && !task.isAudit) scope.outbox.total = total;
     const known = this.#distinct.size;
-    const keys = await collector.take(rows, page);
+    const keys = await (task.sample ? this.#takeSample(rows, page, task.sample.records) : collector.take(rows, page));
     if (keys.some((key) => this.#distinct.has(key))) reading.hasRepeatsAcrossPages = true;
     for (const key of keys) {
       reading.keys.push(key);
@@ -184,6 +185,14 @@ export class ListPass {
     reading.isCapped ||= reading.showsCappedSign || reachesCap(reading.keys.length, totalOf(reading), cap);
   }
 
+  /** Makes records of the first few rows only. The others go by their ids. */
+  async #takeSample(rows: PlacedRow[], page: Page, records: number): Promise<string[]> {
+    const { scope, collector } = this.#work;
+    scope.onSampledPage?.(rows.length);
+    if (this.#reading.pages.length === 0) await collector.take(rows.slice(0, records), page);
+    return rows.map(({ row }) => row.id);
+  }
+
   #reasonToStop(current: ResultPage): Ending | undefined {
     const { scope, task, list } = this.#work;
     const { habits, template } = scope;
@@ -192,10 +201,9 @@ export class ListPass {
     const count = exactCount(totalOf(this.#reading));
     const isTotalMet = count === this.#distinct.size;
     if (task.isAudit) return { kind: isTotalMet ? 'total met' : 'stopped' };
-    if (isTotalMet) {
-      const mayGoOn = template.pages.kind === 'scroll' || list.findTurn() !== undefined;
-      if (!mayGoOn || !mayCountTooLow(pages, count, habits)) return { kind: 'total met' };
-    }
+    const mayGoOn = (): boolean => template.pages.kind === 'scroll' || list.findTurn() !== undefined;
+    if (isTotalMet && (!mayGoOn() || !mayCountTooLow(pages, count, habits))) return { kind: 'total met' };
+    if (task.sample && pages.length >= task.sample.pages) return { kind: mayGoOn() ? 'stopped' : 'no more pages' };
     if (isCapped && task.whenCapped === 'stop') {
       const hasAllThatIsGiven =
         keys.length >= (task.cap ?? template.results!.cap ?? Infinity) || template.pages.kind === 'none';

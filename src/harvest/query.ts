@@ -69,7 +69,7 @@ export async function harvestQuery(taskScope: TaskScope, task: QueryTask): Promi
   for (;;) {
     const reading = await retries.run(() => new ListPass(work, readings.length > 0).read());
     readings.push(reading);
-    if (task.isAudit) return findingOf(work, readings, reading.isCapped ? 'capped' : 'whole');
+    if (task.isAudit || task.sample) return findingOf(work, readings, reading.isCapped ? 'capped' : 'whole');
     const verdict = judgeQuery(seen);
     if (verdict.kind === 'gap') throw new NonRetryableError(describeDoubt(verdict));
     if (verdict.kind === 'whole') learnFromQuery(seen);

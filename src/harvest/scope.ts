@@ -18,6 +18,8 @@ export interface HarvestObserver {
   /** Sees each page that is read: the results as level 0, and each entry of `detail` from 1. */
   onPage?(level: number, page: Page): void;
   onSubmit?(submittedBy: string, page: Page): void;
+  /** A page of a sampled query has been believed, and its records are yet to be read. */
+  onSampledPage?(rows: number): void;
 }
 
 /** What all the tasks of one template share. */

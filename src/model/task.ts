@@ -43,6 +43,8 @@ export interface QueryTask extends FormTask {
   cap?: number;
   /** It only checks other queries' work: it reads one page for its total and keys, and gives no records. */
   isAudit?: boolean;
+  /** It is read only for an estimate: this many pages, this many of the first page's records, and only once. */
+  sample?: { pages: number; records: number };
   /** The same query had rows in the last good run. */
   hadRows?: boolean;
   /** Its details and files must be fetched in its own session. */
