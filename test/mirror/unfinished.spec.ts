@@ -5,7 +5,9 @@ import { ERROR, FEE, PAPER, plain, startCourt } from './court.js';
 /** Kills a run once the site has served this many cases. */
 async function killAfter(desk, site, template, count) {
   const run = desk.startRun(template, plain(desk));
-  site.intercept = () => void (site.asked('/case/').length > count && run.child.kill('SIGKILL'));
+  site.intercept = () => {
+    if (site.asked('/case/').length > count) run.child.kill('SIGKILL');
+  };
   expect((await run.done).signal).toBe('SIGKILL');
   site.intercept = undefined;
   await desk.cli(['export', 'site.yaml', '--unfinished', '--out', 'held.jsonl']);
