@@ -1,16 +1,11 @@
 // One job by deepcrawl's two engines and by Crawlee's three crawlers: 1,000 detail pages behind a form, four at a time.
-import { execSync } from 'node:child_process';
-import { fileURLToPath } from 'node:url';
 import { findBrowser } from '../src/session/browser/executable.js';
+import { PEER_ENV, installCrawlee } from './whole/peer.js';
 import { harvest, read, rounded, startMeasured, type Measured } from './whole/process.js';
 import { startSite } from './whole/site.js';
 
 const PEERS = ['playwright', 'adaptive', 'cheerio'];
-const folder = fileURLToPath(new URL('bench/crawlee/', import.meta.resolve('deepcrawl/package.json')));
-execSync('npm install --no-package-lock --no-audit --no-fund --ignore-scripts && npx tsc -p .', {
-  cwd: folder,
-  stdio: 'ignore',
-});
+const folder = installCrawlee();
 
 const site = await startSite({ offices: 20, each: 50, pageSize: 20 });
 const results = new Map<string, Measured>();
@@ -19,7 +14,7 @@ for (const engine of ['auto', 'browser'])
 const browser = (await findBrowser(false))?.executablePath;
 for (const peer of PEERS) {
   const args = [`${folder}dist/job.js`, peer, `${site.url}/`, `${peer}.jsonl`, ...(browser ? [browser] : [])];
-  results.set(peer, await startMeasured(args, { CRAWLEE_PERSIST_STORAGE: '0', CRAWLEE_LOG_LEVEL: 'ERROR' }).done);
+  results.set(peer, await startMeasured(args, PEER_ENV).done);
 }
 site.close();
 

@@ -1,5 +1,6 @@
 import type { Element } from 'domhandler';
 import { hidesItself } from '../dom/outline.js';
+import { ODD_SPACE } from '../dom/text.js';
 import { walk } from '../dom/tree.js';
 
 export const BLOCKS = new Set(
@@ -12,7 +13,7 @@ const NO_CAPTION = new Set(['script', 'style', 'noscript', 'template', 'select',
 const MOST_NODES = 200;
 const MOST_CHARACTERS = 2000;
 
-export const squeeze = (text: string): string => text.replace(/\s+/g, ' ').trim();
+export const squeeze = (text: string): string => text.replace(ODD_SPACE, ' ').trim();
 
 export const hasWords = (text: string): boolean => /[\p{L}\p{N}]/u.test(text);
 

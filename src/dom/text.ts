@@ -46,9 +46,12 @@ export function walkText(node: AnyNode, visitor: TextVisitor, withHidden = false
   if (isTag(node)) leave(node);
 }
 
+/** White space other than one plain space. Leaving those alone spares a replacement for each word. */
+export const ODD_SPACE = /\s{2,}|[^\S ]/g;
+
 /** One line, without invisible characters. */
 export function tidy(text: string): string {
-  return withoutInvisibles(text).replace(/\s+/g, ' ').trim();
+  return withoutInvisibles(text).replace(ODD_SPACE, ' ').trim();
 }
 
 export function textOf(node: AnyNode, withHidden = false): string {

@@ -1,7 +1,7 @@
 import type { Element } from 'domhandler';
 import type { Link } from '../model/finding.js';
 import { BASE, type Snapshot } from '../model/snapshot.js';
-import { tidy, walkText } from '../dom/text.js';
+import { ODD_SPACE, tidy, walkText } from '../dom/text.js';
 import { descendants } from '../dom/tree.js';
 
 const MAX_TEXT = 200;
@@ -80,7 +80,7 @@ function readSpans(snapshot: Snapshot): { text: string; spans: LinkSpan[] } {
   const bases = [snapshot.base];
 
   function write(data: string): void {
-    const spaced = data.replace(/\s+/g, ' ');
+    const spaced = data.replace(ODD_SPACE, ' ');
     text += afterSpace ? spaced.trimStart() : spaced;
     if (spaced !== '') afterSpace = spaced.endsWith(' ');
   }

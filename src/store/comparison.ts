@@ -2,7 +2,7 @@ import type { Database } from 'better-sqlite3';
 import type { Value } from '../model/record.js';
 import { mapTexts } from '../template/secrets.js';
 import type { Copy } from './copies.js';
-import { withoutUnreadText } from './crawl-facts.js';
+import { comparableFields } from './crawl-facts.js';
 import { editedFields, readingById, type Reading } from './readings.js';
 
 type Compared = Omit<Copy, 'key'>;
@@ -38,7 +38,7 @@ export class Comparison {
       const [was, is] = comparedValues(earlier, later, name);
       return JSON.stringify(was) !== JSON.stringify(is);
     };
-    const known = withoutUnreadText(earlier.fields);
+    const known = comparableFields(earlier.fields, later.fields);
     return Object.keys(later.fields).filter((name) => name in known && !ignored.includes(name) && differs(name));
   }
 }

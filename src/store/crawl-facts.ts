@@ -1,5 +1,5 @@
 import type { Database } from 'better-sqlite3';
-import type { Fields } from '../model/record.js';
+import type { Fields, Value } from '../model/record.js';
 
 export interface DeadLink {
   url: string;
@@ -64,11 +64,19 @@ export function hasComeAcross(db: Database, run: number): (url: string) => boole
 
 export const isCrawledPage = (fields: Fields): boolean => 'duplicateOf' in fields && 'searchForms' in fields;
 
-/** A record of stored format 1 has no content type, and says nothing of a file's text, nor of what follows from that. */
-export function withoutUnreadText(fields: Fields): Fields {
-  if (!isCrawledPage(fields) || 'contentType' in fields || fields.text !== null) return fields;
-  const { text: _t, duplicateOf: _d, relevance: _r, ...known } = fields;
-  return known;
+const withoutSymbolLines = (text: Value | undefined): string =>
+  typeof text === 'string' ? text.replace(/^[^\p{L}\p{N}\n]*(?:\n|$)/gmu, '').trim() : '';
+
+/**
+ * The fields of an earlier record that can be compared with a later one. A page of stored format 1, which has no content
+ * type, says nothing of a file's text, and its own text may hold the signs on a listing's Copy button.
+ */
+export function comparableFields(earlier: Fields, later: Fields): Fields {
+  if (!isCrawledPage(earlier) || 'contentType' in earlier) return earlier;
+  const { text, ...others } = earlier;
+  if (text !== null) return withoutSymbolLines(text) === withoutSymbolLines(later.text) ? others : earlier;
+  const { duplicateOf: _d, relevance: _r, ...rest } = others;
+  return rest;
 }
 
 /** Puts the addresses that failed back in a crawl's queue. They are not counted against `maxPages` a second time. */

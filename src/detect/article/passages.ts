@@ -23,7 +23,7 @@ export interface Passage {
 
 const UNREAD = new Set('select textarea button svg canvas video audio object map rt rp title'.split(' '));
 const GLOSS =
-  /headerlink|editsection|sr-only|screen-?reader|visually-?hidden|(?:tooltip|rollover|popover|hover)\S*(?:text|content|block|card)/i;
+  /headerlink|copy-?(?:button|btn)|editsection|sr-only|screen-?reader|visually-?hidden|(?:tooltip|rollover|popover|hover)\S*(?:text|content|block|card)/i;
 const IDEOGRAPHS = /[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]/g;
 /** An ideograph says about as much as this many letters. */
 const IDEOGRAPH_LENGTH = 2.5;
@@ -42,7 +42,7 @@ function isPlainCell({ name, children }: Element): boolean {
 const isInSentence = ({ prev, next }: Element): boolean =>
   [prev, next].some((node) => node && isText(node) && /\p{L}{3}/u.test(node.data));
 
-/** A note that shows only on hovering or to a screen reader. */
+/** A note that shows only on hovering or to a screen reader, or a control that is drawn as text. */
 const isGloss = ({ name, attribs }: Element): boolean =>
   (name === 'span' || name === 'a') && (attribs.role === 'tooltip' || GLOSS.test(attribs.class ?? ''));
 

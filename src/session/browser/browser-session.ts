@@ -25,6 +25,7 @@ import { conditionalHeaders } from '../replies.js';
 import { HttpClient } from '../http/client.js';
 import { throwIfRefused } from '../replies.js';
 import type { Directions, Finder, Search, SearchResult, Session, Visit } from '../session.js';
+import type { Asset } from './assets.js';
 import { SessionContext } from './context.js';
 import { TabDriver } from './driver.js';
 import { Entrance } from './entrance.js';
@@ -246,6 +247,11 @@ export class BrowserSession implements Session {
   async waitForChange(_page: Page, patience: Patience): Promise<Page | undefined> {
     const changed = await this.#activeTab.waitForChange(patience);
     return changed && this.#accept(changed, this.#activeTab);
+  }
+
+  /** The scripts and style sheets of the page that is showing, but for those that are `known`. */
+  assets(known: Set<string>): Promise<Asset[]> {
+    return this.#activeTab.assets(known);
   }
 
   async highlight(elements: Element[]): Promise<void> {

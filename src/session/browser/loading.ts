@@ -1,4 +1,5 @@
 import type { CDPSession, Page } from 'playwright';
+import { assetsOf, type Asset } from './assets.js';
 import { TabBodies, type SizeLimit } from './bodies.js';
 
 /** A navigation that a page asked for and that has not started by now was cancelled. */
@@ -46,6 +47,11 @@ export class Loading {
   get isBusy(): boolean {
     for (const [frameId, until] of this.#busy) if (until < performance.now()) this.#busy.delete(frameId);
     return this.#busy.size > 0;
+  }
+
+  /** It has to be this DevTools session: closing another one would stop the browser from keeping bodies. */
+  assets(known: Set<string>): Promise<Asset[]> {
+    return assetsOf(this.#cdp, known);
   }
 
   /** Resolves at the next event, or shortly. */

@@ -8,6 +8,7 @@ import type { Reply } from '../../model/http.js';
 import { messageOf } from '../../model/halt.js';
 import { readResponses } from '../json-responses.js';
 import type { Exchange, Patience, Page } from '../../model/page.js';
+import type { Asset } from './assets.js';
 import { capture, type LiveSnapshot } from './capture.js';
 import type { SessionContext, BrowserWindow } from './context.js';
 import type { ActionOptions, Operation } from './operation.js';
@@ -157,6 +158,10 @@ export class Tab {
   /** Asks the page something, with a deadline. Nothing is set off. */
   look<T>(question: () => Promise<T>): Promise<T> {
     return this.#context.guard(this.#operation!, question, Math.max(0, -this.#operation!.remainingMs) + LOOK_WITHIN_MS);
+  }
+
+  assets(known: Set<string>): Promise<Asset[]> {
+    return this.look(async () => this.#top?.loading.assets(known) ?? []);
   }
 
   gestureIn(frame: Frame, gesture: Gesture, at = 0): Promise<Effect> {

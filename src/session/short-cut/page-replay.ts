@@ -219,6 +219,8 @@ export class PageReplay {
     }
     const sent = first.exchanges.find(({ kind }) => kind === 'page')?.request;
     if (sent) proof.headers = sent.headers;
+    const { prose } = proof;
+    if (prose && !page.file) for (const asset of await this.#browser.assets(prose.assets)) prose.read(asset);
     return { page, raw: proof.compare(first, page, purpose, input) };
   }
 

@@ -7,6 +7,7 @@ import type { Digest, Purpose } from '../../read/digest.js';
 import { kindOfRequest, nameOfRequest, requestsOfDocument } from '../needless/names.js';
 import { Boilerplate } from './boilerplate.js';
 import { KnownMarkup, hasScripts } from './known-markup.js';
+import { KnownProse } from './known-prose.js';
 
 export const PROOFS_NEEDED = 2;
 const CHECK_ONE_IN = 50;
@@ -92,6 +93,7 @@ export class PageProof extends ProofStatus {
   headers: Request['headers'] = {};
   /** The scripts of the pages from which the browser sent what the markup said that it would. */
   readonly origins = new Set<string>();
+  readonly prose: KnownProse | undefined;
   readonly #digestOf: DigestOf;
   readonly #knownMarkup: KnownMarkup;
   /** Only detail pages are cut down: on the others, the form and the links are needed too. */
@@ -105,7 +107,8 @@ export class PageProof extends ProofStatus {
   constructor(step: PageStep, digestOf: DigestOf) {
     super(nameOf(step));
     this.#digestOf = digestOf;
-    this.#knownMarkup = new KnownMarkup(step.kind !== 'crawled');
+    this.prose = step.kind === 'crawled' ? new KnownProse() : undefined;
+    this.#knownMarkup = new KnownMarkup(this.prose);
     this.#boilerplate = step.kind === 'detail' ? new Boilerplate() : undefined;
   }
 
