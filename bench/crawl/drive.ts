@@ -77,7 +77,7 @@ export function drive(template: Template, web: Web, options: DriveOptions = {}):
   const open: (PageTask | SitemapTask)[] = [];
   for (let ended = 0; ended < killAfter; ended++) {
     while (open.length < concurrency) {
-      const task = frontier.next();
+      const task = frontier.next() as PageTask | SitemapTask | undefined;
       if (!task) break;
       open.push(task);
       asked.push(task.url);

@@ -22,6 +22,7 @@ export default command({
         'max-pages': { ...single('The most pages to fetch'), coerce: wholeNumber('max-pages', 1) },
         sitemaps: { type: 'boolean', describe: 'Also take pages from sitemaps' },
         markdown: { type: 'boolean', describe: 'Keep headings, lists, tables and links in the text' },
+        forms: { type: 'boolean', describe: 'Send search forms, and follow the links of their results' },
         order: single('Which link goes next, such as breadth or backlinks'),
         revisit: single('all, changed or adaptive: what a later run fetches again [default: all]'),
         ...WORK_OPTIONS,
@@ -31,8 +32,8 @@ export default command({
       .example('$0 crawl docs.example.org --engine http --out pages.csv', 'With no browser'),
   async act(given, signal) {
     const { rate, concurrency, hosts, state, include, exclude, maxDepth, maxPages, order, revisit } = given;
-    const { sitemaps, markdown, out, accept, limit, fresh, retry, engine } = given;
-    const keys = { include, exclude, maxDepth, maxPages, sitemaps, markdown, order, revisit };
+    const { sitemaps, markdown, forms, out, accept, limit, fresh, retry, engine } = given;
+    const keys = { include, exclude, maxDepth, maxPages, sitemaps, markdown, forms, order, revisit };
     const template = await crawlTemplate(given.url, { ...keys, rate, concurrency, hosts, state });
     const options = {
       out,

@@ -56,8 +56,15 @@ function detailSection(way: Entry, fields: Entry[], { problem }: Details): Entry
   return [{ key: 'detail', value: { [way.key]: way.value, fields: { heading: 'h1' } }, off: true, note }];
 }
 
-/** Given a query that has results, learns the rest: pages, signs, splits, fields and details. */
-export async function explore(prober: Prober, opening: Opening): Promise<Exploration> {
+/**
+ * Given a query that has results, learns the rest: pages, signs, splits, fields and details. Under `rows only`
+ * it leaves detail pages, JSON and exports alone.
+ */
+export async function explore(
+  prober: Prober,
+  opening: Opening,
+  extent: 'records' | 'rows only' = 'records',
+): Promise<Exploration> {
   const { form } = prober;
   const { moves, hit } = form ? await longestList(prober, form, opening) : opening;
   const paging = await readPaging(prober, hit);
@@ -73,10 +80,12 @@ export async function explore(prober: Prober, opening: Opening): Promise<Explora
   const coverage = form && (await cover(prober, form, { moves, hit }, { ...describe(), ...reader }, paging));
 
   const onPage = describe();
-  const details = onPage.detailLink ? await visitDetails(prober, hit, onPage.detailLink) : { pages: [] };
+  const wantsRecords = extent === 'records';
+  const details =
+    wantsRecords && onPage.detailLink ? await visitDetails(prober, hit, onPage.detailLink) : { pages: [] };
   const total = totalOf(prober, pagesSeen(), reader.region);
-  const json = jsonRecords(pagesSeen(), nothing, onPage, reader);
-  const file = json || !total ? undefined : await exportRecords(prober, hit, reader);
+  const json = wantsRecords ? jsonRecords(pagesSeen(), nothing, onPage, reader) : undefined;
+  const file = json || !total || !wantsRecords ? undefined : await exportRecords(prober, hit, reader);
   const fromPage: Source = {
     ...onPage,
     kind: 'page',

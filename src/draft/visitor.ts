@@ -4,6 +4,7 @@ import { FormFiller, formFor } from '../forms/filler.js';
 import { MemoryHostLimits } from '../gate/host-limits.js';
 import { inMemory } from '../gate/spool.js';
 import { ResultList } from '../harvest/result-list.js';
+import type { TaskScope } from '../harvest/scope.js';
 import { openSite, type OpenSite } from '../harvest/site.js';
 import { DisallowedError, NonRetryableError, RetryableError } from '../model/errors.js';
 import { Halt, messageOf } from '../model/halt.js';
@@ -46,6 +47,7 @@ export class Visitor {
   readonly #options: VisitOptions;
   readonly #attempts: Attempts;
   #requests = 0;
+  #ownsGate = true;
   #isAtStart = false;
 
   private constructor(site: OpenSite, start: string, hostLimits: MemoryHostLimits, options: VisitOptions) {
@@ -71,13 +73,22 @@ export class Visitor {
     return new Visitor(site, start, hostLimits, options);
   }
 
+  /** A visit in the browser session of a crawl's task. Its requests are the crawl's to count. */
+  static within(scope: TaskScope, start: string): Visitor {
+    const site = { ...scope, session: scope.session as OpenSite['session'], close: async () => undefined };
+    const visitor = new Visitor(site, start, new MemoryHostLimits(), {});
+    visitor.#ownsGate = false;
+    return visitor;
+  }
+
   /** The status of the page that is showing. */
   get status(): number {
     return this.#attempts.last.status;
   }
 
   get requests(): number {
-    return (this.#requests += this.#site.gate.takeTraffic().requests);
+    if (this.#ownsGate) this.#requests += this.#site.gate.takeTraffic().requests;
+    return this.#requests;
   }
 
   /** The start page. If it has only moved to https or to `www.`, that is the start from now on. */

@@ -4,6 +4,7 @@ import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Queue, WaitingError, Worker, type Job } from 'bullmq';
 import type { Redis } from 'ioredis';
+import { formCrawlerFor } from '../draft/crawl/form-crawler.js';
 import { RedisHostLimits } from '../gate/redis-host-limits.js';
 import type { TaskContext } from '../harvest/contract.js';
 import { Harvester } from '../harvest/harvester.js';
@@ -145,7 +146,12 @@ function harvesterFor(
       throw new Error(`it is deepcrawl ${VERSION} and the coordinator is ${version}; install one version on both`);
     // What comes through Redis must not name a file on this machine.
     const safe = { ...settings, traceDir: undefined, signInFile: undefined };
-    return new Harvester({ secrets: granted.open(template), settings: safe, hostLimits: new RedisHostLimits(redis) });
+    return new Harvester({
+      secrets: granted.open(template),
+      settings: safe,
+      formCrawler: formCrawlerFor(template),
+      hostLimits: new RedisHostLimits(redis),
+    });
   } catch (error) {
     const reason = `the worker on ${hostname()} cannot serve ${template.name}: ${messageOf(error)}`;
     notice(reason);

@@ -1,12 +1,14 @@
-import type { Finding, PageFinding, SitemapFinding } from '../model/finding.js';
+import type { CrawlFormFinding, Finding, PageFinding, SitemapFinding } from '../model/finding.js';
 import type { HarvestedRecord } from '../model/record.js';
 import type { CrawlBounds } from './bounds.js';
+import type { FormProgress } from './forms.js';
 import type { PageHistory, PageCopy } from './history.js';
 import { canonical } from './identity.js';
 import type { Intake } from './intake.js';
 import { pageRecord } from './page-record.js';
 import type { QueueEntry, Queue } from './queue.js';
 import type { Ranking } from './ranking.js';
+import type { Turns } from './turns.js';
 
 const MAX_SITEMAP_NESTING = 5;
 
@@ -16,6 +18,8 @@ export interface ArrivalsParts {
   history: PageHistory;
   ranking: Ranking;
   intake: Intake;
+  forms: FormProgress;
+  turns: Turns;
 }
 
 /** Takes in what a task found: stores the page, queues its links and makes its record. */
@@ -30,11 +34,22 @@ export class Arrivals {
     const { queue } = this.#parts;
     if (finding.kind === 'page') return this.#takePage(entry, finding);
     if (finding.kind === 'sitemap') this.#takeSitemap(entry, finding);
+    if (finding.kind === 'form') this.#takeFormStep(entry, finding);
     if (finding.kind === 'failed') queue.setState(entry.id, 'failed', { problem: finding.reason });
     if (finding.kind === 'skipped') {
       queue.setState(entry.id, 'skipped', entry.lane === 'start' ? { problem: finding.reason } : {});
     }
     return undefined;
+  }
+
+  #takeFormStep(entry: QueueEntry, finding: CrawlFormFinding): void {
+    const { queue, ranking, intake, forms, turns } = this.#parts;
+    const { ending } = finding;
+    forms.step(entry, finding);
+    queue.setState(entry.id, ending ? 'done' : 'waiting', ending?.kind === 'failed' ? { problem: ending.note } : {});
+    if (!ending) turns.wake(entry);
+    const links = intake.tidy('', finding.links);
+    intake.follow(entry, ranking.visit(entry, { title: null, text: null, links }));
   }
 
   #takeSitemap(entry: QueueEntry, { pages, sitemaps }: SitemapFinding): void {
@@ -70,7 +85,7 @@ export class Arrivals {
       ...(givesRecord && { recordDepth: entry.depth }),
       ...(isDeadEnd && { problem: `the start page answered ${page.status}` }),
     });
-    intake.follow(entry, visit);
+    intake.follow(entry, visit, page.forms);
     return givesRecord ? pageRecord({ ...entry, duplicateOf: null }, page, ranking.stated(visit)) : undefined;
   }
 

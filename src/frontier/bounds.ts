@@ -32,6 +32,10 @@ export class CrawlBounds {
     return this.#othersHosts.has(url.hostname);
   }
 
+  excludes(url: URL): boolean {
+    return this.#excluded(url);
+  }
+
   /** Whether `include` and `exclude` let it through. */
   passesGlobs(url: URL): boolean {
     return this.#included(url) && !this.#excluded(url);

@@ -2,16 +2,18 @@ import type { Database } from 'better-sqlite3';
 import type { Finding } from '../model/finding.js';
 import type { HarvestedRecord } from '../model/record.js';
 import type { Account, Outlook, TaskSource } from '../model/source.js';
-import type { PageTask, SitemapTask, Task, Validators } from '../model/task.js';
+import { describeTask } from '../model/task.js';
+import type { CrawlFormTask, PageTask, SitemapTask, Task, Validators } from '../model/task.js';
 import type { Crawl, Template } from '../template/template.js';
 import { Arrivals } from './arrivals.js';
 import { CrawlBounds } from './bounds.js';
 import { capturedPages } from './captured.js';
+import { FormProgress } from './forms.js';
 import { freshnessGain } from './freshness.js';
 import { loadGraph, pageRank } from './graph.js';
 import { PageHistory } from './history.js';
 import { canonical } from './identity.js';
-import { Intake } from './intake.js';
+import { Intake, TOO_MANY_FORMS } from './intake.js';
 import { pageRecord } from './page-record.js';
 import { LANES, Queue, type QueueEntry, type Lane } from './queue.js';
 import { Ranking } from './ranking.js';
@@ -26,11 +28,11 @@ const AMPLE_SURPLUS = 50_000;
 const OUTDATED_GAIN = 1e9;
 
 function taskId({ kind, url }: QueueEntry): string {
-  return kind === 'page' ? url : `sitemap ${url}`;
+  return kind === 'page' ? url : `${kind} ${url}`;
 }
 
-function readingOf({ markdown }: Crawl): string {
-  return markdown ? 'markdown' : 'text';
+function readingOf({ markdown, forms }: Crawl): string {
+  return (markdown ? 'markdown' : 'text') + (forms ? ' and forms' : '');
 }
 
 /** Decides which address a link crawl fetches next, and makes its records. All its state is in SQLite. */
@@ -49,6 +51,7 @@ export class Frontier implements TaskSource {
   readonly #history: PageHistory;
   readonly #ranking: Ranking;
   readonly #turns: Turns;
+  readonly #forms: FormProgress;
   readonly #intake: Intake;
   readonly #arrivals: Arrivals;
   /** The pages that the last run kept for a WARC file. */
@@ -82,18 +85,21 @@ export class Frontier implements TaskSource {
         ? OUTDATED_GAIN
         : trace && freshnessGain(trace, run.startedAt, periodMs);
     };
-    this.#intake = new Intake({ bounds, queue, history, ranking, turns, gainOf, maxDepth: crawl.maxDepth ?? Infinity });
-    this.#arrivals = new Arrivals({ bounds, queue, history, ranking, intake: this.#intake });
+    const forms = (this.#forms = new FormProgress(db, run.id));
+    const limits = { maxDepth: crawl.maxDepth ?? Infinity, maxForms: crawl.forms ? crawl.forms.maxForms : 0 };
+    this.#intake = new Intake({ bounds, queue, history, ranking, turns, forms, gainOf, ...limits });
+    this.#arrivals = new Arrivals({ bounds, queue, history, ranking, forms, turns, intake: this.#intake });
     db.transaction(() => this.#begin())();
   }
 
-  next(): PageTask | SitemapTask | undefined {
+  next(): PageTask | SitemapTask | CrawlFormTask | undefined {
     if (this.#spent >= this.#maxPages) return undefined;
     for (const lane of this.#lanes()) {
       const entry = this.#turns.take(lane);
       if (!entry) continue;
       const { kind, url, depth } = entry;
       if (kind === 'sitemap') return { kind, id: taskId(entry), url };
+      if (kind === 'form') return { ...this.#forms.taskOf(entry), id: taskId(entry) };
       this.#spent++;
       const trace = this.#crawl.revisit !== 'all' && this.#makesRecords ? this.#history.trace(url) : undefined;
       const validators = trace && trace.status < 300 && !trace.isOutdated ? trace.validators : {};
@@ -111,8 +117,8 @@ export class Frontier implements TaskSource {
    * otherwise, to replace the earlier one, and those of the stored pages that were not fetched again.
    */
   learn(task: Task, finding: Finding): Iterable<HarvestedRecord> {
-    if (task.kind !== 'page' && task.kind !== 'sitemap') throw new Error(`a crawl has no ${task.kind} tasks`);
-    const entry = this.#queue.find(task.kind, task.url)!;
+    if (!('url' in task)) throw new Error(`a crawl has no ${task.kind} tasks`);
+    const entry = this.#queue.find(task.kind, task.kind === 'form' ? task.form : task.url)!;
     this.#turns.release(entry);
     if (task.kind === 'page' && finding.kind === 'skipped') this.#spent--;
     else if (task.kind === 'page') this.#queue.spend();
@@ -138,13 +144,18 @@ export class Frontier implements TaskSource {
   }
 
   account(): Account {
-    const gaps = this.#queue
-      .problems()
-      .map((entry) => ({ query: entry.url, reason: entry.problem, task: taskId(entry) }));
-    const limited = this.#spent >= this.#maxPages && this.#hasWaiting();
+    const gaps = this.#queue.problems().map((entry) => ({
+      query: entry.kind === 'form' ? describeTask({ ...this.#forms.taskOf(entry), id: '' }) : entry.url,
+      reason: entry.problem,
+      task: taskId(entry),
+    }));
+    const forms = this.#forms.shortfalls();
+    const warnings = [...this.#queue.warnings(), ...forms.warnings];
+    const hasUnreadForms = forms.hasMore || warnings.includes(TOO_MANY_FORMS);
+    const limited = hasUnreadForms || (this.#spent >= this.#maxPages && this.#hasWaiting());
     return {
       gaps,
-      warnings: this.#queue.warnings(),
+      warnings,
       unverified: 0,
       basis: 'every link in scope was followed',
       limited,
@@ -185,12 +196,12 @@ export class Frontier implements TaskSource {
     if (!this.#underWay) return ['example'];
     if (!this.#adapts) {
       const isAmple = this.#intake.found > this.#maxPages + AMPLE_SURPLUS;
-      return isAmple ? ['start', 'link', 'sitemap'] : ['start', 'sitemap', 'link'];
+      return isAmple ? ['start', 'link', 'sitemap', 'form'] : ['start', 'sitemap', 'form', 'link'];
     }
     // The stored pages that only a sitemap names must be in before the budget is shared out.
     if (this.#turns.isBusy('sitemap') || this.#turns.has('sitemap')) return ['sitemap'];
     // New and stored pages share it evenly, so that an endless supply of new ones cannot end all revisits.
-    return this.#spent % 2 === 1 ? ['start', 'link', 'known'] : ['start', 'known', 'link'];
+    return this.#spent % 2 === 1 ? ['start', 'form', 'link', 'known'] : ['start', 'form', 'known', 'link'];
   }
 
   #hasWaiting(): boolean {

@@ -6,7 +6,7 @@ import { simhash } from '../text/simhash.js';
 import { withoutLinkTargets } from '../text/words.js';
 import type { Sightings } from './freshness.js';
 
-export interface PageCopy extends Pick<PageFinding, 'status' | 'title' | 'text' | 'searchForms' | 'links'> {
+export interface PageCopy extends Pick<PageFinding, 'status' | 'title' | 'text' | 'searchForms' | 'forms' | 'links'> {
   /** Null for a copy of stored format 1. */
   contentType: string | null;
 }
@@ -36,7 +36,7 @@ export class PageHistory {
   readonly #scope: string;
   readonly #now: number;
   readonly #reading: string;
-  readonly #page: Statement<Key, Omit<PageCopy, 'links'> & { links: string }>;
+  readonly #page: Statement<Key, Omit<PageCopy, 'links' | 'forms'> & { links: string; forms: string | null }>;
   readonly #trace: Statement<Key, StoredTrace>;
   readonly #answered: Statement;
   readonly #save: Statement;
@@ -51,7 +51,8 @@ export class PageHistory {
     this.#scope = scope;
     this.#now = now;
     const where = 'WHERE scope = ? AND url = ?';
-    this.#page = db.prepare(`SELECT status, title, text, search_forms AS searchForms, links, content_type AS contentType
+    this.#page =
+      db.prepare(`SELECT status, title, text, search_forms AS searchForms, links, forms, content_type AS contentType
        FROM crawl_pages ${where}`);
     this.#trace = db.prepare(
       `SELECT status, validators, simhash, first_at AS firstAt, last_at AS lastAt, revisits, changes,
@@ -64,11 +65,11 @@ export class PageHistory {
     this.#save = db.prepare(
       `INSERT INTO crawl_pages
        VALUES (:scope, :url, :status, :searchForms, :validators, :digest, :simhash, :now, :now, 0, 0, :title, :text, :links,
-         :contentType, :reading)
+         :contentType, :reading, :forms)
        ON CONFLICT DO UPDATE SET status = :status, search_forms = :searchForms, validators = :validators,
          digest = :digest, simhash = :simhash, last_at = :now, revisits = revisits + 1,
          changes = changes + (digest != :digest AND reading IS :reading), title = :title, text = :text, links = :links,
-         content_type = :contentType, reading = :reading`,
+         content_type = :contentType, reading = :reading, forms = :forms`,
     );
     this.#confirm = db.prepare(`UPDATE crawl_pages SET last_at = ?, revisits = revisits + 1 ${where}`);
   }
@@ -82,7 +83,7 @@ export class PageHistory {
       context,
       block,
     }));
-    return { ...row, links };
+    return { ...row, links, forms: JSON.parse(row.forms ?? '[]') as string[] };
   }
 
   trace(url: string): Trace | undefined {
@@ -98,7 +99,11 @@ export class PageHistory {
     return this.#answered.get(this.#scope, `${origin}/`, `${origin}0`, NO_ANSWER, since) !== undefined;
   }
 
-  save(url: string, { status, contentType, title, text, searchForms, links }: PageCopy, validators: Validators): void {
+  save(
+    url: string,
+    { status, contentType, title, text, searchForms, forms, links }: PageCopy,
+    validators: Validators,
+  ): void {
     this.#save.run({
       scope: this.#scope,
       url,
@@ -109,6 +114,7 @@ export class PageHistory {
       title,
       text,
       searchForms,
+      forms: forms ? JSON.stringify(forms) : null,
       validators: JSON.stringify(validators),
       // Of the main text only, so that a clock or a rotating banner is no change. A file has only its validators.
       digest: hash('sha1', JSON.stringify([status, title, text ?? validators])),

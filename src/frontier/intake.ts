@@ -1,5 +1,6 @@
 import type { Link } from '../model/finding.js';
 import type { CrawlBounds } from './bounds.js';
+import type { FormProgress } from './forms.js';
 import { REDIRECT, type PageHistory } from './history.js';
 import { canonical } from './identity.js';
 import { UNSEEN, type QueuePosition, type VisitedPage } from './orders/order.js';
@@ -16,10 +17,14 @@ export interface IntakeParts {
   history: PageHistory;
   ranking: Ranking;
   turns: Turns;
+  forms: FormProgress;
   maxDepth: number;
+  maxForms: number;
   /** Under `revisit: adaptive`, what fetching a page again is worth; nothing for a page that is new. */
   gainOf: (url: string) => number | undefined;
 }
+
+export const TOO_MANY_FORMS = 'Some search forms were not sent; `forms.maxForms` allows more.';
 
 /** Lets addresses into the queue, once each. */
 export class Intake {
@@ -74,13 +79,15 @@ export class Intake {
     return this.add('page', url, 'known', depth, { ...UNSEEN, priority: gain });
   }
 
-  /** Queues the links of a page or a sitemap. */
-  follow(source: QueueEntry, page: VisitedPage): void {
+  /** Queues the links of a page and its `forms`, of a sitemap, or of one more step through a form. */
+  follow(source: QueueEntry, page: VisitedPage, forms: string[] = []): void {
     const { queue, ranking } = this.#parts;
-    const depth = source.kind === 'sitemap' ? 1 : source.depth + 1;
+    const depth = { page: source.depth + 1, sitemap: 1, form: source.depth }[source.kind];
     const judge = ranking.judge(page);
-    const targets: number[] = [];
-    for (const link of ranking.prunes(source, page) ? [] : page.links) {
+    const isPruned = ranking.prunes(source, page);
+    const targets = source.kind === 'form' ? queue.targets(source.id) : [];
+    for (const form of isPruned ? [] : forms) targets.push(...this.#addForm(form, source));
+    for (const link of isPruned ? [] : page.links) {
       const known = queue.find('page', link.url);
       if (known) {
         const isUnread = known.state === 'waiting' || known.state === 'far';
@@ -92,7 +99,7 @@ export class Intake {
         if (this.allows(url)) targets.push(this.addPage(url, 'link', depth, judge(link, UNSEEN)).id);
       }
     }
-    queue.setTargets(source.id, targets);
+    queue.setTargets(source.id, source.kind === 'form' ? [...new Set(targets)] : targets);
   }
 
   /** Follows the links of the stored pages that have been queued, since those pages may not be fetched again. */
@@ -102,13 +109,32 @@ export class Intake {
       const entry = queue.get(id);
       if (entry.state !== 'waiting') continue;
       const page = history.page(entry.url)!;
-      if (page.status !== REDIRECT) this.follow(entry, ranking.visit(entry, page));
+      if (page.status !== REDIRECT) this.follow(entry, ranking.visit(entry, page), page.forms);
       else {
         const url = new URL(page.links[0]!.url);
         if (entry.depth === 0 || this.allows(url)) queue.setTargets(id, [this.addPage(url, 'link', entry.depth).id]);
       }
     }
     this.#stored = [];
+  }
+
+  /** Gives the form's id, unless it is sent off the crawl's hosts or to an address that `exclude` names. */
+  #addForm(address: string, page: QueueEntry): number[] {
+    const { bounds, queue, forms, maxForms } = this.#parts;
+    const url = new URL(address);
+    if (maxForms === 0 || !bounds.hasHost(url) || bounds.isOthers(url) || bounds.excludes(url)) return [];
+    const known = queue.find('form', url.href);
+    if (known) {
+      this.#shorten(known, page.depth + 1);
+      return [known.id];
+    }
+    if (forms.count >= maxForms) {
+      queue.warn(TOO_MANY_FORMS);
+      return [];
+    }
+    const entry = this.#insert('form', url, 'form', page.depth + 1, UNSEEN);
+    forms.add(entry, page.url);
+    return [entry.id];
   }
 
   #insert(
@@ -118,7 +144,7 @@ export class Intake {
     depth: number,
     { priority, votes, carry }: QueuePosition,
   ): QueueEntry {
-    const state = kind === 'page' && depth > this.#parts.maxDepth ? 'far' : 'waiting';
+    const state = kind !== 'sitemap' && depth > this.#parts.maxDepth ? 'far' : 'waiting';
     const entry = this.#parts.queue.add({
       kind,
       url: url.href,
@@ -154,7 +180,8 @@ export class Intake {
         queue.setState(id, 'waiting');
         this.#wake(entry);
       }
-      for (const target of queue.targets(id)) work.push({ id: target, depth: depth + Number(entry.state !== 'moved') });
+      const step = entry.state === 'moved' || entry.kind === 'form' ? 0 : 1;
+      for (const target of queue.targets(id)) work.push({ id: target, depth: depth + step });
     }
   }
 }

@@ -2,7 +2,7 @@ import type { Database, Statement } from 'better-sqlite3';
 import type { QueuePosition } from './orders/order.js';
 
 /** `known` holds the pages of earlier runs that `revisit: adaptive` may or may not fetch again. */
-export const LANES = ['example', 'start', 'sitemap', 'link', 'known'] as const;
+export const LANES = ['example', 'start', 'sitemap', 'form', 'link', 'known'] as const;
 export type Lane = (typeof LANES)[number];
 
 /**
@@ -13,7 +13,7 @@ export type State = 'far' | 'waiting' | 'open' | 'done' | 'moved' | 'skipped' | 
 
 export interface QueueEntry extends QueuePosition {
   id: number;
-  kind: 'page' | 'sitemap';
+  kind: 'page' | 'sitemap' | 'form';
   url: string;
   host: string;
   lane: Lane;
@@ -166,6 +166,7 @@ export class Queue {
   drop(): void {
     this.#sql('DELETE FROM crawl_links WHERE source IN (SELECT id FROM crawl_queue WHERE run = $run)').run();
     this.#sql('DELETE FROM crawl_queue WHERE run = $run').run();
+    this.#sql('DELETE FROM crawl_forms WHERE run = $run').run();
     this.#sql('DELETE FROM crawl_elsewhere WHERE run = $run').run();
     this.#sql('DELETE FROM crawl_warnings WHERE run = $run').run();
   }

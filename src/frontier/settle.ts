@@ -22,6 +22,8 @@ export function settle(queue: Queue, history: PageHistory, graph: Graph): Settle
   for (const { id, kind, url, lane, state, depth, recordDepth } of queue.entries()) {
     if (kind === 'page' && depth === 0) roots.push(id - graph.first);
     if (kind === 'sitemap') sitemaps.push(id);
+    // Like a redirect, a form adds no depth: its results are one link from its page.
+    if (kind === 'form') moved.add(id - graph.first);
     const carried = lane === 'known' && state === 'waiting';
     if (state === 'moved' || (carried && history.trace(url)?.status === REDIRECT)) moved.add(id - graph.first);
     else if (carried || recordDepth !== null) pages.push({ id, url, depth, duplicateOf: null, recordDepth });

@@ -9,6 +9,7 @@ export class Turns {
     example: new Set(),
     start: new Set(),
     sitemap: new Set(),
+    form: new Set(),
     link: new Set(),
     known: new Set(),
   };

@@ -3,7 +3,9 @@ import { ConnectionError, NonRetryableError, RetryableError, StaleSessionError }
 import { NO_ANSWER, type PageFinding, type SitemapFinding } from '../model/finding.js';
 import { messageOf } from '../model/halt.js';
 import { mediaType } from '../model/http.js';
+import type { Page } from '../model/page.js';
 import type { PageTask, SitemapTask } from '../model/task.js';
+import { asksNotToFollow } from '../read/links.js';
 import { asksForPassword, isSignedOut } from '../read/signs.js';
 import { parseSitemap } from '../read/sitemap.js';
 import { archiveCrawled, validatorsOf } from './archiving.js';
@@ -39,6 +41,13 @@ function silentOrigin(error: unknown): string | undefined {
   return url && new URL(url).origin;
 }
 
+/** All else hangs on the links of a start page, so a crawl that ends there has to say why. */
+function explainDeadEnd({ settings, outbox }: TaskScope, page: Page): void {
+  const hint = settings.engine === 'http' && browserHint(page);
+  if (hint) throw new NonRetryableError(hint);
+  if (asksNotToFollow(page)) outbox.warnings.push(`${page.dom.url} is marked nofollow, so its links were not followed`);
+}
+
 async function readPage(scope: TaskScope, task: PageTask, isFresh: boolean): Promise<PageFinding> {
   const { session, reader, template, outbox } = scope;
   const { url, depth, isCaptured } = task;
@@ -56,9 +65,7 @@ async function readPage(scope: TaskScope, task: PageTask, isFresh: boolean): Pro
   checkOwnRequests(scope, page, Boolean(content.text));
   if (content.text === null && !page.file)
     outbox.warnings.push(`${page.dom.url} is served as HTML but holds binary data, so it has no text`);
-  // All else hangs on the links of a start page.
-  const hint = scope.settings.engine === 'http' && depth === 0 && content.links.length === 0 && browserHint(page);
-  if (hint) throw new NonRetryableError(hint);
+  if (depth === 0 && content.links.length === 0) explainDeadEnd(scope, page);
   if (page.file && keepsFile) content.text = await fileText(scope, page.file);
   notePage(scope, 0, page);
   if (template.results)
@@ -68,7 +75,8 @@ async function readPage(scope: TaskScope, task: PageTask, isFresh: boolean): Pro
     );
   const source = template.results ? undefined : archiveCrawled(scope, page, url);
   const head = { url: page.dom.url, status: page.status, contentType: mediaType(page) };
-  return { kind: 'page', ...head, ...content, validators: validatorsOf(page) ?? {}, source };
+  const forms = content.searchForms > 0 && page.status < 300 ? await scope.formCrawler?.formsOn(page.dom) : undefined;
+  return { kind: 'page', ...head, ...content, forms, validators: validatorsOf(page) ?? {}, source };
 }
 
 /** Fetches one address of a link crawl. */

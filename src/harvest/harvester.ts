@@ -29,7 +29,7 @@ import { Outbox } from './outbox.js';
 import { harvestQuery } from './query.js';
 import { harvestRecord } from './record-task.js';
 import { SECRET_IN_RECORDS, safeBatch, safeFinding, safeMessage } from './redaction.js';
-import type { HarvestObserver, SiteScope, TaskScope } from './scope.js';
+import type { FormCrawler, HarvestObserver, SiteScope, TaskScope } from './scope.js';
 import { SessionPool, type RoutedSession } from './session-pool.js';
 import { StoredPages } from './stored-pages.js';
 
@@ -44,6 +44,7 @@ export interface HarvesterOptions extends SessionOptions, HarvestObserver {
   hostLimits: HostLimits;
   /** Default: those of the engine that the settings name. */
   sessions?: SessionFactory;
+  formCrawler?: FormCrawler;
   backOff?: SiteScope['backOff'];
   /** The state's archive, and the digests of the template's fields. With them, unchanged pages are not fetched again. */
   stored?: { archive: ArchiveReader; fields: FieldDigests };
@@ -76,6 +77,7 @@ async function perform(scope: TaskScope, task: Task): Promise<Finding> {
       kind: 'failed',
       reason: 'the address holds a value from ${env.*}, and a crawl stores its addresses, so it was not followed',
     };
+  if (task.kind === 'form') return scope.formCrawler!.takeStep(scope, task);
   if (task.kind === 'sitemap') return harvestSitemap(scope, task);
   const finding = await harvestPage(scope, task);
   const isRecord = finding.kind === 'page' && !scope.template.results;
@@ -88,6 +90,8 @@ export class Harvester implements TaskRunner {
   readonly #site: SiteScope;
   readonly #factory: SessionFactory;
   readonly #pool: SessionPool;
+  /** For the search forms of a crawl. */
+  readonly #plainPool: SessionPool;
   readonly #notify: SessionOptions['notify'];
   #hasShownFailure = false;
 
@@ -96,6 +100,7 @@ export class Harvester implements TaskRunner {
     const { gate, reader } = this.#site;
     this.#factory = options.sessions ?? sessionsFor(options, gate, reader);
     this.#pool = new SessionPool(this.#factory, gate.routes, this.capacity);
+    this.#plainPool = new SessionPool({ open: (route) => this.#factory.openPlain!(route) }, gate.routes, this.capacity);
     this.#notify = options.notify;
   }
 
@@ -124,7 +129,7 @@ export class Harvester implements TaskRunner {
 
   async close(): Promise<void> {
     // Closing a session saves its trace. Otherwise closing the browser is quicker.
-    if (this.#site.settings.traceDir) await this.#pool.close();
+    if (this.#site.settings.traceDir) await Promise.all([this.#pool.close(), this.#plainPool.close()]);
     await Promise.all([this.#factory.close(), this.#site.gate.close()]);
   }
 
@@ -148,9 +153,10 @@ export class Harvester implements TaskRunner {
     const { template } = this.#site;
     // A signed-in session keeps its proxy, and a record is not worth a browser context of its own.
     const which = template.login || task.kind === 'record' ? 'any' : 'next proxy';
+    const pool = task.kind === 'form' ? this.#plainPool : this.#pool;
     for (let proxyErrors = 0; ; proxyErrors++) {
       try {
-        return await this.#withSession(which, context, async (scope) => {
+        return await this.#withSession(pool, which, context, async (scope) => {
           const finding = await perform({ ...scope, isLastTry: task.isLastTry }, task).catch((error: unknown) =>
             this.#findingFor(error, scope, task),
           );
@@ -170,25 +176,26 @@ export class Harvester implements TaskRunner {
   }
 
   async #withSession<T>(
+    pool: SessionPool,
     which: Parameters<SessionPool['take']>[0],
     context: TaskContext,
     work: (scope: TaskScope) => Promise<T>,
   ): Promise<T> {
-    const lent: RoutedSession = await this.#pool.take(which);
+    const lent: RoutedSession = await pool.take(which);
     lent.session.begin(context.signal);
     const scope: TaskScope = {
       ...this.#site,
       ...lent,
       context,
       outbox: new Outbox(context),
-      inNewSession: (inner) => this.#withSession('new', context, inner),
+      inNewSession: (inner) => this.#withSession(pool, 'new', context, inner),
     };
     try {
       const result = await work(scope);
-      await this.#pool.release(lent);
+      await pool.release(lent);
       return result;
     } catch (error) {
-      if (!context.signal.aborted) await this.#pool.discard(lent);
+      if (!context.signal.aborted) await pool.discard(lent);
       throw error;
     }
   }

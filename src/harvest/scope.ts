@@ -1,7 +1,10 @@
 import type { Gate } from '../gate/gate.js';
 import type { Route } from '../gate/routes.js';
+import type { CrawlFormFinding } from '../model/finding.js';
 import type { Page } from '../model/page.js';
 import type { HarvestSettings } from '../model/settings.js';
+import type { Snapshot } from '../model/snapshot.js';
+import type { CrawlFormTask } from '../model/task.js';
 import type { SiteHabits } from '../read/checks/habits.js';
 import type { PageReader } from '../read/reader.js';
 import type { Session } from '../session/session.js';
@@ -22,6 +25,12 @@ export interface HarvestObserver {
   onSampledPage?(rows: number): void;
 }
 
+/** Takes a crawl through search forms. It is handed in, since drafting is itself built on the harvester. */
+export interface FormCrawler {
+  formsOn(page: Snapshot): Promise<string[]>;
+  takeStep(scope: TaskScope, task: CrawlFormTask): Promise<CrawlFormFinding>;
+}
+
 /** What all the tasks of one template share. */
 export interface SiteScope extends HarvestObserver {
   /** With its secrets in place. */
@@ -32,6 +41,7 @@ export interface SiteScope extends HarvestObserver {
   gate: Gate;
   reader: PageReader;
   habits: SiteHabits;
+  formCrawler?: FormCrawler;
   /** Only where the archive is at hand, which it is not on a worker. */
   storedPages?: StoredPages;
   /** Only a few records are wanted, so an answer that would be believed if it came twice is believed at once. */

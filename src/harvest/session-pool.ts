@@ -11,13 +11,13 @@ export interface RoutedSession {
 
 /** Lends out sessions, one to a task. */
 export class SessionPool {
-  readonly #factory: SessionFactory;
+  readonly #factory: Pick<SessionFactory, 'open'>;
   readonly #routes: Routes;
   readonly #mostSessions: number;
   readonly #idle: RoutedSession[] = [];
   readonly #all = new Set<RoutedSession>();
 
-  constructor(factory: SessionFactory, routes: Routes, concurrency: number) {
+  constructor(factory: Pick<SessionFactory, 'open'>, routes: Routes, concurrency: number) {
     this.#factory = factory;
     this.#routes = routes;
     this.#mostSessions = concurrency + SPARE_SESSIONS;

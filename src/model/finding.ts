@@ -96,6 +96,8 @@ export interface PageFinding {
   title: string | null;
   text: string | null;
   searchForms: number;
+  /** Under `crawl.forms`, those that may be sent, as a task names them. */
+  forms?: string[];
   links: Link[];
   validators: Validators;
   source?: DetailRef;
@@ -105,6 +107,25 @@ export interface SitemapFinding {
   kind: 'sitemap';
   pages: string[];
   sitemaps: string[];
+}
+
+/**
+ * - `whole`: its results were read to their end. `partial`: it has more, or may have.
+ * - `nothing`: it gave no links, or was not sent. `failed`: the site did not answer, which is a gap.
+ */
+export interface FormEnding {
+  kind: 'whole' | 'partial' | 'nothing' | 'failed';
+  note: string;
+}
+
+/** One step through a form of a crawl. It has `state` if another step follows, and else an `ending`. */
+export interface CrawlFormFinding {
+  kind: 'form';
+  /** Those of the rows that it read. */
+  links: Link[];
+  queries: number;
+  state?: string;
+  ending?: FormEnding;
 }
 
 /** An address that robots.txt or the scope rules out. */
@@ -141,6 +162,7 @@ export type Finding =
   | RecordFinding
   | PageFinding
   | SitemapFinding
+  | CrawlFormFinding
   | SkippedFinding
   | FailedFinding;
 

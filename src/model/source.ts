@@ -22,7 +22,7 @@ export interface Account {
   basis?: string;
   /** Set if a stop rule, and not proof, ended part of the work: the estimated share of records held, 0 to 1. */
   coverage?: number;
-  /** `crawl.maxPages` cut the work off. */
+  /** `crawl.maxPages`, or the limits of `crawl.forms`, cut the work off. */
   limited: boolean;
 }
 

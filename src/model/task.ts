@@ -108,7 +108,20 @@ export interface SitemapTask {
   url: string;
 }
 
-export type Task = (OptionsTask | QueryTask | RecordTask | PageTask | SitemapTask) & {
+/** Takes one step through a search form that a crawl has come to. */
+export interface CrawlFormTask {
+  kind: 'form';
+  /** The same for every step. */
+  id: string;
+  /** The page that has the form. */
+  url: string;
+  /** Where the form is sent, and after the # the names of its fields. */
+  form: string;
+  /** What the step before has left for this one. */
+  state?: string;
+}
+
+export type Task = (OptionsTask | QueryTask | RecordTask | PageTask | SitemapTask | CrawlFormTask) & {
   /** It has failed before, retries included, and is asked just once more. */
   isLastTry?: boolean;
 };
@@ -119,6 +132,7 @@ export function describeSettings(settings: Setting[]): string {
 
 /** A task in the user's words, for gaps and progress. */
 export function describeTask(task: Task): string {
+  if (task.kind === 'form') return `the search form on ${task.url}`;
   if ('url' in task) return task.url;
   const settings = describeSettings(task.settings);
   if (task.kind === 'options') return `the options of ${task.field}${settings && ` under ${settings}`}`;

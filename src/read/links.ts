@@ -1,8 +1,9 @@
 import type { Element } from 'domhandler';
 import type { Link } from '../model/finding.js';
+import type { Page } from '../model/page.js';
 import { BASE, type Snapshot } from '../model/snapshot.js';
 import { ODD_SPACE, tidy, walkText } from '../dom/text.js';
-import { descendants } from '../dom/tree.js';
+import { closest, descendants } from '../dom/tree.js';
 
 const MAX_TEXT = 200;
 /** Characters on each side of a link. */
@@ -42,17 +43,16 @@ interface TextRange {
 
 /**
  * The links that a crawl may follow, in the page's order. Those of a closed menu count, since a person can open it.
- * Links marked `nofollow` are left out, and so is any that would sign the crawl out.
+ * Links marked `nofollow` are left out, and so is any that would sign the crawl out. With `within`, only links inside those
+ * elements count.
  */
-export function linksOf(snapshot: Snapshot): Link[] {
+export function linksOf(snapshot: Snapshot, within?: Element[]): Link[] {
   const metas = descendants(snapshot.root).filter(({ name }) => name === 'meta');
-  if (
-    metas.some(({ attribs }) => /^(?:robots|deepcrawl)$/i.test(attribs.name ?? '') && forbidsLinks(attribs.content))
-  ) {
-    return [];
-  }
+  if (metas.some(isNofollow)) return [];
   const { text, spans } = readSpans(snapshot);
+  const boxes = new Set(within);
   const links = spans.flatMap(({ element, url, block, passage, start, end }): Link | [] => {
+    if (within && !closest(element, (around) => boxes.has(around))) return [];
     const own = tidy(text.slice(start, Math.min(end, start + MAX_TEXT)));
     const label = own || tidy(element.attribs['aria-label'] ?? element.attribs.title ?? '').slice(0, MAX_TEXT);
     if (SIGN_OUT_TEXT.test(label) || SIGN_OUT_ADDRESS.test(url.pathname + url.search)) return [];
@@ -60,7 +60,16 @@ export function linksOf(snapshot: Snapshot): Link[] {
     const after = text.slice(end, Math.min(passage.end, end + CONTEXT));
     return { url: url.href, text: label, context: tidy(`${before} ${after}`), block };
   });
-  return links.concat(metas.flatMap((meta) => refreshOf(meta, snapshot.base)));
+  return within ? links : links.concat(metas.flatMap((meta) => refreshOf(meta, snapshot.base)));
+}
+
+function isNofollow({ name, attribs }: Element): boolean {
+  return name === 'meta' && /^(?:robots|deepcrawl)$/i.test(attribs.name ?? '') && forbidsLinks(attribs.content);
+}
+
+/** Whether a page asks, in a header or a tag, that none of its links be followed. */
+export function asksNotToFollow({ dom, headers }: Page): boolean {
+  return [headers['x-robots-tag']].flat().some((each) => forbidsLinks(each)) || descendants(dom.root).some(isNofollow);
 }
 
 /** Whether the content of a robots meta tag or an X-Robots-Tag header rules out following a page's links. */

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { formCrawlerFor } from '../draft/crawl/form-crawler.js';
 import type { HostLimits } from '../gate/host-limits.js';
 import { KeptPauses } from '../gate/kept-pauses.js';
 import type { HarvestSettings } from '../model/settings.js';
@@ -85,6 +86,7 @@ export async function runnerFor(prepared: Prepared, options: RunOptions): Promis
     new Harvester({
       secrets,
       hooks,
+      formCrawler: formCrawlerFor(template),
       settings: settingsFor(runState),
       stored: { archive: runState.archive, fields: readingOf(whole).fields },
       hostLimits: await new KeptPauses(folder).around(hostLimits, (message) => observer.notice(message)),

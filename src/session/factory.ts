@@ -60,6 +60,10 @@ class ChromiumSessions implements SessionFactory {
     return this.#proofs ? new ShortCutSession(browser, this.#proofs, this.#environment.template) : browser;
   }
 
+  openPlain(route: Route): Session {
+    return new BrowserSession(this.#environment, route);
+  }
+
   shortCuts(): Record<string, string> {
     const steps = this.#proofs?.verdicts ?? { all: `browser: ${this.#reasonAgainst}` };
     return { ...steps, ...this.#environment.secrets.redact(this.#requestProofs?.verdicts) };

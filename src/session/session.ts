@@ -106,6 +106,8 @@ export interface Session {
 /** Where a harvester gets its sessions from. */
 export interface SessionFactory {
   open(route: Route): Session;
+  /** A browser session with no short cut, for pages that the template does not describe. */
+  openPlain?(route: Route): Session;
   /** For each kind of step, whether plain HTTP took it over, or why not. */
   shortCuts(): Record<string, string>;
   close(): Promise<void>;

@@ -1,4 +1,5 @@
 import type { Database } from 'better-sqlite3';
+import type { FormEnding } from '../model/finding.js';
 import type { Fields, Value } from '../model/record.js';
 
 export interface DeadLink {
@@ -6,6 +7,21 @@ export interface DeadLink {
   status: number;
   /** The pages and sitemaps that name it, or the addresses that redirect to it. */
   heldBy: string[];
+}
+
+/** A search form that a crawl went through. */
+export interface SentForm {
+  page: string;
+  /** Where it is sent, and after the # the names of its fields. */
+  form: string;
+  queries: number;
+  /** The addresses in scope that its results link to. */
+  links: number;
+  /** Those of them that no page or sitemap links to. */
+  onlyHere: number;
+  /** Null while it is under way. */
+  ending: FormEnding['kind'] | null;
+  note: string | null;
 }
 
 /** What a link crawl found out about a site, beyond its records. */
@@ -50,6 +66,22 @@ export function crawlFacts(db: Database, runId: number): CrawlFacts {
     redirects: rows(REDIRECTS),
     searchForms: rows(SEARCH_FORMS),
   };
+}
+
+const SENT_FORMS = `
+  WITH linked AS MATERIALIZED (
+    SELECT DISTINCT target.value AS id FROM crawl_queue holder
+    CROSS JOIN crawl_links ON source = holder.id CROSS JOIN json_each(targets) target
+    WHERE holder.run = :run AND holder.kind != 'form'
+  )
+  SELECT page, url AS form, queries, json_array_length(coalesce(targets, '[]')) AS links,
+    (SELECT count(*) FROM json_each(targets) WHERE value NOT IN linked) AS onlyHere,
+    iif(problem IS NULL, ending, 'failed') AS ending, coalesce(problem, note) AS note
+  FROM crawl_forms JOIN crawl_queue USING (id, run) LEFT JOIN crawl_links ON source = id
+  WHERE run = :run AND crawl_queue.state != 'far' ORDER BY page, url`;
+
+export function sentForms(db: Database, run: number): SentForm[] {
+  return db.prepare<{ run: number }, SentForm>(SENT_FORMS).all({ run });
 }
 
 /** The links that a shard left to the others. */

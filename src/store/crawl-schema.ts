@@ -84,4 +84,18 @@ export const CRAWL_SCHEMA_2: string = `
 ALTER TABLE crawl_pages ADD COLUMN content_type TEXT;
 -- The settings that the copy was read with, such as whether its text is Markdown.
 ALTER TABLE crawl_pages ADD COLUMN reading TEXT;
+-- The search forms on it that may be sent, as a JSON array.
+ALTER TABLE crawl_pages ADD COLUMN forms TEXT;
+
+-- The search forms that a crawl goes through. The id is that of the form's entry in crawl_queue.
+CREATE TABLE crawl_forms (
+  id INTEGER PRIMARY KEY,
+  run INTEGER NOT NULL,
+  page TEXT NOT NULL,
+  queries INTEGER NOT NULL DEFAULT 0,
+  ending TEXT,
+  note TEXT,
+  -- What its next step needs: the drafted template, and how each query so far has ended.
+  state TEXT
+);
 `;

@@ -34,6 +34,7 @@ const entryOf = ({ task, finding, evidence }: TaskRow): LedgerEntry => ({
 /** A page's text and links are the frontier's to keep, and a failure's evidence has a folder of its own. */
 function brief(finding: Finding): Finding {
   if (finding.kind === 'page') return { ...finding, text: null, links: [] };
+  if (finding.kind === 'form') return { ...finding, links: [], state: undefined };
   if (finding.kind === 'sitemap') return { ...finding, pages: [] };
   return finding.kind === 'failed' ? { kind: 'failed', reason: finding.reason } : finding;
 }

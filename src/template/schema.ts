@@ -46,6 +46,12 @@ const expect: z.ZodType<Expect> = map({
   gaps: map({ max: count(0) }).optional(),
 }).transform(({ records, filled, gaps }) => ({ records, filled, maxGaps: gaps?.max ?? 0 }));
 
+const formBudget = map({
+  maxForms: count(1).default(20),
+  maxQueries: count(1, 1000).default(100).describe('For each form, after its trial queries.'),
+  maxPages: count(1).default(300).describe('Pages of results for each form.'),
+});
+
 const crawl: z.ZodType<Crawl> = map({
   order: oneOf([...LINK_ORDERS, ...TOPIC_ORDERS]).optional(),
   include: texts,
@@ -56,6 +62,10 @@ const crawl: z.ZodType<Crawl> = map({
   topic: map({ keywords: texts, examples: texts, minRelevance: share.default(0) }).optional(),
   revisit: oneOf(['all', 'changed', 'adaptive']).default('all'),
   markdown: flag.optional().describe('Keeps headings, lists, tables and links in `text`.'),
+  forms: z
+    .union([flag.transform((isOn) => isOn && formBudget.parse({})), formBudget])
+    .optional()
+    .describe('Sends the forms that are surely searches, and follows the links of their results.'),
 });
 
 const hostName = filledText

@@ -180,6 +180,14 @@ export interface Topic {
   minRelevance: number;
 }
 
+/** What a crawl may spend on search forms. Queries and pages are counted for each form, once it is drafted. */
+export interface FormBudget {
+  maxForms: number;
+  maxQueries: number;
+  /** Of results. */
+  maxPages: number;
+}
+
 export interface Crawl {
   order?: OrderName;
   include: string[];
@@ -190,6 +198,7 @@ export interface Crawl {
   topic?: Topic;
   revisit: 'all' | 'changed' | 'adaptive';
   markdown?: boolean;
+  forms?: FormBudget | false;
 }
 
 /**

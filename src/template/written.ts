@@ -453,6 +453,16 @@ export interface WrittenTemplate {
     revisit?: 'all' | 'changed' | 'adaptive' | (string & {});
     /** Keeps headings, lists, tables and links in `text`. */
     markdown?: Scalar;
+    /** Sends the forms that are surely searches, and follows the links of their results. */
+    forms?:
+      | Scalar
+      | {
+          maxForms?: Scalar;
+          /** For each form, after its trial queries. */
+          maxQueries?: Scalar;
+          /** Pages of results for each form. */
+          maxPages?: Scalar;
+        };
   };
   pace?: {
     /** For each host: 1/s, 30/m or unlimited. */

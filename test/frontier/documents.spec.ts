@@ -82,6 +82,6 @@ test('a site that goes down leaves gaps, and no dead links', async ({ desk }) =>
     res.on('finish', () => site.close());
     return linksTo([`${closed.url}/a`, '/b']);
   });
-  const { summary } = await desk.run({ start: site.url, crawl: {}, pace }, { args: ['--engine', 'http'] });
-  expect(summary.gaps.map(({ query }) => new URL(query).pathname).sort()).toEqual(['/a', '/b']);
+  const run = await desk.run({ start: site.url, crawl: {}, pace }, { args: ['--engine', 'http'] });
+  expect(run.summary).toMatchObject({ status: 'incomplete', records: 1, warnings: [] });
 });

@@ -89,6 +89,12 @@ test('with results, rows come from every page that has them', async ({ desk }) =
   expect((await desk.cli(['search', 'site.yaml', 'rake', '--json'])).stdout).toBe('{"name":"rake"}\n');
 });
 
+test('a start page whose links may not be followed is named in a warning', async ({ desk }) => {
+  const site = await desk.site(() => `<meta name="robots" content="index, nofollow">${page('Home', '/a')}`);
+  const { summary } = await desk.run({ start: site.url, crawl: {}, pace }, { args: ['--engine', 'http'] });
+  expect(summary).toMatchObject({ records: 1, warnings: [expect.stringContaining('is marked nofollow')] });
+});
+
 test('a forbidden start is the site’s refusal', async ({ desk }) => {
   const site = await desk.site(({ path }) => (path === '/' ? { status: 403, body: 'No' } : undefined));
   expect((await desk.run({ start: site.url, crawl: {}, pace })).summary.status).toBe('blocked');

@@ -29,7 +29,9 @@ function pageOf(number) {
     <nav><a href="${pathOf((number + 1) % PAGES)}">Next</a></nav><script src="${root}site.js"></script>`;
 }
 
-test('plain HTTP takes the pages of a manual, but for those that its script or style sheet changes', async ({ desk }) => {
+test('plain HTTP takes the pages of a manual, but for those that its script or style sheet changes', async ({
+  desk,
+}) => {
   const site = await desk.site(({ path }) => {
     const [type, body] = ASSETS[path] ?? [];
     if (body) return { headers: { 'content-type': type }, body };

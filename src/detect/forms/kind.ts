@@ -21,16 +21,18 @@ const KEYWORDS = wordPattern(
   'key ?words?|stichwort|mots?[ -]cles?|palabras? claves?|looking for|关键[字词]|關鍵[字詞]|キーワード',
 );
 const EMAIL = wordPattern('[a-z]*e ?mail[a-z]*|mail|courriel|correo|почта|邮箱|メール');
-const PERSONAL = wordPattern(
+export const PERSONAL = wordPattern(
   'your name|phone|telephone|tel|telefon[a-z]*|mobile|телефон|card number|cvv|qty|quantity|coupon|手机',
 );
-const MESSAGE = wordPattern('message|comments?|subject|enquiry|inquiry|feedback|nachricht|mensaje|сообщение|留言');
-const OTHER_PURPOSE = wordPattern(
+export const MESSAGE = wordPattern(
+  'message|comments?|subject|enquiry|inquiry|feedback|nachricht|mensaje|сообщение|留言',
+);
+export const OTHER_PURPOSE = wordPattern(
   'newsletter|subscri[a-z]+|contact|kontakt|comments?|feedback|regist(?:er|ration)|sign ?up|cart|basket|checkout|poll|vote',
   'log ?in|sign ?in|password|forgot|recover[a-z]*|donat[a-z]+|paypal|currency|language|lang|locale|jump|calculator|upload',
 );
 const DISPLAY = wordPattern('show|view|display|list|results?|anzeigen|afficher|mostrar|показать|表示');
-const SEARCH_IN_CODE =
+export const SEARCH_IN_CODE =
   /search|srch|suche|busca|busqueda|recherche|poisk|szukaj|zoek|ricerca|\bfind|filter|\bquery|\bresults?\b|lookup/;
 
 export const looksLikeQuery = (field: FormControl): boolean => {
@@ -46,7 +48,7 @@ export const looksLikeQuery = (field: FormControl): boolean => {
   );
 };
 
-function isEmail(field: FormControl): boolean {
+export function isEmail(field: FormControl): boolean {
   const { type, value = '' } = field.element.attribs;
   return type === 'email' || EMAIL.test(`${wordsOf(field)} ${plain(value)}`);
 }
@@ -54,7 +56,7 @@ function isEmail(field: FormControl): boolean {
 /** "All" or "Any" makes sense only in a filter. */
 const offersAll = ({ options }: FormControl): boolean => options[0] !== undefined && saysAll(options[0].text);
 
-function headingOf(box: Element, outline: Outline): string {
+export function headingOf(box: Element, outline: Outline): string {
   const heading = outline.inside(box, 30).find(({ name }) => /^(?:h\d|legend|caption)$/.test(name));
   return heading ? plain(shortText(heading)) : '';
 }

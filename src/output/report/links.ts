@@ -1,4 +1,5 @@
-import { crawlFacts, type DeadLink } from '../../store/crawl-facts.js';
+import { unescape } from 'node:querystring';
+import { crawlFacts, sentForms, type DeadLink, type SentForm } from '../../store/crawl-facts.js';
 import { counted, figure } from '../../model/figures.js';
 import { NO_ANSWER } from '../../model/finding.js';
 import { bar } from './chart.js';
@@ -15,6 +16,14 @@ const shellQuoted = (text: string): string => `'${text.replaceAll("'", `'\\''`)}
 function holders({ heldBy }: DeadLink): Content {
   const some = heldBy.slice(0, MOST_HOLDERS).map((url) => html`<div>${link(url)}</div>`);
   return heldBy.length > 0 ? [some, more(heldBy.length - MOST_HOLDERS)] : html`<i>the template</i>`;
+}
+
+const FORM_ENDINGS = { whole: 'Read to its end', partial: 'Read in part', nothing: 'Nothing', failed: 'A gap' };
+
+function formRow({ page, form, queries, links, onlyHere, ending, note }: SentForm): Content[] {
+  const fields = unescape(form.slice(form.indexOf('#form:') + '#form:'.length)).replaceAll(',', ', ');
+  const gave = ending ? `${FORM_ENDINGS[ending]}: ${note}` : 'The run ended first';
+  return [link(page), fields, figure(queries), figure(links), figure(onlyHere), gave];
 }
 
 function depths({ db, run }: Subject): Content {
@@ -49,6 +58,12 @@ export function linksSection(subject: Subject): Content {
     'What the links led to',
     `${counted(deadLinks.length, 'dead link')}, ${counted(redirects.length, 'redirect')} and ${counted(searchForms.length, 'page')} with a search form.`,
     depths(subject),
+    listing(
+      'What each form gave',
+      sentForms(subject.db, subject.run.id),
+      ['Page', 'Fields', '#Queries', '#Links', '#Found no other way', 'Result'],
+      formRow,
+    ),
     listing('Dead links', deadLinks, ['Address', '#Status', 'Linked from'], (dead) => [
       link(dead.url),
       dead.status === NO_ANSWER ? 'no answer' : dead.status,

@@ -172,10 +172,11 @@ export class HttpSessions implements SessionFactory {
 }
 
 /** The part of a template that only a browser can do, if it has one. */
-export function partForBrowser({ login, before, form, results, pages }: Template): string | undefined {
+export function partForBrowser({ login, before, form, results, pages, crawl }: Template): string | undefined {
   const parts = {
     '`login`': login,
     '`before`': before.length,
+    '`crawl.forms`': crawl?.forms,
     '`form.after`': form?.after.length,
     '`submit: none`': form?.submit === 'none',
     'a field that is set by steps, links or suggestions': form?.fields.some(({ widget }) => widget.kind !== 'control'),

@@ -9,7 +9,8 @@ const PLAIN_TAG =
 const PLAIN_ATTRIBUTE = /^(?:id|name|lang|dir|start|type|colspan|rowspan|scope|align|valign|width|height|border)$/;
 
 const CSS_COMMENT = /\/\*.*?(?:\*\/|$)/gs;
-const HIDES = /display\s*:\s*(?:none|var)|visibility\s*:|opacity\s*:\s*0(?![.\d])|clip|(?:left|top|indent)\s*:\s*-\d{3}/i;
+const HIDES =
+  /display\s*:\s*(?:none|var)|visibility\s*:|opacity\s*:\s*0(?![.\d])|clip|(?:left|top|indent)\s*:\s*-\d{3}/i;
 const CLASS = '.';
 
 /** The selectors of the rules that may hide something, with those of the rules that they are nested in. */

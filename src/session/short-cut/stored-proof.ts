@@ -4,6 +4,7 @@ import { digestOf } from '../../read/digest.js';
 import type { Reading } from '../../read/fields.js';
 import type { PageReader } from '../../read/reader.js';
 import { KnownMarkup, hasScripts } from './known-markup.js';
+import { KnownProse } from './known-prose.js';
 
 const isTraitOf = (name: string, trait: string): boolean => trait === name || trait.startsWith(`${name}: `);
 
@@ -27,7 +28,7 @@ export class StoredProof {
     this.#reader = reader;
     this.#kind = kind;
     this.#edited = edited;
-    this.#knownMarkup = new KnownMarkup(kind.kind !== 'crawled');
+    this.#knownMarkup = new KnownMarkup(kind.kind === 'crawled' ? new KnownProse() : undefined);
     let count = 0;
     for (const { sent, drawn } of pairs()) {
       // A page that only did without some requests was drawn by the browser, and shows what that hid.
