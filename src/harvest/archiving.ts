@@ -61,7 +61,7 @@ function isSelfContained({ markup, exchanges, scripts = [], dom }: Page): boolea
 }
 
 export function archiveDetail(scope: TaskScope, page: Page, level: number, askedBy: string): DetailRef {
-  const validators = isSelfContained(page) ? validatorsOf(page) : undefined;
+  const validators = isSelfContained(page) ? scope.secrets.redact(validatorsOf(page)) : undefined;
   return { ...archive(scope, page, `detail ${level}`), askedBy: scope.secrets.redact(askedBy), validators };
 }
 

@@ -14,7 +14,7 @@ import type { RecordScope } from './scope.js';
 
 /** Names a record's files by its key, and puts their paths in its fields. */
 function nameFiles(
-  { template, settings }: RecordScope,
+  { template, settings, secrets }: RecordScope,
   fields: Fields,
   files: AssembledRecord['files'],
   key: string,
@@ -40,7 +40,7 @@ function nameFiles(
     const place = [wanted.field, ...(wanted.inside ?? []).flat(), ...(wanted.many ? [earlier.length] : [])];
     const content = reply.spooled ? { spooled: reply.spooled } : { base64: reply.body.toString('base64') };
     const type = header(reply, 'content-type') || undefined;
-    return [{ name, place, askedBy, type, validators: validatorsOf(reply), ...content }];
+    return [{ name, place, askedBy, ...secrets.redact({ type, validators: validatorsOf(reply) }), ...content }];
   });
 }
 

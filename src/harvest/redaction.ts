@@ -39,29 +39,25 @@ function safeCapture(secrets: Secrets, capture: Capture): Capture {
   return { ...capture, ...secrets.redact({ url, page, headers }), bodyBase64: body.toString('base64') };
 }
 
+/** The addresses among a record's sources are redacted sooner, as they are made. */
+function safeRecord(secrets: Secrets, { flaws, sources, ...record }: HarvestedRecord): HarvestedRecord {
+  const safe = (messages: string[] | undefined): string[] | undefined =>
+    messages?.map((message) => safeMessage(secrets, message));
+  const { row, settings, valueFlaws, refusals } = sources ?? {};
+  const messages = { valueFlaws: safe(valueFlaws), refusals: safe(refusals) };
+  return {
+    ...record,
+    flaws: safe(flaws),
+    sources: sources && { ...sources, ...secrets.redact({ row, settings }), ...messages },
+  };
+}
+
 /** Records' fields are redacted sooner, by `safeFields`, since their keys are made from them. */
 export function safeBatch(secrets: Secrets, batch: Batch): Batch {
   const safe = (message: string): string => safeMessage(secrets, message);
-  function safeRecord(record: HarvestedRecord): HarvestedRecord {
-    const { valueFlaws, refusals } = record.sources ?? {};
-    const { downloads, flaws } = record;
-    return {
-      ...record,
-      flaws: flaws?.map(safe),
-      downloads: downloads?.map((download) => ({
-        ...download,
-        ...secrets.redact({ validators: download.validators }),
-      })),
-      sources: record.sources && {
-        ...secrets.redact(record.sources),
-        valueFlaws: valueFlaws?.map(safe),
-        refusals: refusals?.map(safe),
-      },
-    };
-  }
   return {
     ...batch,
-    records: batch.records.map(safeRecord),
+    records: batch.records.map((record) => safeRecord(secrets, record)),
     deferred: batch.deferred?.map((task) => ({ ...task, row: { ...task.row, flaws: task.row.flaws.map(safe) } })),
     lateFlaws: batch.lateFlaws?.map((late) => ({ rowId: secrets.redact(late.rowId), flaw: safe(late.flaw) })),
     warnings: batch.warnings?.map(safe),

@@ -10,7 +10,7 @@ import { comparableFields, rowData, singleHitRow } from '../read/row-data.js';
 import { readsText } from '../template/documents.js';
 import type { Hooks } from '../template/hooks.js';
 import { REDACTED, Secrets, secretNames } from '../template/secrets.js';
-import { fieldsOf, type Template } from '../template/template.js';
+import { fieldsOf, hasDownload, type Template } from '../template/template.js';
 import { finishRecord, type TakenKeys } from './finish-record.js';
 import { isOnDisk } from './kept-files.js';
 import { RecordBuilder, SINGLE_HIT, type RecordStart } from './record.js';
@@ -36,6 +36,7 @@ type Stored = HarvestedRecord & { reading?: string | null };
 
 interface StoredRow extends Pick<RecordStart, 'row' | 'singleHit'>, Pick<HarvestedRecord, 'rowId' | 'comparable'> {
   unproven: string[];
+  isRedacted?: boolean;
 }
 
 interface Rereading {
@@ -119,7 +120,8 @@ export class Rereader {
     const assembled = await new RecordBuilder(scope, { ...start, knownTexts }, parts).build();
     // The first failure says more than that its page is not stored.
     const failures = lasting.length > 0 ? lasting : assembled.failures;
-    const unproven = [...start.unproven, ...parts.unproven, ...this.#redactedFields(old.fields, assembled.fields)];
+    const spoilt = start.isRedacted || parts.isRedacted ? this.#spoiltFields(old, assembled.fields) : [];
+    const unproven = [...start.unproven, ...parts.unproven, ...spoilt];
     assembled.failures = [...failures, ...unproven];
     const { settings, list, fetchedAt, hasLateFlaw } = sources;
     const hasParts = sources.row !== undefined || assembled.details.length > 0 || start.row.files.length > 0;
@@ -149,20 +151,24 @@ export class Rereader {
     return requestFlaws(flaws, sources).filter((flaw) => !flaw.endsWith(NEEDS_REQUEST) && !isOfDropped(flaw));
   }
 
-  /** Only the page itself can tell whether a secret was an ordinary word in the site's own text. */
-  #redactedFields(before: Fields, now: Fields): string[] {
-    const holdsSecret = (fields: Fields, name: string): boolean =>
-      JSON.stringify(fields[name] ?? null).includes(REDACTED);
+  /** Taking a secret out may have spoilt a value, or the markup that it is found by. Only the page itself can tell. */
+  #spoiltFields(old: Stored, now: Fields): string[] {
+    const unedited = old.flaws ? [] : this.#unedited(old);
+    const isSpoilt = (name: string): boolean => {
+      const before = JSON.stringify(old.fields[name] ?? null);
+      const after = JSON.stringify(now[name] ?? null);
+      return unedited.includes(name) ? before !== after : after.includes(REDACTED) && !before.includes(REDACTED);
+    };
     return Object.entries(fieldsOf(this.#scope.template))
-      .filter(([name, field]) => isFromSite(field) && holdsSecret(now, name) && !holdsSecret(before, name))
-      .map(([name]) => `${name}: the stored page has ${REDACTED} in place of a part of the value. ${NEEDS_REQUEST}`);
+      .filter(([name, field]) => isFromSite(field) && !hasDownload(field) && isSpoilt(name))
+      .map(([name]) => `${name}: a secret was taken out of the stored page, which spoils this value. ${NEEDS_REQUEST}`);
   }
 
   #rowAt(list: ListRef, sealed: Setting[] | undefined, oldId: string | undefined): StoredRow | undefined {
     const { template, reader, secrets, outbox } = this.#scope;
     const stored = this.#pages.get(list, { kind: template.crawl ? 'crawled' : 'results' });
     if (!stored) return undefined;
-    const { page, unproven } = stored;
+    const { page, unproven, isRedacted } = stored;
     const { rows } = template.crawl ? reader.crawled(page) : reader.results(page, secrets.reveal(sealed ?? []));
     if (rows.length !== list.rows)
       throw new PagesDoNotFit(
@@ -176,6 +182,7 @@ export class Rereader {
       row: withoutFields(rowData(row, page.dom, template), unproven),
       rowId: hasLastingId(row, template) ? rowId : undefined,
       comparable: template.crawl ? [] : comparableFields(row, template.results!, new Set()),
+      isRedacted,
       unproven: unproven.map((field) => notProven(field, list.url)),
     };
   }
@@ -197,8 +204,9 @@ export class Rereader {
   #crawledPage(old: Stored): HarvestedRecord {
     const [ref] = old.sources?.details ?? [];
     const stored = ref && this.#pages.get(ref, { kind: 'crawled' });
-    const isPage = /html/.test(String(JSON.stringify(old.fields.contentType))) && old.fields.text !== null;
-    if (!stored) return isPage ? { ...old, flaws: [notStored('the page')] } : old;
+    const isPage = /html/.test(JSON.stringify(old.fields.contentType ?? '')) && old.fields.text !== null;
+    const needsPage = isPage && !this.#unedited(old).includes('text');
+    if (!stored) return needsPage ? { ...old, flaws: [notStored('the page')] } : old;
     const { title, text } = this.#scope.reader.crawled(stored.page);
     const flaws = stored.unproven.map((field) => notProven(field, ref.url));
     return { ...old, fields: { ...old.fields, title, text }, flaws: flaws.length > 0 ? flaws : undefined };

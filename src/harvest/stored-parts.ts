@@ -19,6 +19,8 @@ export const notProven = (field: string, url: string): string =>
 export class StoredParts implements RecordParts {
   /** The flaws of fields that were left blank, as the proofs do not cover them. */
   readonly unproven: string[] = [];
+  /** A secret was taken out of one of the pages. */
+  isRedacted = false;
   readonly #scope: RecordScope;
   readonly #pages: StoredPages;
   readonly #sources: Sources;
@@ -40,6 +42,7 @@ export class StoredParts implements RecordParts {
     const isWanted = ref?.askedBy === secrets.redact(askedBy);
     const stored = isWanted && this.#pages.get(ref, { kind: 'detail', level });
     if (!stored) throw new NonRetryableError(notStored(askedBy));
+    this.isRedacted ||= stored.isRedacted;
     const read = reader.detail(stored.page, level, this.#settings);
     this.unproven.push(...stored.unproven.map((field) => notProven(field, ref.url)));
     return { read: withoutFields(read, stored.unproven), ref };

@@ -69,7 +69,8 @@ export class Backlog {
     this.#mayHaveWaiting = true;
   }
 
-  noteFlawedRecord(task: Task): void {
+  noteFlawedRecord(task: Task, key: string): void {
+    this.#closingPass.noteStillFlawed(key);
     this.#triedQueries.add(task.kind === 'record' ? task.parent : task.id);
   }
 
@@ -92,7 +93,7 @@ export class Backlog {
       const record = { key: withoutNumber(rowId), rowId, fields: row.fields, flaws: [finding.reason] };
       const origin = { task: parent, rank: '', inputs: [], reading: run.reading };
       gathered.put({ ...record, sources: { settings, list, row, addresses: 'independent' } }, origin);
-      this.noteFlawedRecord(task);
+      this.noteFlawedRecord(task, record.key);
     }
     deferred.remove(task);
     this.#openRows.delete(task.rowId);

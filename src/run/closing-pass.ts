@@ -27,6 +27,7 @@ export class ClosingPass {
   readonly #tables: RunState;
   readonly #template: Template;
   readonly #failedTasks = new Set<string>();
+  readonly #stillFlawed = new Set<string>();
   #asked: StoredRecord[] = [];
 
   constructor(tables: RunState, template: Template) {
@@ -43,6 +44,7 @@ export class ClosingPass {
     const mayMend = ({ record: { flaws, sources } }: StoredRecord): boolean =>
       asksForAll || requestFlaws(flaws, sources).some((flaw) => !sources?.refusals?.includes(flaw));
     return db.transaction(() => {
+      this.#stillFlawed.clear();
       this.#noteMissingFiles();
       const flawed = gathered.flawed();
       const isTemplateAtFault =
@@ -64,6 +66,10 @@ export class ClosingPass {
     })();
   }
 
+  noteStillFlawed(key: string): void {
+    this.#stillFlawed.add(key);
+  }
+
   taskEnded(task: Task, finding: Finding): void {
     if (finding.kind === 'failed') this.#failedTasks.add(task.id);
   }
@@ -76,9 +82,8 @@ export class ClosingPass {
     if (keyOf(this.#template).length > 0) return;
     // With no key and no address, a record that is now whole cannot be matched with its broken copy.
     for (const { id, task, record } of this.#asked) {
-      const isSuperseded =
-        !record.rowId && !this.#failedTasks.has(task) && requestFlaws(record.flaws, record.sources).length > 0;
-      if (isSuperseded && this.#tables.ledger.entry(task)) gathered.remove(id);
+      const wasAskedAgain = !this.#failedTasks.has(task) && requestFlaws(record.flaws, record.sources).length > 0;
+      if (wasAskedAgain && !record.rowId && !this.#stillFlawed.has(record.key)) gathered.remove(id);
     }
   }
 

@@ -151,7 +151,7 @@ export class Coordinator {
     await this.#intake
       .takeBatch(task, batch)
       .catch((error: unknown) => this.#halt({ status: 'failed', reason: describeError(error) }));
-    if (batch.records.some(({ flaws }) => flaws)) this.#backlog.noteFlawedRecord(task);
+    for (const { key, flaws } of batch.records) if (flaws) this.#backlog.noteFlawedRecord(task, key);
     if (batch.records.some(({ flaws, isRepeat }) => !flaws && !isRepeat)) this.#meter.noteProgress();
     this.#guarded(() => this.#judgeRecords());
     if (!batch.deferred?.length) return;
@@ -168,13 +168,13 @@ export class Coordinator {
     if (empty?.length) this.#halt({ status: 'unexpected', emptyFields: empty });
   }
 
-  #takeFinding({ task, isPlanned, failure }: Assignment, finding: Finding): void {
+  #takeFinding({ task, isPlanned, answer, failure }: Assignment, finding: Finding): void {
     if (!isPlanned) return this.#backlog.end(task, finding);
     const isAudit = task.kind === 'query' && task.isAudit;
     if (finding.kind !== 'failed' || isAudit) {
       if (failure) this.#health.failedQueries--;
       this.#intake.takeFinding(task, finding);
-      this.#meter.noteProgress();
+      if (!answer) this.#meter.noteProgress();
       return this.#judgeRecords();
     }
     const brief = this.#health.failedQueries <= MOST_EVIDENCE ? finding : { ...finding, evidence: undefined };

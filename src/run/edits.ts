@@ -1,5 +1,6 @@
 // What an edit of the template means for work that was done under the earlier one.
 import { readFileSync } from 'node:fs';
+import { VERSION } from '../model/version.js';
 import { editedFields, readingById, type Reading } from '../store/readings.js';
 import type { RunRow } from '../store/runs.js';
 import { digestOf, digestOfText } from '../store/scope.js';
@@ -37,7 +38,7 @@ export function readingOf(template: Template): Reading {
   const key = keyOf(template);
   const links = details.map((detail) => ('link' in detail ? detail.link : detail.url));
   const times = names.filter((name) => declared[name]!.source.kind === 'fetchedAt');
-  return { id: digestOf([key, fields, links, results?.rows, hooks]), key, fields, times };
+  return { id: digestOf([VERSION, key, fields, links, results?.rows, hooks]), key, fields, times };
 }
 
 /** The keys of a template that decide which pages a run asks for, and what it takes them to prove. */

@@ -6,7 +6,7 @@ import { STDOUT, filesOf, isFile, partialOf, removePartials, shown, writeTargets
 import { inWindow } from '../plan/window.js';
 import { carryCrawledPages, carryDetailPages } from '../store/captures.js';
 import { History } from '../store/history.js';
-import { endRun, moveRun, savePartOfRun } from '../store/runs.js';
+import { endRun, lastRun, moveRun, savePartOfRun } from '../store/runs.js';
 import { fieldsOf, type Template } from '../template/template.js';
 import { RECORDS_TO_JUDGE } from './empty-fields.js';
 import { gapsOf, hasReadListsWhole, missingColumns } from './gaps.js';
@@ -16,7 +16,7 @@ import type { RunOptions } from './options.js';
 import type { Prepared } from './prepare.js';
 import { restateHistory } from './reread.js';
 import { LIMITED } from './run-state.js';
-import { inTransaction, type RunTables } from './run-tables.js';
+import { holdsWork, inTransaction, type RunTables } from './run-tables.js';
 import {
   blankFields,
   describeEmptyFields,
@@ -95,6 +95,12 @@ function judgeRecords(
   };
 }
 
+/** A night on which nothing worked is left unfinished, since finishing it would clear away the pages and the ledger of the last run. */
+function wouldDisplaceLastRun(tables: RunTables, { stop, account }: WorkResult): boolean {
+  const hasFailed = stop !== undefined || account.gaps.length > 0;
+  return hasFailed && !holdsWork(tables) && lastRun(tables.db, tables.run.scope, 'good', 'finished') !== undefined;
+}
+
 /** How much of the run was carried over, and how far its sample vouches for that. */
 function carriageOf(
   { gathered }: RunTables,
@@ -146,7 +152,7 @@ export async function finish(
   const { template } = prepared;
   const { stop, account } = outcome;
   const hasHitLimit = stop?.status === 'limited';
-  const isOpen = leavesUnfinished(stop, gathered.count > 0 && !options.limit);
+  const isOpen = leavesUnfinished(stop, gathered.count > 0 && !options.limit) || wouldDisplaceLastRun(tables, outcome);
   // A limit that was not reached has made no difference, so the run is judged and kept like any other.
   if (options.limit && !hasHitLimit && !isOpen) moveRun(db, run, run.scope.replace(` ${LIMITED}`, ''));
   const history = new History(db, run);
@@ -158,7 +164,8 @@ export async function finish(
   const judged: Judgement = isJudged ? judgeRecords(tables, prepared, options, hasHitLimit) : early;
   const unmet = [...judged.blank, ...judged.unmet];
   const gaps = gapsOf(tables, outcome, judged.blank.length > 0);
-  const status = statusOf(template, stop, { ...account, gaps }, unmet);
+  // An allowed gap cannot excuse a run that stays unfinished.
+  const status = statusOf(isOpen ? 0 : template.expect.maxGaps, stop, { ...account, gaps }, unmet);
   const isGood = EXIT_CODES[status] === 0 && !hasHitLimit;
   if (isGood) await inTransaction(db, () => restateHistory(tables, history, prepared));
   const areListsWhole = !stop && hasReadListsWhole(tables, history, template, account);

@@ -79,9 +79,9 @@ export async function restateHistory(tables: RunTables, history: History, prepar
   for (const { old, now } of history.readOtherwise()) {
     const hasSameValues = now && comparison.changedFields({ ...old, reading: now.reading }, now).length === 0;
     const hasSamePages = now?.sources?.list?.digest !== undefined && pagesOf(old) === pagesOf(now);
-    if (hasSameValues || hasSamePages) continue;
+    if (hasSameValues) continue;
     const isTaken = (key: string): boolean => key !== old.key && history.has(key);
-    const restated = await rereader.ifWhole(old, { taken: { has: isTaken }, movesFiles: false });
+    const restated = hasSamePages ? now : await rereader.ifWhole(old, { taken: { has: isTaken }, movesFiles: false });
     if (restated) history.restate(old.key, { ...restated, fields: { ...old.fields, ...restated.fields } });
   }
 }

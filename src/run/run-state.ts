@@ -13,7 +13,7 @@ import type { Notice, RunOptions } from './options.js';
 import { todayIn, windowOf, type Prepared } from './prepare.js';
 import { planningOf, reopenFailures, type Planning } from './replan.js';
 import { PagesDoNotFit, adoptTemplate } from './reread.js';
-import { inTransaction, tablesOf, type RunTables } from './run-tables.js';
+import { holdsWork, inTransaction, tablesOf, type RunTables } from './run-tables.js';
 
 /** Ends the scope of a run under `--limit`. */
 export const LIMITED = 'limit';
@@ -51,7 +51,9 @@ export async function adopt(
   if (edit.kind === 'fields' && !options.offline)
     notice('The fields have changed, so the stored pages are read again.');
   try {
-    await inTransaction(tables.db, () => adoptTemplate(tables, prepared, options, edit.kind === 'fields'));
+    await inTransaction(tables.db, () =>
+      adoptTemplate(tables, prepared, options, edit.kind === 'fields' || options.offline === true),
+    );
     return undefined;
   } catch (error) {
     if (error instanceof PagesDoNotFit) return error.message;
@@ -159,13 +161,17 @@ export async function resumeOrBegin(
 ): Promise<RunState> {
   const { template } = prepared;
   const open = lastRun(db, runScope(db, template, options), 'open');
-  if (options.limit) {
-    if (open) dropRun(db, open.id);
-  } else if (open) {
-    const resumed = await resume(tablesOf(db, open), prepared, options, notice);
-    if (resumed) return resumed;
-  } else if (!options.retry && !('varsFile' in options && options.varsFile)) {
-    mentionOtherVariables(db, template, notice);
+  const tables = open && tablesOf(db, open);
+  // With nothing to carry on, a new run is better: it has today's date.
+  const cameToNothing = tables && open.summary !== null && !holdsWork(tables);
+  if (open && (options.limit || cameToNothing)) {
+    dropRun(db, open.id);
+    return begin(db, prepared, options);
   }
-  return options.retry ? retry(db, prepared, options, notice) : begin(db, prepared, options);
+  const resumed = tables && (await resume(tables, prepared, options, notice));
+  if (resumed) return resumed;
+  if (options.retry) return retry(db, prepared, options, notice);
+  if (!open && !options.limit && !('varsFile' in options && options.varsFile))
+    mentionOtherVariables(db, template, notice);
+  return begin(db, prepared, options);
 }

@@ -29,6 +29,11 @@ export function tablesOf(db: Database, run: RunRow): RunTables {
   };
 }
 
+/** Whether anything has worked in a run. */
+export function holdsWork({ gathered, deferred, ledger }: RunTables): boolean {
+  return gathered.count > 0 || deferred.count() > 0 || ledger.hasAnswer();
+}
+
 /** A transaction round work that waits. Nothing else may use the connection meanwhile. */
 export async function inTransaction<T>(db: Database, work: () => Promise<T>): Promise<T> {
   db.exec('SAVEPOINT waiting');

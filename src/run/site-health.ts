@@ -45,15 +45,20 @@ export class SiteHealth {
     const isQuery = task.kind === 'query' || task.kind === 'options';
     if (!hasFailed) this.#inARow = { tasks: 0, queries: task.kind === 'record' ? this.#inARow.queries : 0 };
     if (!hasFailed || task.isLastTry) return;
-    this.#inARow.tasks++;
+    // A site that turns a query down is up.
+    this.#inARow.tasks = finding.kind === 'failed' && finding.isRejected ? 0 : this.#inARow.tasks + 1;
     if (isQuery) this.#inARow.queries++;
     if (task.kind !== 'record') this.failedQueries++;
   }
 
-  /** Asks for a page that has worked in this run. Gives the reason if that now fails too. */
+  /** Asks for up to two pages that have worked in this run. Gives the reason if both now fail. */
   async reasonToBeDown(): Promise<string | undefined> {
-    const proven = this.#ledger.provenTask();
     this.#inARow.tasks = 0;
+    const reason = await this.#failureOf(this.#ledger.provenTask('last'));
+    return reason && this.#failureOf(this.#ledger.provenTask('first'));
+  }
+
+  async #failureOf(proven: Task | undefined): Promise<string | undefined> {
     if (proven?.kind !== 'query' && proven?.kind !== 'page') return undefined;
     const task: Task =
       proven.kind === 'query'
@@ -62,7 +67,7 @@ export class SiteHealth {
     const context: TaskContext = { signal: this.#signal, held: nothing, deliver: async () => undefined };
     const finding = await this.#runner.harvest(task, context);
     if ('reason' in finding) return finding.reason.split('\n')[0];
-    const isEmpty = finding.kind === 'query' ? finding.rows === 0 : 'status' in finding && finding.status >= 400;
-    return isEmpty ? 'it now shows nothing' : undefined;
+    if (finding.kind === 'query') return finding.rows > 0 || finding.total?.count ? undefined : 'it shows no rows';
+    return finding.kind === 'page' && finding.status >= 400 ? `it answers ${finding.status}` : undefined;
   }
 }

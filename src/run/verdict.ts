@@ -113,13 +113,13 @@ export function leavesUnfinished(stop: Stop | undefined, holdsWork: boolean): bo
 
 /** The first status that applies, in the order of the table in docs/scheduled-runs.md. */
 export function statusOf(
-  template: Template,
+  maxGaps: number,
   stop: Stop | undefined,
   { gaps, coverage, limited }: Account,
   unmet: string[],
 ): Status {
   if (isCutShort(stop)) return stop.status;
-  if (gaps.length > template.expect.maxGaps || stop?.status === 'incomplete') return 'incomplete';
+  if (gaps.length > maxGaps || stop?.status === 'incomplete') return 'incomplete';
   if (stop?.status === 'unexpected' || unmet.length > 0) return 'unexpected';
   if (stop?.status === 'limited' || limited) return 'limited';
   if (coverage !== undefined) return 'estimated';

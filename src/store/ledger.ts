@@ -166,11 +166,18 @@ export class Ledger {
     return finding === undefined ? undefined : (JSON.parse(finding) as Finding);
   }
 
-  /** A query or a page that has been answered in full, to tell by whether the site is up. */
-  provenTask(): Task | undefined {
+  /** Whether the site has answered any query or page. */
+  hasAnswer(): boolean {
+    const sql = `SELECT 1 FROM tasks WHERE run = :run AND finding ->> 'kind' IN ('query', 'page')
+      UNION ALL SELECT 1 FROM answers WHERE run = :run AND finding ->> 'kind' = 'query'`;
+    return this.#db.prepare(sql).get({ run: this.#run }) !== undefined;
+  }
+
+  /** The first or the last query or page that has given records, to tell by whether the site is up. */
+  provenTask(which: 'first' | 'last'): Task | undefined {
     const sql = `SELECT task FROM tasks WHERE run = :run AND task ->> 'isAudit' IS NULL
       AND (finding ->> 'rows' > 0 OR finding ->> 'status' = 200 OR id = (SELECT task FROM gathered WHERE run = :run LIMIT 1))
-      ORDER BY issued LIMIT 1`;
+      ORDER BY issued ${which === 'first' ? 'ASC' : 'DESC'} LIMIT 1`;
     const task = this.#db.prepare<object, string>(sql).pluck().get({ run: this.#run });
     return task === undefined ? undefined : (JSON.parse(task) as Task);
   }

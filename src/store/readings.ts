@@ -1,7 +1,7 @@
 import type { Database } from 'better-sqlite3';
 import type { FieldDigests } from '../model/sources.js';
 
-/** How a template turns pages into records. Two templates with one `id` make the same of any page. */
+/** How a template, under one version of deepcrawl, turns pages into records. With one `id`, any page gives the same. */
 export interface Reading {
   id: string;
   key: string[];

@@ -73,3 +73,14 @@ test('under an allowed gap records keep their last good values, and removals are
   expect(third.summary).toMatchObject({ status: 'accepted', changes: NO_CHANGES });
   expect(third.records).toEqual(second.records);
 });
+
+test('a record with no key and no address is mended by the closing pass, and not doubled', async ({ desk }) => {
+  const site = await startCourt(desk, { cases: 4, counties: ['Ash'] });
+  const clicked = (html) => html.replace(/<a href="(\/case\/[^"]*)">/g, `<a onclick="location = '$1'">`);
+  site.intercept = ({ path, found }, usual) => {
+    if (path === '/list') return clicked(usual);
+    return found === site.cases[2] && site.asked(path).length === 1 ? ERROR : undefined;
+  };
+  const { summary, records, stderr } = await site.run(site.template({ results: { key: [] } }));
+  expect([summary.status, records], stderr).toEqual(['complete', site.records()]);
+});

@@ -130,3 +130,19 @@ test('the archive holds the latest copy or every version or none, and no secret'
   expect(await run('none', 'Fourth')).toBe('');
   expect((await desk.cli(['run', 'site.yaml', '--offline'])).stderr).toContain('it has no archive');
 });
+
+test('a secret that is also a word of the markup cannot blank a field offline', async ({ desk }) => {
+  const site = await startCourt(desk, { cases: 4 });
+  site.intercept = ({ path }, usual) =>
+    path.startsWith('/case/') ? { body: `${usual.body}<b class="clerk">Ng</b>` } : undefined;
+  const template = site.template({
+    fields: { by: { select: '.clerk', optional: true } },
+    headers: { 'x-user': '${env.WHO}' },
+  });
+  const options = { env: { WHO: 'clerk' } };
+  expect((await site.run(template, { ...options, args: ['--engine', 'http'] })).records[0].by).toBe('Ng');
+  const { summary } = await site.run(template, { ...options, ...OFFLINE });
+  expect(summary.gaps.map(({ reason }) => reason)).toEqual(
+    site.cases.map(() => expect.stringContaining('by: a secret was taken out')),
+  );
+});

@@ -101,3 +101,14 @@ test('files that have gone missing from an unfinished run are fetched again', as
   expect(summary).toMatchObject({ status: 'complete', resumed: true });
   expect(records.map(({ paper }) => desk.read(paper)?.split('\n')[1])).toEqual(site.cases.map(({ paper }) => paper));
 });
+
+test('a night on which nothing works leaves the last run and its pages as they were', async ({ desk }) => {
+  const site = await startCourt(desk);
+  await site.run(site.template(), plain(desk));
+  site.intercept = ({ path }) => (path === '/list' ? ERROR : undefined);
+  const down = await site.run(site.template({ expect: { gaps: { max: 5 } } }), plain(desk));
+  expect(down.summary).toMatchObject({ status: 'incomplete', unfinished: true });
+  expect((await site.run(site.template({ fields: FEE }), { args: ['--offline'] })).records).toEqual(
+    site.records('fee'),
+  );
+});
