@@ -78,7 +78,7 @@ function judgeRecords(
   const history = new History(db, run);
   const fields = Object.entries(fieldsOf(template));
   const baseline = options.accept || hasHitLimit ? undefined : history.baseline(inWindow(template, run.today));
-  const { nested, textless } = countNested(template, () => gathered.sorted());
+  const { nested, textless } = countNested(template, gathered);
   const counts = {
     nested,
     records: gathered.count,

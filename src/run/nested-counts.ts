@@ -1,5 +1,6 @@
 import type { Fields } from '../model/record.js';
 import { isBlank } from '../read/fields.js';
+import type { Gathered } from '../store/gathered.js';
 import { fieldsOf, isWholeText, type Field, type Template } from '../template/template.js';
 
 /** What can be counted only by going through a run's records. */
@@ -19,11 +20,16 @@ function textFields(fields: Record<string, Field>): Map<string, string> {
   );
 }
 
-const hasText = (fields: Record<string, Field> = {}): boolean =>
-  Object.values(fields).some((field) => isWholeText(field) || hasText(field.fields));
+/** The paths of the fields that `textFields` chooses, at any depth. */
+function textPaths(fields: Record<string, Field> = {}): string[] {
+  const inner = Object.entries(fields).flatMap(([name, field]) =>
+    textPaths(field.fields).map((path) => `${name}.${path}`),
+  );
+  return [...textFields(fields).values(), ...inner];
+}
 
-/** `records` is called only if there is something to count. */
-export function countNested(template: Template, records: () => Iterable<Fields>): NestedCounts {
+/** The records are read only if there is something to count. */
+export function countNested(template: Template, gathered: Gathered): NestedCounts {
   const nested: NestedCounts['nested'] = new Map();
   let textless = 0;
   function look(fields: Record<string, Field>, values: Fields, path: string): void {
@@ -40,7 +46,12 @@ export function countNested(template: Template, records: () => Iterable<Fields>)
     }
   }
   const fields = fieldsOf(template);
-  const isNeeded = hasText(fields) || Object.values(fields).some((field) => field.fields);
-  if (isNeeded) for (const record of records()) look(fields, record, '');
-  return { nested, textless: hasText(fields) ? textless : undefined };
+  const paths = textPaths(fields);
+  const isNeeded = paths.length > 0 || Object.values(fields).some((field) => field.fields);
+  if (isNeeded) for (const record of gathered.sorted()) look(fields, record, '');
+  if (paths.length === 0) return { nested, textless: undefined };
+  // A file that could not be read is a gap, and no scan.
+  const flaws = gathered.flawed().flatMap(({ record }) => record.flaws ?? []);
+  const unread = flaws.filter((flaw) => paths.some((path) => flaw.startsWith(`${path}: `)));
+  return { nested, textless: Math.max(0, textless - unread.length) };
 }

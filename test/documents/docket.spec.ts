@@ -76,7 +76,7 @@ test('the texts of a list of files keep their places, and a locked file is a gap
       claims: { textOf: 'papers', regex: 'Claim: (\\S+)', type: 'number', optional: true },
     }),
   );
-  expect(summary.status).toBe('incomplete');
+  expect(summary).toMatchObject({ status: 'incomplete', documentsWithoutText: 1 });
   expect(summary.gaps).toMatchObject([
     { reason: `record "c2": texts: ${site.url}/paper/Sealed is locked with a password` },
   ]);
