@@ -1,7 +1,6 @@
 import Sqlite from 'better-sqlite3';
 import { scopeOf, variablesDigest } from '../../src/store/scope.js';
 import { openForRun } from '../../src/store/database.js';
-import { beginRun } from '../../src/store/runs.js';
 import { expect, test } from '../support/harness.js';
 
 /** Each county numbers its cases from 1. */
@@ -69,16 +68,10 @@ test('histories that a state already holds under one name stay apart, and new va
 }) => {
   const state = openForRun(desk.path('state'));
   const scopes = ['2023', '2024'].map((year) => variablesDigest({ year }));
-  for (const scope of scopes)
-    beginRun(state.db, {
-      scope,
-      fingerprint: '',
-      today: '',
-      window: '',
-      shard: null,
-      browserOnly: null,
-      reading: null,
-    });
+  const insert = state.db.prepare(
+    "INSERT INTO runs (scope, fingerprint, today, window, started_at, progress_at) VALUES (?, '', '', '', 0, 0)",
+  );
+  for (const scope of scopes) insert.run(scope);
   const found = ['2023', '2024', '2025'].map((year) => scopeOf({ vars: { year }, isNamedByVars: true }, state.db));
   state.close();
   expect(found).toEqual([...scopes, scopes[1]]);
