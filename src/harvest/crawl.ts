@@ -75,7 +75,8 @@ async function readPage(scope: TaskScope, task: PageTask, isFresh: boolean): Pro
     );
   const source = template.results ? undefined : archiveCrawled(scope, page, url);
   const head = { url: page.dom.url, status: page.status, contentType: mediaType(page) };
-  const forms = content.searchForms > 0 && page.status < 300 ? await scope.formCrawler?.formsOn(page.dom) : undefined;
+  const mayLeadOn = scope.formCrawler && content.searchForms > 0 && page.status < 300 && !asksNotToFollow(page);
+  const forms = mayLeadOn ? await scope.formCrawler?.formsOn(page.dom) : undefined;
   return { kind: 'page', ...head, ...content, forms, validators: validatorsOf(page) ?? {}, source };
 }
 

@@ -18,5 +18,5 @@ export function words(text: string): string[] {
 
 /** Markdown with each link as its words alone, since the addresses are no part of what a page says. */
 export function withoutLinkTargets(text: string): string {
-  return text.replace(/!?\[([^[\]]*)\]\((?:https?|mailto):(?:\\.|[^\s)\\])*\)/g, '$1');
+  return text.replace(/!?\[([^[\]]*)\]\((?:https?|mailto):(?:\\.|[^\s)\\]){0,2000}\)/g, '$1');
 }
