@@ -2,11 +2,15 @@
 // record. It stops after QUERIES, as at Ctrl-C, and writes its summary to SUMMARY.
 import { writeFileSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
 import { MemoryHostLimits } from '../../src/gate/host-limits.js';
 import type { TaskRunner } from '../../src/harvest/contract.js';
 import { recordKey } from '../../src/model/record.js';
 import { execute } from '../../src/run/execute.js';
 import { prepare } from '../../src/run/prepare.js';
+
+// As the command line does.
+setFlagsFromString('--heap-growing-percent=20');
 
 const [template, queries, summaryFile] = process.argv.slice(2) as [string, string, string];
 const stop = new AbortController();
@@ -19,7 +23,7 @@ const runner: TaskRunner = {
     if (++answered > Number(queries)) stop.abort();
     context.signal.throwIfAborted();
     const isAudit = task.kind === 'query' && task.isAudit;
-    const fields = { id: 'settings' in task ? String(task.settings[0]?.[1]) : '' };
+    const fields = { id: 'settings' in task ? String(task.settings[0]?.[1]) : '', owner: 'Firm' };
     if (!isAudit) await context.deliver({ records: [{ key: recordKey(fields, ['id']), fields }] });
     const total = { count: 1, precision: 'exact' } as const;
     return {

@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { rm } from 'node:fs/promises';
 import { backOff } from '../gate/back-off.js';
 import { Gate } from '../gate/gate.js';
@@ -110,11 +109,14 @@ export class Harvester implements TaskRunner {
 
   /** It gives way to the signal at once, whatever it is waiting for. `close` then ends that. */
   async harvest(task: Task, context: TaskContext): Promise<Finding | HaltFinding> {
-    const over = new AbortController();
-    const aborted = once(context.signal, 'abort', over).then(() => Promise.reject(context.signal.reason as Error));
+    const { signal } = context;
+    let abort!: () => void;
+    const aborted = new Promise<never>((_, reject) => (abort = () => reject(signal.reason as Error)));
+    signal.addEventListener('abort', abort);
     const name = (): string => `${task.kind} ${task.kind === 'record' ? task.rowId : describeTask(task)}`;
     debug('task', () => `${name()} begins`);
-    const finding = await Promise.race([this.#harvestSafely(task, context), aborted]).finally(() => over.abort(null));
+    const racing = Promise.race([this.#harvestSafely(task, context), aborted]);
+    const finding = await racing.finally(() => signal.removeEventListener('abort', abort));
     debug('task', () => `${name()} ends: ${'end' in finding ? finding.end : finding.kind}`);
     return finding;
   }

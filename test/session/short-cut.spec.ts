@@ -21,6 +21,27 @@ test('proven steps go by HTTP with the cookies, and nothing is asked twice', asy
   expect([site.asked('/firm').length, site.asked('/list').length - summary.audits]).toEqual([24, 12]);
 });
 
+test('a new session skips the browser only on a site that sets no cookie', async ({ desk }) => {
+  const asksForScript = async (start) => {
+    const site = await startRegister(desk, {
+      districts: 1,
+      each: 6,
+      pageSize: 6,
+      intercept({ path }, usual) {
+        if (path === '/site.js') return { headers: { 'content-type': 'text/javascript' }, body: '' };
+        return usual && usual + (path === '/' ? start : '<script src="/site.js"></script>');
+      },
+    });
+    expect((await desk.run(site.template())).records).toEqual(site.records());
+    // The third record is read in a new session, and only a browser asks for its script.
+    return site.asked('/site.js').some(({ headers }) => headers.referer.endsWith('F1002'));
+  };
+  expect([await asksForScript(''), await asksForScript(`<script>document.cookie = 'a=1'</script>`)]).toEqual([
+    false,
+    true,
+  ]);
+});
+
 test('a page with a script or markup of its own is drawn by the browser, from the reply in hand', async ({ desk }) => {
   const shared = `<style>.old { display: none }</style><script>for (const dd of document.querySelectorAll('[data-now]')) dd.textContent = dd.dataset.now</script>`;
   const site = await startRegister(desk, {

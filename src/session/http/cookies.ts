@@ -27,7 +27,8 @@ function forBrowser(cookie: Cookie): CookieForBrowser {
 /** One set of cookies for a session's two engines. They are copied across only when the other engine takes over. */
 export class Cookies {
   #jar: CookieJar | undefined;
-  #isStale = true;
+  /** The browser has acted since the jar was filled. */
+  #isStale = false;
   readonly #notInBrowser = new Map<string, CookieForBrowser>();
   /** The bytes of the cookies that are not UTF-8, by name. The browser sends them whole, but shows only a part. */
   readonly #notUtf8 = new Map<string, string>();

@@ -51,6 +51,7 @@ export class PageReplay {
   /** The results as they were sent, whichever engine shows them. */
   #raw: Page | undefined;
   #start?: { url: string; raw: Page; isStateless: boolean };
+  #hasUsedBrowser = false;
 
   constructor(browser: BrowserSession, proofs: Proofs, template: Template) {
     this.#browser = browser;
@@ -68,7 +69,8 @@ export class PageReplay {
     const proof = this.#proofs.of(purpose.kind === 'detail' ? purpose : { kind: 'crawled' });
     let answer: Reply | undefined;
     this.undrawnVisit = undefined;
-    if (!visit.isFresh && this.#browser.hasVisitedSite && proof.takesNext()) {
+    const needsNoBrowser = !visit.isFresh && (await this.#mayDoWithoutBrowser([proof]));
+    if (!visit.isFresh && (needsNoBrowser || this.#browser.hasVisitedSite) && proof.takesNext(needsNoBrowser)) {
       const request = {
         url: visit.url.replace(/#.*/s, ''),
         method: 'GET',
@@ -94,7 +96,10 @@ export class PageReplay {
 
   async #searchByHttp(search: Search, proof: PageProof, purpose: Purpose): Promise<Page | undefined> {
     const { form, isFresh, start, settings } = search;
-    if (!form || isFresh || this.#start?.url !== start || !proof.takesNext()) return undefined;
+    if (!form || isFresh) return undefined;
+    const details = this.#template.details.length > 0 ? [this.#proofs.of({ kind: 'detail', level: 0 })] : [];
+    const needsNoBrowser = await this.#mayDoWithoutBrowser([proof, ...details]);
+    if ((!needsNoBrowser && this.#start?.url !== start) || !proof.takesNext(needsNoBrowser)) return undefined;
     const origin = await this.#formFor(search, proof);
     const request = origin && proof.origins.has(scriptsOf(origin.dom)) && searchRequest(origin, form, settings);
     if (!request) return undefined;
@@ -132,7 +137,9 @@ export class PageReplay {
     const built = control && clickRequest(origin, control);
     const request = built && this.#browser.mayFollow(built.url) ? built : undefined;
     this.#reuse.turned(request?.method === 'GET');
-    if (origin && request && !isFresh && proof.origins.has(scriptsOf(origin.dom)) && proof.takesNext()) {
+    const mayGoByHttp = origin !== undefined && request !== undefined && !isFresh;
+    const needsNoBrowser = mayGoByHttp && (await this.#mayDoWithoutBrowser([proof]));
+    if (mayGoByHttp && proof.origins.has(scriptsOf(origin.dom)) && proof.takesNext(needsNoBrowser)) {
       return this.#send(withBrowserHeaders(request, proof, origin.dom.url), proof, purpose);
     }
     await this.drawResults();
@@ -164,12 +171,27 @@ export class PageReplay {
     return answer && this.#browser.open(answer.url, { answer, keeps: 'pages' });
   }
 
+  /** Whether this session has had no browser so far, and needs none for a step that is proven. It may wait for these proofs. */
+  async #mayDoWithoutBrowser(proofs: PageProof[]): Promise<boolean> {
+    if (this.#hasUsedBrowser) return false;
+    const { warmUp } = this.#proofs;
+    await warmUp.waitFor(proofs, this, this.#browser.context.signal);
+    return !warmUp.hasCookies;
+  }
+
   /** Does a step in the browser, keeping the raw pages if any of these proofs still wants them. */
   async #proving<T>(proofs: PageProof[], step: () => Promise<T>): Promise<T> {
     const { context } = this.#browser;
     context.keepsDocuments = proofs.some(({ isOff }) => !isOff);
+    this.#hasUsedBrowser = true;
+    // A browser that has closed may have had some.
+    const countCookies = async (): Promise<number> =>
+      (await context.browserContext).cookies().then(
+        ({ length }) => length,
+        () => 1,
+      );
     try {
-      return await step();
+      return await this.#proofs.warmUp.inBrowser(this, step, countCookies);
     } finally {
       context.keepsDocuments = false;
     }
@@ -237,8 +259,9 @@ export class PageReplay {
 
   /** A form with no hidden state can be sent again as it is. Any other is taken from the last results, or opened anew. */
   async #formFor(search: Search, proof: PageProof): Promise<Page | undefined> {
-    if (this.#start!.isStateless) return this.#start!.raw;
-    const results = this.#raw;
+    const isKnown = this.#start?.url === search.start;
+    if (isKnown && this.#start!.isStateless) return this.#start!.raw;
+    const results = isKnown ? this.#raw : undefined;
     if (results && proof.origins.has(scriptsOf(results.dom)) && this.#reuse.allows(search, results.dom)) return results;
     if (this.#template.before.length > 0) return undefined;
     const raw = await this.#fetch(

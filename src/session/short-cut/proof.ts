@@ -34,6 +34,11 @@ export class ProofStatus {
     return this.refusal !== undefined;
   }
 
+  /** It is not proven yet, and the next few comparisons are likely to decide. */
+  get isPending(): boolean {
+    return !this.isOff && this.inputs.size < PROOFS_NEEDED && this.comparisons < 2 * PROOFS_NEEDED;
+  }
+
   get wasTried(): boolean {
     return this.isOff || this.comparisons > 0;
   }
@@ -48,11 +53,11 @@ export class ProofStatus {
     return this.uses > 0 ? taken : 'browser: too few pages were alike to prove anything';
   }
 
-  /** Whether this step goes by HTTP: it is proven, and no spot check is due. */
-  takesNext(): boolean {
+  /** Whether this step goes by HTTP: it is proven, and no spot check is due. One that is put off falls to a later step. */
+  takesNext(mayPutOffCheck = false): boolean {
     if (this.isOff || this.inputs.size < PROOFS_NEEDED) return false;
-    if (++this.#sinceCheck <= CHECK_ONE_IN) return true;
-    this.#sinceCheck = 0;
+    if (++this.#sinceCheck <= (mayPutOffCheck ? 2 : 1) * CHECK_ONE_IN) return true;
+    this.#sinceCheck -= CHECK_ONE_IN + 1;
     this.#checks++;
     return false;
   }

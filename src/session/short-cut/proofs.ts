@@ -1,6 +1,7 @@
 import { isJsonPath, type Template } from '../../template/template.js';
 import { JsonSearchProof, JsonTurnProof } from './json-proof.js';
 import { PageProof, nameOf, type DigestOf, type PageStep } from './proof.js';
+import { WarmUp } from './warm-up.js';
 
 /** A browser keeps up with any pace slower than this, so nothing is replayed there. */
 const BROWSER_KEEPS_UP_MS = 200;
@@ -42,11 +43,13 @@ export class Proofs {
   readonly jsonSearch = new JsonSearchProof('JSON searches');
   readonly jsonTurn = new JsonTurnProof('JSON next pages');
   readonly digestOf: DigestOf;
+  readonly warmUp: WarmUp;
   readonly #pages = new Map<string, PageProof>();
   readonly #isJson: boolean;
 
   constructor(template: Template, digestOf: DigestOf) {
     this.digestOf = digestOf;
+    this.warmUp = new WarmUp(template);
     this.#isJson = template.results?.response !== undefined;
     const reason = reasonAgainstSearch(template);
     if (reason) (this.#isJson ? this.jsonSearch : this.of({ kind: 'search' })).giveUp(reason);
