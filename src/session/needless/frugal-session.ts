@@ -37,6 +37,8 @@ export class FrugalSession extends BrowserSession {
   /** The search under way, and which of its pages is showing. */
   #results: Purpose & { number: number } = { kind: 'results', settings: [], number: 1 };
   #isFresh = false;
+  /** Until the task at hand has done without a request, a doubt is no reason to make them all. */
+  #hasLeftOut = false;
   /** Set while the document of the results is one that did without requests. */
   #resultsProof: ProofLog | undefined;
 
@@ -54,8 +56,13 @@ export class FrugalSession extends BrowserSession {
     this.#mayGoByHttp = mayGoByHttp;
   }
 
+  override begin(signal: AbortSignal): void {
+    super.begin(signal);
+    this.#hasLeftOut = false;
+  }
+
   override async search(search: Search): ReturnType<BrowserSession['search']> {
-    this.#isFresh = search.isFresh;
+    this.#isFresh = search.isFresh && this.#hasLeftOut;
     this.#results = { kind: 'results', settings: search.settings, number: 1 };
     // The steps after a submit could not be taken again on a page that is drawn anew.
     if (search.form?.after.length) return super.search(search);
@@ -86,7 +93,7 @@ export class FrugalSession extends BrowserSession {
     return this.#take({
       kind: purpose.kind === 'detail' ? purpose : { kind: 'crawled' },
       purpose,
-      isFresh,
+      isFresh: isFresh && this.#hasLeftOut,
       take: () => super.visit(visit, answer),
       redraw: (document) => super.visit({ ...visit, url: document.url + new URL(visit.url).hash }, document),
     });
@@ -106,6 +113,7 @@ export class FrugalSession extends BrowserSession {
       return this.#filtered(undefined, () => step.take());
 
     const standIns = await this.#standIns.for(proof);
+    this.#hasLeftOut ||= standIns.size > 0;
     let isSpotCheck = standIns.size > 0 && !proof.takesNext();
     const load = (given: Map<string, Reply>, how: () => Promise<Page>): Promise<Page> =>
       this.#filtered(this.#standIns.filter(proof, given), async () => this.#whole(await how(), step.purpose));

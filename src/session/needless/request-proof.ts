@@ -48,6 +48,8 @@ export class RequestProof extends ProofStatus {
   readonly coveredBlanks = new Set<string>();
   /** One session at a time tries requests, since the others would only repeat it. */
   isInTrial = false;
+  /** A check costs turns here, and the page's scripts do run, so it is rarer than that of plain HTTP. */
+  protected override readonly usesBetweenChecks = 100;
   readonly #trials = new Map<string, Trials>();
   #failedRedraws = 0;
 

@@ -10,7 +10,6 @@ import { KnownMarkup, hasScripts } from './known-markup.js';
 import { KnownProse } from './known-prose.js';
 
 export const PROOFS_NEEDED = 2;
-const CHECK_ONE_IN = 50;
 /** After this many pages in a row that only the browser could read, a step stops trying. */
 const MOST_UNLIKE_PAGES = 25;
 const MOST_CHECKS_LOGGED = 50;
@@ -20,6 +19,7 @@ export class ProofStatus {
   readonly step: string;
   readonly log: ProofLog = { name: randomBytes(9).toString('base64url'), pairs: [] };
   protected readonly inputs = new Set<string>();
+  protected readonly usesBetweenChecks: number = 50;
   protected uses = 0;
   protected comparisons = 0;
   protected refusal: string | undefined;
@@ -56,8 +56,8 @@ export class ProofStatus {
   /** Whether this step goes by HTTP: it is proven, and no spot check is due. One that is put off falls to a later step. */
   takesNext(mayPutOffCheck = false): boolean {
     if (this.isOff || this.inputs.size < PROOFS_NEEDED) return false;
-    if (++this.#sinceCheck <= (mayPutOffCheck ? 2 : 1) * CHECK_ONE_IN) return true;
-    this.#sinceCheck -= CHECK_ONE_IN + 1;
+    if (++this.#sinceCheck <= (mayPutOffCheck ? 2 : 1) * this.usesBetweenChecks) return true;
+    this.#sinceCheck -= this.usesBetweenChecks + 1;
     this.#checks++;
     return false;
   }
