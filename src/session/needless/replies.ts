@@ -3,7 +3,7 @@ import type { HeaderMap, Reply } from '../../model/http.js';
 import type { Exchange } from '../../model/page.js';
 
 /** A reply that has ended is handed over at once, so a longer wait means a stream. */
-const BODY_WITHIN_MS = 1000;
+const BODY_WITHIN_MS = 3000;
 
 /** The replies that pages were given as they loaded, for as long as the pages themselves are held. */
 export class PageReplies {
