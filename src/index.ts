@@ -15,6 +15,7 @@ import type { Observer, OutputOptions, RunOptions, TemplateInput } from './run/o
 import type { ReportOptions } from './commands/report.js';
 import { Run } from './run/run.js';
 import type { SetupOptions } from './commands/setup.js';
+import type { ShowOptions, Version } from './commands/show.js';
 import type { WorkerOptions } from './fleet/worker.js';
 import type { SearchOptions, SearchResult } from './store/search.js';
 import type { LoadOptions } from './template/load.js';
@@ -42,6 +43,7 @@ export { describeRun, duration, givenVariables, verdictLine } from './output/wor
 export type { Hit } from './store/search-index.js';
 export type { CrawlOptions, ReportOptions, RowOutcome, VariantOptions, SearchOptions, SearchResult };
 export type { InspectOptions, LoadOptions, LoginOptions, OutputOptions, SetupOptions, Demo, DemoSite };
+export type { ShowOptions, Version };
 export type { StateOptions } from './run/options.js';
 export type { RunEvents } from './run/run.js';
 export type { WrittenTemplate as Template } from './template/written.js';
@@ -142,6 +144,15 @@ export async function search(
   options: SearchOptions = {},
 ): Promise<SearchResult> {
   return (await import('./store/search.js')).search(template, query, options);
+}
+
+/** A record's versions, oldest first, each with the page that it came from. `key` has a value for each field of the key. */
+export async function show(
+  template: TemplateInput,
+  key: string | number | (string | number)[],
+  options: ShowOptions = {},
+): Promise<{ versions: Version[] }> {
+  return (await import('./commands/show.js')).show(template, key, options);
 }
 
 /** Joins the states of shards into one run. */

@@ -32,11 +32,12 @@ export default command({
       .example('$0 crawl docs.example.org --engine http --out pages.csv', 'With no browser'),
   async act(given, signal) {
     const { rate, concurrency, hosts, state, include, exclude, maxDepth, maxPages, order, revisit } = given;
-    const { sitemaps, markdown, forms, out, accept, limit, fresh, retry, engine } = given;
+    const { sitemaps, markdown, forms, out, changes, accept, limit, fresh, retry, engine } = given;
     const keys = { include, exclude, maxDepth, maxPages, sitemaps, markdown, forms, order, revisit };
     const template = await crawlTemplate(given.url, { ...keys, rate, concurrency, hosts, state });
     const options = {
       out,
+      changes,
       accept,
       limit,
       fresh,

@@ -17,6 +17,7 @@ import writeReport from './report.js';
 import run from './run.js';
 import search from './search.js';
 import setup from './setup.js';
+import show from './show.js';
 import { say } from './terminal.js';
 import worker from './worker.js';
 
@@ -30,6 +31,7 @@ const COMMANDS: Command<never>[] = [
   exportStored,
   writeReport,
   search,
+  show,
   merge,
   worker,
   demo,

@@ -17,7 +17,10 @@ export default command({
       })
       .options({ ...OUTPUT_OPTIONS, ...STATE_OPTIONS })
       .example('$0 merge forms/site.yaml shard-* --out all.csv', 'After `run --shard I/N --state shard-I`'),
-  async act({ template, states, out, state, accept, var: vars, summary }) {
-    return conclude([await merge(template, states, { out, state, accept, vars, stdout: process.stdout })], summary);
+  async act({ template, states, out, changes, state, accept, var: vars, summary }) {
+    return conclude(
+      [await merge(template, states, { out, changes, state, accept, vars, stdout: process.stdout })],
+      summary,
+    );
   },
 });

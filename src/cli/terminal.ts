@@ -18,14 +18,22 @@ const SILENT_MS = 1000;
 const NARROWEST = 12;
 const WIDEST = 60;
 
+const STEERING = /(?![\n\t])\p{Cc}|[\u202A-\u202E\u2066-\u2069]/gu;
+
 const isLive = (): boolean => process.stderr.isTTY && !process.env.CI && process.env.TERM !== 'dumb';
 let drawn = false;
 
 /** Text from a site must not be able to steer the terminal, nor pass for a command to the CI system. */
 export function printable(text: string): string {
-  return text
-    .replace(/(?![\n\t])\p{Cc}|[\u202A-\u202E\u2066-\u2069]/gu, '\uFFFD')
-    .replace(/^(\s*):(?=:)|#(?=#\[)/gm, '$&\u200B');
+  return text.replace(STEERING, '\uFFFD').replace(/^(\s*):(?=:)|#(?=#\[)/gm, '$&\u200B');
+}
+
+/** Indented JSON in which the characters that `printable` would replace are escaped instead, so that none is lost. */
+export function printableJson(data: unknown): string {
+  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return JSON.stringify(data, null, 2)
+    .replace(STEERING, escaped)
+    .replace(/#(?=#\[)/g, escaped);
 }
 
 function write(text: string): void {

@@ -72,8 +72,8 @@ function matchesOn({ results, pages, details, blocked, login }: Template, { dom 
 
 /** Runs one query, as far as its first few records. It stores nothing but the evidence of a failure. */
 export async function checkLive(input: TemplateInput, options: RunOptions): Promise<Trial> {
-  const { template, hooks, filesDir } = await prepare(input, { ...options, out: [] });
-  const secrets = new Secrets({ ...template, output: [] }, options.env ?? process.env);
+  const { template, hooks, filesDir } = await prepare(input, { ...options, out: [], changes: [] });
+  const secrets = new Secrets({ ...template, output: [], changes: undefined }, options.env ?? process.env);
   const folder = stateFolder(template, options.state);
   const pages = new Map<number, Page>();
   let submit: string | undefined;

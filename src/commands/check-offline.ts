@@ -33,7 +33,7 @@ function matchesOf({ template }: Prepared, before: StoredRecord[], now: Harveste
 
 /** Reads a sample of the last run's stored pages by today's template. It makes no request, and changes nothing. */
 export async function checkOffline(input: TemplateInput, options: RunOptions): Promise<Trial> {
-  const prepared = await prepare(input, { ...options, out: [] });
+  const prepared = await prepare(input, { ...options, out: [], changes: [] });
   const { template } = prepared;
   return withStored(template, options.state, async (db) => {
     const tables = tablesOf(db, runToReread(db, template, options));

@@ -72,7 +72,9 @@ export function exportAll(
     const table = tableOf(template, () => []);
     // Changes and queries have no key to merge them by.
     const isMerged = (target: string): boolean => (what === 'records' || what === 'all') && isShareable(table, target);
-    const own = targetsOf(template, out, env).filter((target) => target !== STDOUT && !isMerged(target));
+    const own = targetsOf(template, out, env, what === 'changes').filter(
+      (target) => target !== STDOUT && !isMerged(target),
+    );
     return {
       own: own.flatMap((target) => filesOf(table, target)),
       work: () => exportStored(input, { ...options, vars }),

@@ -116,11 +116,11 @@ function timeFor({ cost, unpacedSeconds }: Work, { pace }: Template, meter: Mete
 
 /** Says from a few requests what a first run would cost. It stores nothing. */
 export async function estimate(input: TemplateInput, options: RunOptions): Promise<Estimate> {
-  const { template, hooks, filesDir } = await prepare(input, { ...options, out: [] });
+  const { template, hooks, filesDir } = await prepare(input, { ...options, out: [], changes: [] });
   const folder = stateFolder(template, options.state);
   const meter = new Meter();
   const harvesting = {
-    secrets: new Secrets({ ...template, output: [] }, options.env ?? process.env),
+    secrets: new Secrets({ ...template, output: [], changes: undefined }, options.env ?? process.env),
     hooks,
     hostLimits: await new KeptPauses(folder).around(meter),
     settings: {

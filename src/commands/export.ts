@@ -3,22 +3,26 @@ import { UsageError } from '../model/halt.js';
 import type { Fields } from '../model/record.js';
 import type { Summary } from '../model/summary.js';
 import { describeTask } from '../model/task.js';
+import { changesTable, everSeenTable, keptRows } from '../output/history-tables.js';
 import { tableOf, type Table } from '../output/table.js';
 import { writeTargets } from '../output/targets.js';
+import { goodRuns } from '../store/changes.js';
 import { Gathered } from '../store/gathered.js';
-import { History } from '../store/history.js';
 import { Ledger, type LedgerEntry } from '../store/ledger.js';
 import { lastRun, type RunRow } from '../store/runs.js';
 import { nothingStored, scopeOf, withStored } from '../store/scope.js';
 import { loadTemplate } from '../template/load.js';
-import { fieldsOf, type Template } from '../template/template.js';
+import type { Template } from '../template/template.js';
 import type { OutputOptions, TemplateInput } from '../run/options.js';
 import { targetsOf } from '../run/prepare.js';
+import { readSince } from './since.js';
 
-export interface ExportOptions extends Omit<OutputOptions, 'accept'> {
+export interface ExportOptions extends Omit<OutputOptions, 'accept' | 'changes'> {
   out: string[];
   /** The last run's records (the default), all ever seen, what the last good run changed, the ledger, or what an unfinished run holds. */
   what?: 'records' | 'all' | 'changes' | 'queries' | 'unfinished';
+  /** With `changes`: those of all the good runs that ended after this time. An ISO date or time, or a length such as `7d`. */
+  since?: string | Date;
 }
 
 const LEDGER_COLUMNS: Table['columns'] = {
@@ -58,11 +62,8 @@ function* mapped<T>(items: Iterable<T>, toRow: (item: T) => Fields): Generator<F
   for (const item of items) yield toRow(item);
 }
 
-function tableFor(what: ExportOptions['what'], template: Template, db: Database, run: RunRow): Table {
-  const history = new History(db, run);
+function tableFor(what: ExportOptions['what'], template: Template, db: Database, run: RunRow, since?: number): Table {
   const ledger = new Ledger(db, run.id);
-  // A record's own field keeps its name.
-  const free = (name: string): string => (name in fieldsOf(template) ? free(`_${name}`) : name);
   if (what === 'queries')
     return {
       name: `${template.name}_queries`,
@@ -70,37 +71,13 @@ function tableFor(what: ExportOptions['what'], template: Template, db: Database,
       key: [],
       rows: () => mapped(ledger.entries(), ledgerRow),
     };
-  if (what === 'changes') {
-    const change = free('change');
-    const earlier = free('earlier');
-    const rows = (): Iterable<Fields> =>
-      mapped(history.changes(), (each) => {
-        const was = Object.entries(each.earlier ?? {}).filter(
-          ([name, value]) => name in each.fields && JSON.stringify(value) !== JSON.stringify(each.fields[name]),
-        );
-        return { ...each.fields, [change]: each.change, [earlier]: each.earlier ? Object.fromEntries(was) : null };
-      });
-    return {
-      ...tableOf(template, rows, { [change]: 'text' }, { [earlier]: 'list' }),
-      name: `${template.name}_changes`,
-      key: [],
-    };
-  }
-  if (what === 'all') {
-    const first = free('firstSeen');
-    const last = free('lastSeen');
-    const rows = (): Iterable<Fields> =>
-      mapped(history.remembered(), ({ fields, firstSeen, lastSeen }) => ({
-        ...fields,
-        [first]: firstSeen,
-        [last]: lastSeen,
-      }));
-    return tableOf(template, rows, {}, { [first]: 'date', [last]: 'date' });
-  }
+  if (what === 'changes')
+    return changesTable(db, template, { runs: goodRuns(db, run.scope), since, isTimed: since !== undefined });
+  if (what === 'all') return everSeenTable(db, template, run.scope);
   return {
     ...tableOf(template, () => new Gathered(db, run.id).sorted()),
     isComplete: run.summary?.status === 'complete',
-    earlier: () => history.withEarlier(),
+    earlier: () => keptRows(db, template, run),
     captures: () => ledger.captures(),
   };
 }
@@ -108,9 +85,13 @@ function tableFor(what: ExportOptions['what'], template: Template, db: Database,
 /** Writes from the store, with no request. Gives the summary of the run that it wrote from, if that has one yet. */
 export async function exportStored(input: TemplateInput, options: ExportOptions): Promise<Summary | null> {
   const template = await loadTemplate(input, options);
-  const targets = targetsOf(template, options.out, options.env);
   const { what = 'records', state } = options;
+  const targets = targetsOf(template, options.out, options.env, what === 'changes');
+  if (options.since !== undefined && what !== 'changes') throw new UsageError('--since needs --changes');
+  const since = options.since === undefined ? undefined : readSince(options.since, template.timezone);
   return withStored(template, state, async (db) => {
+    // A run that ends meanwhile must not change what is being read.
+    db.exec('BEGIN');
     const states: Record<typeof what, RunRow['state'][]> = {
       records: ['good', 'finished'],
       all: ['good'],
@@ -124,7 +105,7 @@ export async function exportStored(input: TemplateInput, options: ExportOptions)
         `${template.name} has no unfinished run. Leave out --unfinished for the records of the last one`,
       );
     if (!run) throw nothingStored(template, state);
-    await writeTargets(tableFor(what, template, db, run), targets, options.stdout);
+    await writeTargets(tableFor(what, template, db, run, since), targets, options.stdout);
     return run.summary;
   });
 }

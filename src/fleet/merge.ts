@@ -8,6 +8,7 @@ import { saveReading } from '../store/readings.js';
 import { beginRun, findRuns, type RunRow } from '../store/runs.js';
 import { scopeOf, stateFolder } from '../store/scope.js';
 import type { Template } from '../template/template.js';
+import { checkChangeTargets } from '../run/change-targets.js';
 import { readingOf, templateColumns } from '../run/edits.js';
 import { blankSummary, finish } from '../run/finish.js';
 import { addTraffic } from '../run/keeping.js';
@@ -124,6 +125,7 @@ function accountOf(summaries: Summary[], missing: Gap[], warnings: string[]): Ac
 /** Joins the states of shards into one run of the template's own state, with the verdict that a single run would have had. */
 export async function merge(input: TemplateInput, states: string[], options: OutputOptions): Promise<Summary> {
   const prepared = await prepare(input, options);
+  checkChangeTargets([prepared], options);
   const { template } = prepared;
   const opened: { close(): unknown }[] = [];
   try {

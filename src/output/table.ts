@@ -6,6 +6,21 @@ import { writerOf, type Writer } from './writer.js';
 /** `any` is whatever a JSON response holds. */
 export type ColumnType = 'text' | 'number' | 'date' | 'list' | 'any';
 
+export interface FeedEntry {
+  id: string;
+  title: string;
+  summary: string;
+  /** An ISO time. */
+  updated: string;
+  category?: string;
+  link?: string;
+}
+
+export interface Feed extends Pick<FeedEntry, 'id' | 'title' | 'updated'> {
+  author: string;
+  entries: FeedEntry[];
+}
+
 /** What an output is made from. Rows are read as they are written, and may be asked for more than once. */
 export interface Table {
   name: string;
@@ -23,6 +38,8 @@ export interface Table {
   /** Every record that the writer's earlier runs have held. */
   earlier?(): Iterable<Fields>;
   captures?(): Iterable<Omit<Capture, 'bodyBase64'> & { body: Buffer }>;
+  /** Only a table of changes has one. */
+  feed?(): Feed;
   warn?(message: string): void;
 }
 
@@ -35,12 +52,21 @@ function columnType({ type, many, source }: Field, isJson: boolean): ColumnType 
   return source.kind === 'hook' || isJson ? 'any' : 'text';
 }
 
+/** The name of a column that stands beside the fields. A record's own field keeps its name. */
+export function addedColumn(template: Template, name: string): string {
+  return Object.hasOwn(fieldsOf(template), name) ? addedColumn(template, `_${name}`) : name;
+}
+
+/** Under `keep: all`, every output of records has this column, so that a database keeps one shape. */
+const removalColumn = (template: Template): Table['columns'] =>
+  template.keep === 'all' ? { [addedColumn(template, 'removedAt')]: 'date' } : {};
+
 /** A template's records as a table. Each row gets exactly the declared fields, between any further columns. */
 export function tableOf(
   template: Template,
   rows: () => Iterable<Fields>,
   before: Table['columns'] = {},
-  after: Table['columns'] = {},
+  after: Table['columns'] = removalColumn(template),
 ): Table {
   const fields = Object.entries(fieldsOf(template));
   const isJson = (name: string): boolean => template.results?.response !== undefined && name in template.results.fields;

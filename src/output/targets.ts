@@ -16,6 +16,7 @@ const FORMATS: Record<string, () => Promise<Format>> = {
   '.xlsx': async () => (await import('./xlsx.js')).writeXlsx,
   '.sqlite': async () => (await import('./sqlite/write.js')).writeSqlite,
   '.warc.gz': async () => (await import('./warc.js')).writeWarc,
+  '.atom': async () => (await import('./atom.js')).writeAtom,
 };
 
 export const STDOUT = '-';
@@ -107,28 +108,45 @@ export async function removePartials(table: Table, targets: string[]): Promise<v
   }
 }
 
-async function replaceTargets(table: Table, targets: string[]): Promise<void> {
+/** A table, and where it goes. */
+export interface Output {
+  table: Table;
+  targets: string[];
+}
+
+async function replaceTargets(outputs: Output[]): Promise<void> {
   const staged = [];
   try {
     // A main file is put in place after those beside it, so that whoever waits for it finds them ready.
-    for (const [path, part] of new Map(targets.filter(isFile).flatMap((each) => partsOf(table, each).reverse()))) {
+    const parts = outputs.flatMap(({ table, targets }) =>
+      targets.filter(isFile).flatMap((each) => partsOf(table, each).reverse()),
+    );
+    for (const [path, part] of new Map(parts)) {
       const format = await FORMATS[endingOf(path)]!();
       staged.push(await stage(path, (temporary) => format(part, temporary, path)));
     }
-    for (const address of targets.filter(isDatabase))
-      await (await import('./postgres/write.js')).writePostgres(table, address);
+    for (const { table, targets } of outputs) {
+      for (const address of targets.filter(isDatabase))
+        await (await import('./postgres/write.js')).writePostgres(table, address);
+    }
     for (const { place } of staged) await place();
   } finally {
     for (const { discard } of staged) await discard();
   }
 }
 
-/** Writes a table to every target. No file is replaced until all of them are ready. */
-export async function writeTargets(table: Table, targets: string[], stdout?: Writable): Promise<void> {
-  await inTurn(targets, () => replaceTargets(table, targets));
-  if (!stdout || !targets.includes(STDOUT)) return;
-  await pipeline(chunked(jsonLines(table)), stdout, { end: false }).catch((error: NodeJS.ErrnoException) => {
+/** Writes each table to its targets. No file is replaced until all of them are ready. */
+export async function writeOutputs(outputs: Output[], stdout?: Writable): Promise<void> {
+  const allTargets = outputs.flatMap(({ targets }) => targets);
+  await inTurn(allTargets, () => replaceTargets(outputs));
+  const printed = outputs.find(({ targets }) => targets.includes(STDOUT));
+  if (!stdout || !printed) return;
+  await pipeline(chunked(jsonLines(printed.table)), stdout, { end: false }).catch((error: NodeJS.ErrnoException) => {
     // A reader such as `head` has seen enough.
     if (error.code !== 'EPIPE') throw error;
   });
+}
+
+export function writeTargets(table: Table, targets: string[], stdout?: Writable): Promise<void> {
+  return writeOutputs([{ table, targets }], stdout);
 }

@@ -6,10 +6,11 @@ import { UsageError, messageOf } from '../model/halt.js';
 import type { Summary } from '../model/summary.js';
 import { checkNames, tablePath } from '../output/postgres/names.js';
 import { tableOf } from '../output/table.js';
-import { filesOf, isDatabase, isFile, isShareable, isSqlite } from '../output/targets.js';
+import { STDOUT, filesOf, isDatabase, isFile, isShareable, isSqlite } from '../output/targets.js';
 import type { Writer } from '../output/writer.js';
 import { fieldsOf, hasDownload } from '../template/template.js';
 import { defaultOutput, forVariant, variantsOf, type Variant, type VariantOptions } from '../template/variants.js';
+import { checkChangeTargets } from './change-targets.js';
 import { execute, runnerFor } from './execute.js';
 import { blankSummary } from './finish.js';
 import type { Observer, RunOptions, TemplateInput } from './options.js';
@@ -106,11 +107,13 @@ export async function runAll(inputs: TemplateInput[], options: BatchOptions, obs
   for (const variant of variantsOf(inputs, options))
     runs.push(await forVariant(variant, () => prepareRun(variant, options)));
   checkApart(runs, options);
+  checkChangeTargets(runs, options);
   const starters = options.offline ? [] : await Promise.all(runs.map((prepared) => runnerFor(prepared, options)));
 
   const common = { hostLimits: new MemoryHostLimits(), askedHosts: new Set<string>(), pauseAt };
+  const usesStdout = runs.some(({ targets, changeTargets }) => [...targets, ...changeTargets].includes(STDOUT));
   const queue = new PQueue({
-    concurrency: options.headed || options.out?.includes('-') ? 1 : RUNS_AT_ONCE[options.queue ? 'queued' : 'local'],
+    concurrency: options.headed || usesStdout ? 1 : RUNS_AT_ONCE[options.queue ? 'queued' : 'local'],
   });
   const start = (prepared: Prepared, at: number, own: Observer): Promise<Summary> =>
     execute(prepared, starters[at], options, own, common).catch((error: unknown) => {

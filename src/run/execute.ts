@@ -8,6 +8,7 @@ import { Harvester } from '../harvest/harvester.js';
 import { describeError } from '../model/errors.js';
 import { UsageError } from '../model/halt.js';
 import type { Summary } from '../model/summary.js';
+import { changesShape } from '../output/history-tables.js';
 import { tableOf } from '../output/table.js';
 import { checkDatabases } from '../output/targets.js';
 import { partForBrowser } from '../session/http/http-session.js';
@@ -62,6 +63,7 @@ export async function runnerFor(prepared: Prepared, options: RunOptions): Promis
     ...whole,
     tables: {},
     output: [],
+    changes: undefined,
     pace: { ...whole.pace, shards: options.shard?.count },
   };
   const settingsFor = ({ run }: RunState): HarvestSettings => ({
@@ -148,6 +150,7 @@ export async function execute(
     const writesOutputs = options.out !== undefined || !(options.shard || options.limit);
     const noRecords = tableOf(prepared.template, () => []);
     if (writesOutputs) await checkDatabases(noRecords, prepared.targets);
+    if (!options.shard) await checkDatabases(changesShape(prepared.template), prepared.changeTargets);
     opened = openForRun(folder);
     const { db } = opened;
     if (!startRunner) return await runOffline(db, prepared, options, observer);

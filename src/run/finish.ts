@@ -1,12 +1,23 @@
 import { figure } from '../model/figures.js';
 import type { Account } from '../model/source.js';
 import { EXIT_CODES, type Summary } from '../model/summary.js';
+import { changesTable, keptRows } from '../output/history-tables.js';
 import { tableOf, type Table } from '../output/table.js';
-import { STDOUT, filesOf, isFile, partialOf, removePartials, shown, writeTargets } from '../output/targets.js';
+import {
+  STDOUT,
+  filesOf,
+  isFile,
+  partialOf,
+  removePartials,
+  shown,
+  writeOutputs,
+  type Output,
+} from '../output/targets.js';
 import { inWindow } from '../plan/window.js';
 import { carryCrawledPages, carryDetailPages } from '../store/captures.js';
+import { goodRuns } from '../store/changes.js';
 import { History } from '../store/history.js';
-import { endRun, lastRun, moveRun, savePartOfRun } from '../store/runs.js';
+import { endRun, lastRun, moveRun, noteEnd, savePartOfRun } from '../store/runs.js';
 import { fieldsOf, type Template } from '../template/template.js';
 import { RECORDS_TO_JUDGE } from './empty-fields.js';
 import { gapsOf, hasReadListsWhole, missingColumns } from './gaps.js';
@@ -141,6 +152,13 @@ function destinations(
   ];
 }
 
+/** The changes of a run that is about to be taken into the history. Those of shards are known once they are merged. */
+function changesOutput({ db, run }: RunTables, { template, changeTargets }: Prepared, { shard }: RunOptions): Output[] {
+  if (shard || changeTargets.length === 0) return [];
+  const runs = [...goodRuns(db, run.scope), run];
+  return [{ table: changesTable(db, template, { runs, isTimed: true }), targets: changeTargets }];
+}
+
 /** Judges a run by its ledger, writes its outputs, and only then marks it finished, so that a kill at any point is safe. */
 export async function finish(
   tables: RunTables,
@@ -198,18 +216,20 @@ export async function finish(
   if (warning) summary.warnings.unshift(warning);
   if (prepared.capture && !isOpen) summary.warnings.push(...carryCaptures(tables, template));
 
+  if (isGood) noteEnd(db, run);
   const keepsAll = template.keep === 'all' && isGood;
   const table: Table = {
-    ...tableOf(template, () => (keepsAll ? history.withEarlier() : gathered.sorted())),
+    ...tableOf(template, () => (keepsAll ? keptRows(db, template, run) : gathered.sorted())),
     isComplete: isGood && areListsWhole && !options.shard,
-    earlier: () => history.withEarlier(),
+    earlier: () => keptRows(db, template, run),
     captures: () => ledger.captures(),
     warn: (message) => summary.warnings.includes(message) || summary.warnings.push(message),
   };
   const targets = destinations(summary, hasHitLimit, prepared, options);
-  await writeTargets(table, targets, options.stdout);
+  const outputs = [{ table, targets }, ...(isGood ? changesOutput(tables, prepared, options) : [])];
+  await writeOutputs(outputs, options.stdout);
   if (EXIT_CODES[status] === 0) await removePartials(table, targets);
-  summary.outputs = targets.flatMap((target) => filesOf(table, target)).map(shown);
+  summary.outputs = outputs.flatMap((each) => each.targets.flatMap((target) => filesOf(each.table, target))).map(shown);
 
   db.transaction(() => {
     if (isGood) history.promote();

@@ -16,6 +16,8 @@ export interface StateOptions extends LoadOptions {
 export interface OutputOptions extends StateOptions {
   /** Replaces the template's `output`. `[]` writes nothing, and `-` writes JSON Lines to `stdout`. */
   out?: string[];
+  /** Replaces the template's `changes`. */
+  changes?: string[];
   stdout?: Writable;
   /** Takes this run's count as the new baseline, although it has dropped by more than `maxDrop`. */
   accept?: boolean;

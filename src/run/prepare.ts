@@ -20,6 +20,8 @@ export interface Prepared {
   hooks: Hooks | undefined;
   /** With variables and secrets in place. */
   targets: string[];
+  /** Likewise, for its changes. */
+  changeTargets: string[];
   filesDir: string;
   capture: boolean;
 }
@@ -39,10 +41,10 @@ export function fillOutput(template: Template, written: string, env = process.en
 }
 
 /** The outputs with their variables in place. Any whose format is unknown is refused. */
-export function targetsOf(template: Template, given: string[], env = process.env): string[] {
+export function targetsOf(template: Template, given: string[], env = process.env, areOfChanges = false): string[] {
   return given.map((written) => {
     const target = fillOutput(template, written, env);
-    if (outputProblem(target)) throw new UsageError(outputProblem(written)!);
+    if (outputProblem(target, areOfChanges)) throw new UsageError(outputProblem(written, areOfChanges)!);
     return target;
   });
 }
@@ -72,6 +74,7 @@ export async function prepare(input: TemplateInput, options: OutputOptions): Pro
     label: labelOf(template.name, options.vars),
     hooks: await loadHooks(template),
     targets,
+    changeTargets: targetsOf(template, options.changes ?? template.changes ?? [], options.env, true),
     filesDir: downloadsFolder(template, targets, options.vars),
     capture: targets.some(isWarc),
   };
@@ -80,7 +83,7 @@ export async function prepare(input: TemplateInput, options: OutputOptions): Pro
 /** Equal for two templates that ask the same and read it alike. */
 export function templateDigest(template: Template): string {
   const { pace: _p, proxies: _x, expect: _e, output: _o, keep: _k, places: _l, file: _f, hooks, ...rest } = template;
-  const { isNamedByVars: _n, extends: _b, ...asked } = rest;
+  const { isNamedByVars: _n, extends: _b, changes: _c, ...asked } = rest;
   const results = rest.results && { ...rest.results, revisit: undefined, maxAgeMs: undefined };
   // The input files may be too large for one text, so their JSON takes the place of a mark, a row at a time.
   const mark = randomUUID();

@@ -3,21 +3,8 @@ import type { Fields, HarvestedRecord } from '../model/record.js';
 import type { Changes } from '../model/summary.js';
 import { Comparison } from './comparison.js';
 import { copyOf, type Copy, type CopyRow } from './copies.js';
-import { BY_KEY, parsed } from './gathered.js';
+import { parsed } from './gathered.js';
 import { lastRun, type RunRow } from './runs.js';
-
-export interface Change {
-  change: keyof Changes;
-  fields: Fields;
-  /** What a changed record was before. */
-  earlier?: Fields;
-}
-
-export interface Remembered {
-  fields: Fields;
-  firstSeen: string;
-  lastSeen: string;
-}
 
 /** Whether a stored record lies in the ranges that the run asked for; undefined if that cannot be told. */
 export type WindowTest = (fields: Fields) => boolean | undefined;
@@ -82,21 +69,27 @@ export class History {
     const db = this.#db;
     const comparison = new Comparison(db);
     const copy = ([fields, reading, sources]: unknown[]): Copy => copyOf({ fields, reading, sources } as CopyRow);
-    db.function('differs', { varargs: true }, (...columns) =>
-      Number(comparison.changedFields(copy(columns), copy(columns.slice(3))).length > 0),
-    );
+    db.function('changed_values', { varargs: true }, (...columns) => {
+      const later = copy(columns.slice(3));
+      const names = comparison.changedFields(copy(columns), later);
+      return names.length > 0
+        ? JSON.stringify(Object.fromEntries(names.map((name) => [name, later.fields[name]])))
+        : null;
+    });
     // With no date to go by, a record is in the window only if that begins where it did when the record was last seen.
     db.function('was_asked', (fields, isUnmoved) =>
       Number(window?.(JSON.parse(fields as string) as Fields) ?? isUnmoved),
     );
     db.prepare('DELETE FROM changes WHERE run = :run').run({ run: this.#run.id });
-    db.prepare(`INSERT INTO changes
-      SELECT :run, now.key, iif(old.key IS NULL, 'added', 'changed'), old.fields, old.sources, old.reading
+    db.prepare(`INSERT INTO changes (run, key, change, earlier, sources, reading, later)
+      SELECT :run, now.key, iif(old.key IS NULL, 'added', 'changed'), old.fields, old.sources, old.reading,
+        iif(now.flaws IS NULL AND old.fields != now.fields,
+          changed_values(old.fields, old.reading, old.sources, now.fields, now.reading, now.sources), NULL) AS later
       FROM gathered now LEFT JOIN records old ON old.scope = :scope AND old.key = now.key AND old.removed_run IS NULL
-      WHERE now.run = :run AND (old.key IS NULL OR (now.flaws IS NULL AND old.fields != now.fields
-        AND differs(old.fields, old.reading, old.sources, now.fields, now.reading, now.sources)))`).run(this.#ids);
+      WHERE now.run = :run AND (old.key IS NULL OR later IS NOT NULL)`).run(this.#ids);
     if (window) {
-      db.prepare(`INSERT INTO changes SELECT :run, key, 'removed', fields, sources, reading FROM records
+      db.prepare(`INSERT INTO changes (run, key, change, earlier, sources, reading)
+        SELECT :run, key, 'removed', fields, sources, reading FROM records
         WHERE scope = :scope AND removed_run IS NULL AND ${NOT_GATHERED}
           AND NOT EXISTS (SELECT 1 FROM gathered WHERE run = :run AND row_id = records.row_id AND flaws IS NOT NULL)
           AND was_asked(fields, (SELECT window = :window FROM runs WHERE id = last_run))`).run({
@@ -188,42 +181,5 @@ export class History {
   unseen(): Copy[] {
     const sql = `SELECT * FROM records WHERE scope = :scope AND removed_run IS NULL AND ${NOT_GATHERED}`;
     return this.#db.prepare<object, CopyRow>(sql).all(this.#ids).map(copyOf);
-  }
-
-  /** This run's records and all that earlier ones have held, by key. */
-  *withEarlier(): Generator<Fields> {
-    const sql = `SELECT fields FROM (SELECT key, fields FROM gathered WHERE run = :run
-      UNION ALL SELECT key, fields FROM records WHERE scope = :scope AND ${NOT_GATHERED}) ORDER BY ${BY_KEY}`;
-    yield* parsed(this.#db.prepare<object, string>(sql).pluck().iterate(this.#ids));
-  }
-
-  /** Every record of the good runs, with the times at which the site first and last showed it. */
-  *remembered(): Generator<Remembered> {
-    const sql = `SELECT fields, first_at AS first, coalesce(seen_at, first_at) AS last FROM records WHERE scope = ? ORDER BY ${BY_KEY}`;
-    for (const row of this.#db
-      .prepare<[string], { fields: string; first: number; last: number }>(sql)
-      .iterate(this.#run.scope)) {
-      yield {
-        fields: JSON.parse(row.fields) as Fields,
-        firstSeen: new Date(row.first).toISOString(),
-        lastSeen: new Date(row.last).toISOString(),
-      };
-    }
-  }
-
-  *changes(): Generator<Change> {
-    const sql = `SELECT change, earlier, coalesce(
-        (SELECT fields FROM gathered WHERE run = :run AND key = changes.key),
-        (SELECT fields FROM records WHERE scope = :scope AND key = changes.key)) AS fields
-      FROM changes WHERE run = :run ORDER BY ${BY_KEY}`;
-    for (const { change, earlier, fields } of this.#db
-      .prepare<object, { change: keyof Changes; earlier: string; fields: string }>(sql)
-      .iterate(this.#ids)) {
-      yield {
-        change,
-        fields: JSON.parse(fields) as Fields,
-        earlier: change === 'changed' ? (JSON.parse(earlier) as Fields) : undefined,
-      };
-    }
   }
 }

@@ -37,6 +37,8 @@ CREATE INDEX records_rows ON records (scope, row_id) WHERE row_id IS NOT NULL;
 -- Those of the earlier values.
 ALTER TABLE changes ADD sources TEXT;
 ALTER TABLE changes ADD reading TEXT;
+-- The fields that count as changed, with their new values.
+ALTER TABLE changes ADD later TEXT;
 CREATE INDEX changes_keys ON changes (key, run) WHERE earlier IS NOT NULL;
 
 -- The archive. body is Zstandard, with the content of the page that base names as its dictionary.

@@ -20,6 +20,7 @@ export interface RunRow {
   /** How long processes have worked on it. */
   workedMs: number;
   startedAt: number;
+  /** When it last got further. For a good run, that is when it ended. */
   progressAt: number;
   state: 'open' | 'dropped' | 'finished' | 'good';
   traffic: Traffic;
@@ -174,6 +175,12 @@ export function endRun(db: Database, run: RunRow, state: RunRow['state'], summar
     run.id,
   ))
     clearWork(db, id);
+}
+
+/** Notes that a run's work has ended now, which is the time that its changes go by. */
+export function noteEnd(db: Database, run: RunRow): void {
+  run.progressAt = Date.now();
+  db.prepare('UPDATE runs SET progress_at = ? WHERE id = ?').run(run.progressAt, run.id);
 }
 
 export function moveRun(db: Database, run: RunRow, scope: string): void {

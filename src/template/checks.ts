@@ -8,13 +8,17 @@ import type { Problem } from './problems.js';
 import type { Path } from './source.js';
 import { TOPIC_ORDERS, fieldPaths, fieldsOf, isJsonPath, type Field, type Step, type Template } from './template.js';
 
-const OUTPUT = /^postgres(ql)?:\/\/|\.(jsonl|json|csv|xlsx|sqlite|warc\.gz)$|^-$/i;
+const TABLE_OUTPUT = /^postgres(ql)?:\/\/|\.(jsonl|json|csv|xlsx|sqlite)$|^-$/i;
 const isSealed = (text: string): boolean => text.includes('${env.');
 
-export function outputProblem(target: string): string | undefined {
-  if (OUTPUT.test(target)) return undefined;
+export function outputProblem(target: string, isOfChanges = false): string | undefined {
+  const lastEnding = isOfChanges ? '.atom' : '.warc.gz';
+  if (TABLE_OUTPUT.test(target) || target.toLowerCase().endsWith(lastEnding)) return undefined;
   const shown = target.replace(/\/\/[^/]*@/, '//');
-  return `cannot tell the format of "${shown}": an output ends in .jsonl, .json, .csv, .xlsx, .sqlite or .warc.gz, or is a postgres:// URL`;
+  if (/\.atom$/i.test(target))
+    return `"${shown}" is a feed, which holds changes. Name it in \`changes\`, or use --changes`;
+  const what = isOfChanges ? 'an output of changes' : 'an output';
+  return `cannot tell the format of "${shown}": ${what} ends in .jsonl, .json, .csv, .xlsx, .sqlite or ${lastEnding}, or is a postgres:// URL`;
 }
 
 function* shapeProblems({
@@ -25,6 +29,7 @@ function* shapeProblems({
   details,
   pages,
   output,
+  changes = [],
   headers,
   name,
 }: Template): Generator<Problem> {
@@ -54,9 +59,11 @@ function* shapeProblems({
       message: `\`start\` must be an address that begins with http:// or https://, not "${url}"`,
     };
   }
-  for (const [at, target] of output.entries()) {
-    const message = isSealed(target) ? undefined : outputProblem(target);
-    if (message) yield { path: ['output', at], message };
+  for (const [key, targets] of Object.entries({ output, changes })) {
+    for (const [at, target] of targets.entries()) {
+      const message = isSealed(target) ? undefined : outputProblem(target, key === 'changes');
+      if (message) yield { path: [key, at], message };
+    }
   }
   for (const [header, value] of Object.entries(headers)) {
     try {

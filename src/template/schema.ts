@@ -101,6 +101,9 @@ export const schema = map({
   ca: filledText.optional().describe('A file of extra certificates.'),
   expect: expect.prefault({}),
   output: texts.describe('.jsonl, .json, .csv, .xlsx, .sqlite or .warc.gz files, or a postgres:// URL.'),
+  changes: some(filledText)
+    .optional()
+    .describe('Where each good run writes its changes: a table as in `output`, or an .atom feed.'),
   keep: oneOf(['run', 'all']).default('run'),
   archive: oneOf(['latest', 'all', 'none'])
     .optional()

@@ -241,6 +241,7 @@ export interface Template {
   ca?: string;
   expect: Expect;
   output: string[];
+  changes?: string[];
   keep: 'run' | 'all';
   /** Left out, it is `latest`. */
   archive?: 'latest' | 'all' | 'none';

@@ -14,6 +14,7 @@ const SETTINGS = new Set(
     /\s+/,
   ),
 );
+const OUTPUT_KEYS = new Set<unknown>(['output', 'changes']);
 const USER_NAMED = new Set<unknown>(['fields', 'fill', 'headers', 'vars']);
 
 /** Whether text holds `${NAME}`. A secret is no variable. */
@@ -41,7 +42,7 @@ export function expandVariables(data: unknown, given: Record<string, string>, en
     const isSetting = SETTINGS.has(keys.at(-1) ?? '') && !USER_NAMED.has(keys.at(-2));
     const filled = text.replace(REFERENCE, (whole, name: string) => {
       if (name.startsWith('env.') || (name === 'value' && keys.includes('steps'))) return whole;
-      if (name === 'name' && keys[0] === 'output' && !Object.hasOwn(vars, name)) return whole;
+      if (name === 'name' && OUTPUT_KEYS.has(keys[0]) && !Object.hasOwn(vars, name)) return whole;
       names.add(name);
       if (Object.hasOwn(vars, name)) return vars[name]!;
       const hint = didYouMean(name, Object.keys(vars)) || ` Set it under \`vars\`, or with --var ${name}=VALUE.`;

@@ -502,6 +502,8 @@ export interface WrittenTemplate {
   };
   /** .jsonl, .json, .csv, .xlsx, .sqlite or .warc.gz files, or a postgres:// URL. */
   output?: readonly Scalar[] | Scalar;
+  /** Where each good run writes its changes: a table as in `output`, or an .atom feed. */
+  changes?: readonly Scalar[] | Scalar;
   keep?: 'run' | 'all' | (string & {});
   /** Which copies of each record's pages are stored. Default: latest. */
   archive?: 'latest' | 'all' | 'none' | (string & {});

@@ -32,6 +32,11 @@ for (const format of readdirSync('fixtures/states')) {
       { id: 'F2000', change: 'added' },
     ]);
     expect(await exported(desk, '--all')).toHaveLength(9);
+    expect(await exported(desk, '--changes', '--since', '2000-01-01')).toHaveLength(8 + 3);
+    const { versions } = JSON.parse((await desk.cli(['show', 'site.yaml', 'F1000', '--json'])).stdout);
+    expect(versions.map(({ fields }) => fields.trade)).toEqual(['Bakery', 'Brewery']);
+    expect(Date.parse(versions[0].fetchedAt)).toBeLessThan(Date.parse(versions[1].fetchedAt));
+    if (format.endsWith('1')) expect(versions.map(({ url }) => url)).toEqual([null, null]);
     expect((await desk.cli(['report', 'site.yaml'])).code).toBe(0);
     expect(desk.read('out/site.html')).toContain('Brewery');
     expect((await desk.run(site.search)).summary).toMatchObject({ status: 'complete', changes: NO_CHANGES });

@@ -30,7 +30,7 @@ export function workbook(sheets: Record<string, unknown[][]>) {
         `<worksheet><sheetData>${sheets[name].map(row).join('')}</sheetData></worksheet>`,
       ]),
     ),
-    'sharedStrings.xml': `<sst>${strings.map((text) => `<si><t>${text.replaceAll('&', '&amp;')}</t><rPh><t>guide</t></rPh></si>`).join('')}</sst>`,
+    'sharedStrings.xml': `<sst>${strings.map((text) => `<si><t>${text.replaceAll('&', '&amp;').replaceAll('<', '&lt;')}</t><rPh><t>guide</t></rPh></si>`).join('')}</sst>`,
     'styles.xml': STYLES,
   };
   return Buffer.from(
