@@ -67,7 +67,7 @@ test('a sub-table is a file, a sheet or a table of its own, led by the key', asy
   ]);
   const sheets = readWorkbook(readFileSync(paths[2]));
   expect(sheets.map(({ name }) => name)).toEqual(['Records', 'history 2']);
-  expect(sheets[1].rows[1].cells).toEqual(['007', '1', '=1+1']);
+  expect([...sheets[1].rows()][1].cells).toEqual(['007', '1', '=1+1']);
   const db = new Sqlite(paths[3], { readonly: true });
   expect(db.prepare('SELECT * FROM records JOIN history ON records.id = parent_id').raw().all()).toEqual([
     ['007', '007', 1, '=1+1'],
