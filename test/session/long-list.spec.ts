@@ -62,3 +62,25 @@ test('a script that counts its visible rows finds them all, though the browser h
   const records = await readList(desk, (n) => `<p>${n}</p>`, { key: 'n', fields: { n: {} } }, after);
   expect(sorted(records.map(({ n }) => n))).toEqual(sorted([...ALL, 'true,1000,true']));
 });
+
+test('a list that is drawn from JSON as it scrolls is folded too', async ({ desk }) => {
+  const site = await desk.site(({ path, query }) => {
+    if (path === '/api') return { json: { total: 1200, items: query.step < 6 ? numbers(Number(query.step)) : [] } };
+    return `<main></main><footer>End</footer><script>let step = 0;
+      const [list, end] = document.querySelectorAll('main, footer');
+      new IntersectionObserver(async ([{ isIntersecting }]) => {
+        if (!isIntersecting) return;
+        const folded = list.querySelector('[data-deepcrawl-folded]') !== null;
+        const { items } = await (await fetch('/api?' + new URLSearchParams({ step: step++, folded }))).json();
+        list.insertAdjacentHTML('beforeend', items.map((n) => '<p>' + n).join(''));
+      }).observe(end)</script>`;
+  });
+  const { code, records } = await desk.run({
+    start: `${site.url}/`,
+    results: { response: '/api', rows: '$.items[*]', total: '$.total', key: 'n', fields: { n: '$' } },
+    pages: { scroll: true },
+    pace: { rate: 'unlimited' },
+  });
+  expect([code, records.length]).toEqual([0, 1200]);
+  expect(site.asked('/api').some(({ query }) => query.folded === 'true')).toBe(true);
+});
