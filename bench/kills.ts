@@ -29,18 +29,24 @@ const tally = {
 const contentOf = (name: string): string =>
   read(`${name}.jsonl`).replace(/(?<="certificate":")[^"]+/g, (path) => read(path));
 
-/** Runs until a process ends by itself. A kill may come at any moment of a clean run's length. */
-async function runThroughKills(name: string, args: string[], seconds: number): Promise<number> {
+/** For each kind of run, the time within which it is killed. It follows the run's length, so that a kill may hit any moment. */
+const windowsMs = new Map<string, number>();
+
+/** Runs until a process ends by itself, and gives the template that it had. */
+async function runThroughKills(name: string, night: number, args: string[]): Promise<number> {
   for (;;) {
     const which = Math.floor(Math.random() * TEMPLATES.length);
     const isInBrowser = args.length === 0 && Math.random() < SHARE_IN_BROWSER;
-    const { child, done } = startMeasured(
-      runArgs(name, TEMPLATES[which]!, isInBrowser ? [] : [...WITHOUT_BROWSER, ...args]),
-    );
-    const afterMs = Math.random() * seconds * 1000 * (isInBrowser ? 3 : 1);
+    const all = isInBrowser ? [] : [...WITHOUT_BROWSER, ...args];
+    const kind = `${night === 0} ${all.join()}`;
+    const windowMs = windowsMs.get(kind) ?? 2000;
+    const { child, done } = startMeasured(runArgs(name, TEMPLATES[which]!, all));
+    // The first half of a short run is only Node's start.
+    const afterMs = windowMs * (0.4 + 0.6 * Math.random());
     const timer = tally.kills < KILLS ? setTimeout(() => child.kill('SIGKILL'), afterMs) : undefined;
     const { code } = await done;
     clearTimeout(timer);
+    windowsMs.set(kind, windowMs * (code === null ? 1.05 : 0.8));
     if (code === 0) return which;
     if (code !== null) throw new Error(`exit ${code}: ${read(`${name}.json`)}`);
     tally.kills++;
@@ -55,31 +61,30 @@ function countChanges(name: string): string {
   return counts.join(' ');
 }
 
-/** What each template gives tonight with no kill and no earlier run, and how long that takes. */
-async function cleanRuns(name: string): Promise<{ contents: string[]; seconds: number }> {
-  const contents = [];
-  let seconds = 0;
+/** For each night, what each template gives with no kill and no earlier run. */
+const expected: string[][] = [];
+for (let night = 0; night < NIGHTS_OF_A_STATE; night++) {
+  site.revise(night);
+  expected.push([]);
   for (const [at, template] of TEMPLATES.entries()) {
-    ({ seconds } = await harvest(`${name}-${at}`, template, site.records, WITHOUT_BROWSER));
-    contents.push(contentOf(`${name}-${at}`));
+    await harvest(`clean${night}-${at}`, template, site.records, WITHOUT_BROWSER);
+    expected[night]!.push(contentOf(`clean${night}-${at}`));
   }
-  return { contents, seconds };
 }
 
 for (let state = 0; tally.kills < KILLS; state++) {
   const name = `killed${state}`;
   for (let night = 0; night < NIGHTS_OF_A_STATE; night++) {
-    site.revise();
-    const { contents, seconds } = await cleanRuns(`clean${state}-${night}`);
-    for (const args of [[], ['--offline'], ['--retry']]) {
-      // Only a first run takes as long as a clean one.
-      const which = await runThroughKills(name, args, seconds * (night === 0 && args.length === 0 ? 0.9 : 0.6));
+    site.revise(night);
+    for (const args of [[], night % 2 === 0 ? ['--offline'] : ['--retry']]) {
+      const which = await runThroughKills(name, night, args);
       tally['runs finished']++;
-      if (contentOf(name) !== contents[which]) tally['outputs that differ from a clean run']++;
+      if (contentOf(name) !== expected[night]![which]) tally['outputs that differ from a clean run']++;
     }
   }
   const changed = ((NIGHTS_OF_A_STATE - 1) * site.records) / REVISES_ONE_IN;
   if (countChanges(name) !== `added,${site.records} changed,${changed}`) tally['histories that are wrong']++;
+  process.stderr.write(`${JSON.stringify(tally)}\n`);
 }
 site.close();
 console.table(tally);

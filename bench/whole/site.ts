@@ -26,7 +26,7 @@ export interface Site {
   /** How many bytes of pages it has sent. */
   sentBytes(): number;
   /** Changes the owner and the certificate of some records. */
-  revise(): void;
+  revise(to?: number): void;
   template(pace: object, kind?: 'details' | 'list' | 'json'): object;
   close(): void;
 }
@@ -130,7 +130,7 @@ export async function startSite(shape: Shape): Promise<Site> {
     records: offices * each,
     fewest: 1 + offices * (Math.ceil(each / pageSize) + each),
     sentBytes: () => sentBytes,
-    revise: () => revision++,
+    revise: (to = revision + 1) => (revision = to),
     close: () => server.close().closeAllConnections(),
     template: (pace, kind = 'details') => ({
       start: `${url}/${kind === 'json' ? 'app' : ''}`,
