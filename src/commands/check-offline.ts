@@ -9,7 +9,7 @@ import { prepare, type Prepared } from '../run/prepare.js';
 import { rereaderFor } from '../run/reread.js';
 import { tablesOf } from '../run/run-tables.js';
 import { isRequired } from '../run/verdict.js';
-import type { StoredRecord } from '../store/gathered.js';
+import type { StoredRecord } from '../store/gathered-row.js';
 import { withStored } from '../store/scope.js';
 import { fieldsOf } from '../template/template.js';
 import type { Match, Trial } from './check-live.js';

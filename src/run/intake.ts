@@ -2,7 +2,7 @@ import type { Batch, Finding } from '../model/finding.js';
 import type { HarvestedRecord } from '../model/record.js';
 import type { Task } from '../model/task.js';
 import { canonical } from '../frontier/identity.js';
-import type { Origin } from '../store/gathered.js';
+import type { Origin } from '../store/gathered-row.js';
 import type { Carrier } from './carrier.js';
 import { originsOf } from './keeping.js';
 import type { Prepared } from './prepare.js';

@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { Origin } from '../store/gathered.js';
+import type { Origin } from '../store/gathered-row.js';
 import type { Evidence } from '../model/finding.js';
 import type { ProxyTally, Traffic } from '../model/summary.js';
 import type { Task } from '../model/task.js';

@@ -1,7 +1,7 @@
 import type { Database, Statement } from 'better-sqlite3';
 import type { Fields } from '../model/record.js';
 import type { Sources } from '../model/sources.js';
-import { fromJson } from './gathered.js';
+import { fromJson } from './gathered-row.js';
 import { lastRun, type RunRow } from './runs.js';
 
 /** A record as an earlier run held it. */

@@ -1,66 +1,12 @@
 import type { Database, Statement } from 'better-sqlite3';
 import type { Fields, HarvestedRecord } from '../model/record.js';
-import { ownPage, requestFlaws, type Sources } from '../model/sources.js';
+import type { Sources } from '../model/sources.js';
 import type { KeyConflict } from './conflicts.js';
+import { differenceOf, fromJson, mends, seenAt, storedOf } from './gathered-row.js';
+import type { GatheredRow, Origin, StoredRecord } from './gathered-row.js';
 
 /** Keys are JSON arrays. Taking their parts out sorts numbers as numbers. */
 export const BY_KEY = 'key ->> 0, key ->> 1, key ->> 2, key';
-
-/** Where some records come from. */
-export interface Origin {
-  task: string;
-  /** If two tasks give one record, the copy of the lower rank is kept. With no rank, the later copy is. */
-  rank: string;
-  /** The fields that only repeat what the query put in the form. */
-  inputs: string[];
-  /** The id of the template's reading. */
-  reading?: string | null;
-}
-
-/** A record as a run holds it. */
-export interface StoredRecord extends Omit<Origin, 'inputs'> {
-  id: number;
-  record: HarvestedRecord;
-}
-
-interface Row {
-  id: number;
-  key: string;
-  row_id: string | null;
-  task: string;
-  rank: string;
-  flaws: string | null;
-  fields: string;
-  reading: string | null;
-  reuse: HarvestedRecord['reuse'] | null;
-  sources: string | null;
-}
-
-export const fromJson = <T>(text: string | null): T | undefined => (text ? (JSON.parse(text) as T) : undefined);
-
-function storedOf({ id, key, row_id: rowId, task, rank, flaws, fields, reading, reuse, sources }: Row): StoredRecord {
-  const record: HarvestedRecord = {
-    key,
-    rowId: rowId ?? undefined,
-    fields: JSON.parse(fields) as Fields,
-    flaws: fromJson(flaws),
-    reuse: reuse ?? undefined,
-    sources: fromJson(sources),
-  };
-  return { id, task, rank, reading, record };
-}
-
-/** When the site last showed a record, if it has in this run. */
-function seenAt({ sources }: HarvestedRecord): number | null {
-  const page = sources && (sources.list ?? ownPage(sources));
-  return page ? Date.parse(page.fetchedAt) : null;
-}
-
-/** Whether a copy with flaws is a better account than the stored one, which lacks a page or a file. */
-function mends(old: Row, flaws: string[]): boolean {
-  const earlier = fromJson<string[]>(old.flaws) ?? [];
-  return requestFlaws(earlier, fromJson(old.sources)).length > 0 && flaws.length <= earlier.length;
-}
 
 export function* parsed(rows: Iterable<string>): Generator<Fields> {
   for (const row of rows) yield JSON.parse(row) as Fields;
@@ -69,25 +15,12 @@ export function* parsed(rows: Iterable<string>): Generator<Fields> {
 /** The flaw of a record that is being asked for again, until a new copy replaces it. */
 export const NOT_SHOWN_AGAIN = 'its row changed during the run, and was not shown again';
 
-function differenceOf(stored: Fields, { fields, comparable = [] }: HarvestedRecord): string | undefined {
-  const shown = (from: Fields, name: string): string => JSON.stringify(from[name] ?? null);
-  const differing = comparable.find((name) => {
-    const values = [shown(stored, name), shown(fields, name)];
-    // A blank in a row may be filled from its detail page.
-    return values[0] !== values[1] && !values.some((value) => value === 'null' || value === '[]');
-  });
-  return (
-    differing &&
-    `${differing} is ${shown(stored, differing).slice(0, 80)} in one and ${shown(fields, differing).slice(0, 80)} in the other`
-  );
-}
-
 /** The records of one run. */
 export class Gathered {
   count: number;
   readonly #db: Database;
   readonly #run: number;
-  readonly #find: Statement<[number, string], Row>;
+  readonly #find: Statement<[number, string], GatheredRow>;
   readonly #statements: Record<'insert' | 'update' | 'remove' | 'removeFlawed', Statement>;
   readonly #held: Statement<{ run: number; id: string }, string>;
 
@@ -206,7 +139,7 @@ export class Gathered {
 
   flawed(): StoredRecord[] {
     const sql = 'SELECT * FROM gathered INDEXED BY gathered_flawed WHERE run = ? AND flaws IS NOT NULL ORDER BY key';
-    return this.#db.prepare<[number], Row>(sql).all(this.#run).map(storedOf);
+    return this.#db.prepare<[number], GatheredRow>(sql).all(this.#run).map(storedOf);
   }
 
   /** Gives a record other values, and perhaps another key or more flaws. */
@@ -277,7 +210,7 @@ export class Gathered {
 
   /** Every record, some at a time, so that the store may be written to meanwhile. */
   *all(): Generator<StoredRecord> {
-    const next = this.#db.prepare<number[], Row>(
+    const next = this.#db.prepare<number[], GatheredRow>(
       'SELECT * FROM gathered WHERE id > ? AND +run = ? ORDER BY id LIMIT 500',
     );
     for (let rows = next.all(0, this.#run); rows.length > 0; rows = next.all(rows.at(-1)!.id, this.#run))
@@ -288,7 +221,7 @@ export class Gathered {
   spread(count: number): StoredRecord[] {
     const ids = this.#db.prepare<[number], number>('SELECT id FROM gathered WHERE run = ?').pluck().all(this.#run);
     const step = Math.max(1, ids.length / count);
-    const byId = this.#db.prepare<[number], Row>('SELECT * FROM gathered WHERE id = ?');
+    const byId = this.#db.prepare<[number], GatheredRow>('SELECT * FROM gathered WHERE id = ?');
     return Array.from({ length: Math.min(count, ids.length) }, (_, at) =>
       storedOf(byId.get(ids[Math.floor(at * step)]!)!),
     );
@@ -303,7 +236,7 @@ export class Gathered {
     );
     db.prepare('DELETE FROM gathered WHERE run = ?').run(this.#run);
     this.count = 0;
-    const next = db.prepare<[number], Row & { place: number }>(
+    const next = db.prepare<[number], GatheredRow & { place: number }>(
       'SELECT rowid AS place, * FROM taken WHERE rowid > ? LIMIT 500',
     );
     for (let rows = next.all(0); rows.length > 0; rows = next.all(rows.at(-1)!.place)) yield* rows.map(storedOf);
