@@ -13,7 +13,7 @@ export type WindowTest = (fields: Fields) => boolean | undefined;
 export interface Baseline {
   /** Those that do not show their date count too. */
   possibly: number;
-  /** Only those that the same template has surely asked for again. */
+  /** Only those that this run has surely asked for again. */
   surely: number;
 }
 
@@ -36,7 +36,11 @@ export class History {
   baseline(window: WindowTest): Baseline | undefined {
     const last = lastRun(this.#db, this.#run.scope, 'good');
     if (!last) return undefined;
-    const isSameTemplate = last.fingerprint.split(' ')[0] === this.#run.fingerprint.split(' ')[0];
+    const { asking, fingerprint } = this.#run;
+    // Format 1 tells only whether the whole template is the same.
+    const asksTheSame = last.asking
+      ? JSON.stringify(last.asking) === JSON.stringify(asking)
+      : last.fingerprint.split(' ')[0] === fingerprint.split(' ')[0];
     const isUnmoved = last.window === this.#run.window;
     const baseline = { possibly: 0, surely: 0 };
     const rows = this.#db
@@ -45,20 +49,22 @@ export class History {
     for (const fields of parsed(rows.iterate(last.scope, last.id))) {
       const isInWindow = window(fields);
       if (isInWindow !== false) baseline.possibly++;
-      if (isSameTemplate && (isInWindow ?? isUnmoved)) baseline.surely++;
+      if (asksTheSame && (isInWindow ?? isUnmoved)) baseline.surely++;
     }
     return baseline;
   }
 
-  /** For each of these fields, how many records had a value in it before, and now have none. */
+  /** For each of these fields, how many records had a value in it before, and now have none. An edit of the field excuses that. */
   blanked(names: string[]): Map<string, number> {
     const counts = new Map<string, number>();
-    const pairs = this.#db.prepare<object, [string, string]>(`SELECT old.fields, now.fields FROM gathered now
+    const pairs = this.#db.prepare<object, string[]>(`SELECT old.reading, old.fields, now.fields FROM gathered now
       JOIN records old ON old.scope = :scope AND old.key = now.key
       WHERE now.run = :run AND now.flaws IS NULL AND old.fields != now.fields`);
-    for (const pair of pairs.raw().iterate(this.#ids)) {
+    const comparison = new Comparison(this.#db);
+    for (const [reading, ...pair] of pairs.raw().iterate(this.#ids)) {
       const [old, now] = parsed(pair);
-      const lost = names.filter((name) => now![name] === null && (old![name] ?? null) !== null);
+      const edited = comparison.editedFields(reading!, this.#run.reading);
+      const lost = names.filter((name) => now![name] === null && (old![name] ?? null) !== null && !edited.includes(name));
       for (const name of lost) counts.set(name, (counts.get(name) ?? 0) + 1);
     }
     return counts;
