@@ -15,6 +15,7 @@ import {
   rowData,
   singleHitRow,
 } from '../read/row-data.js';
+import { noiseOf } from '../read/same-row.js';
 import { hasDownload } from '../template/template.js';
 import { archiveList } from './archiving.js';
 import { isKept } from './finish-record.js';
@@ -101,7 +102,11 @@ export class RecordCollector {
     const listAt = (at: number): ListRef => (refOf ??= this.#archive(page))(at);
     const rows = placed.map((each) => ({ ...this.#pending(each, page), list: () => listAt(each.at) }));
     const shown = placed.map(({ row }) => row);
-    for (const name of rankFields(shown, this.#reading.offset)) habits.unsteadyFields.add(name);
+    const ranks = rankFields(shown, this.#reading.offset);
+    const data = rows.map((row) => row.data);
+    const noise = this.#needsRequests ? noiseOf(data, ranks, template) : undefined;
+    for (const row of data) row.noise = noise;
+    for (const name of ranks) habits.unsteadyFields.add(name);
     for (const name of extractFields(shown, template, this.#settings)) habits.unsteadyFields.add(name);
     this.#reading.offset += rows.length;
     const unknown = rows.filter(({ id, isLasting }) => isLasting && !this.#keys.has(id)).map(({ id }) => id);

@@ -79,6 +79,9 @@ export function finishRecord(
     ...origin,
     details: unlessEmpty(assembled.details),
     files: unlessEmpty(assembled.files.flatMap(({ kept }) => (kept && !kept.moves ? kept : []))),
+    missedFiles: unlessEmpty(assembled.missedFiles),
+    hasFailed: assembled.hasFailed || undefined,
+    lacksKey: (flaws.length > assembled.flaws.length && !hasKey) || undefined,
     valueFlaws: unlessEmpty(assembled.flaws),
     refusals: unlessEmpty(refusals),
   };

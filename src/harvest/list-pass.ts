@@ -255,10 +255,10 @@ export class ListPass {
     );
   }
 
-  async #readSingleHit({ page, signature }: ResultPage, level: number): Promise<QueryReading> {
+  async #readSingleHit({ page }: ResultPage, level: number): Promise<QueryReading> {
     const key = await this.#work.collector.takeSingleHit(level, page);
     const total = { count: 1, precision: 'exact' } as const;
-    const pages = [{ url: page.dom.url, signature, newRows: 1, total, keptFields: [] }];
+    const pages = [{ url: page.dom.url, signature: key, newRows: 1, total, keptFields: [] }];
     return { ...this.#reading, pages, keys: [key], ending: { kind: 'total met' } };
   }
 }

@@ -5,7 +5,7 @@ import type { HarvestedRecord } from '../model/record.js';
 import type { EarlierCopy } from '../model/sources.js';
 import type { QueryTask, RecordTask, RowData } from '../model/task.js';
 import { isBlank } from '../read/fields.js';
-import { isSameRow } from '../read/row-data.js';
+import { isSameRow } from '../read/same-row.js';
 import { hasDownload } from '../template/template.js';
 import { finishRecord, isKept, type TakenKeys } from './finish-record.js';
 import { Outbox } from './outbox.js';
@@ -24,10 +24,10 @@ export function recordTaskOf(
 
 /** What may be done with a row's earlier copy. That of a row which has changed is only good for asking whether it holds. */
 export function useOf(scope: TaskScope, row: RowData, earlier: EarlierCopy | undefined): EarlierCopy['use'] {
-  const { template, habits, secrets } = scope;
+  const { template, secrets } = scope;
   const before = earlier?.sources.row;
   if (!before || earlier.use === 'fetch') return 'fetch';
-  return isSameRow(before, secrets.redact(row), template.results!, habits.unsteadyFields) ? earlier.use : 'fetch';
+  return isSameRow(before, secrets.redact(row), template.results!) ? earlier.use : 'fetch';
 }
 
 /** Finishes a record that was fetched from this start. */

@@ -8,6 +8,7 @@ import type { FileField, RowData } from '../model/task.js';
 import { detailLink } from '../read/detail-link.js';
 import { detailAddress, type DetailPage } from '../read/detail.js';
 import { isBlank } from '../read/fields.js';
+import { withoutSession } from '../read/same-row.js';
 import { fieldsOf, type Locator } from '../template/template.js';
 import { fileFieldName, readTexts } from './file-fields.js';
 import type { RecordScope } from './scope.js';
@@ -52,6 +53,8 @@ export interface AssembledRecord {
   refusals: string[];
   details: (DetailRef | null)[];
   files: (FetchedFile & { wanted: FileField; askedBy: string })[];
+  /** The optional files that could not be had. */
+  missedFiles: string[];
   /** A request failed, even if only for an optional file. */
   hasFailed: boolean;
 }
@@ -68,6 +71,9 @@ export interface RecordStart {
 /** What a record keeps of where it began. */
 export type RecordOrigin = Pick<Sources, 'settings' | 'list' | 'row' | 'addresses' | 'fetchedAt' | 'hasLateFlaw'>;
 
+/** The archive lacks what was never asked for, or what has been lost. That is a flaw even for an optional file. */
+export class NotStoredError extends NonRetryableError {}
+
 export const SINGLE_HIT = 'the search';
 
 /** Makes one whole record out of a row, its files and its detail pages. */
@@ -76,6 +82,7 @@ export class RecordBuilder {
   readonly #start: RecordStart;
   readonly #parts: RecordParts;
   readonly #record: AssembledRecord;
+  readonly #fileCounts = new Map<string, number>();
 
   constructor(scope: RecordScope, start: RecordStart, parts: RecordParts) {
     this.#scope = scope;
@@ -115,7 +122,7 @@ export class RecordBuilder {
       else record.hasFailed = true;
       const flaw = `${what}: ${isSkipped ? `${error.url} was skipped: ` : ''}${error.message}`;
       const isRefusal = isSkipped || (error instanceof RetryableError && error.status === 403);
-      if (isOptional) outbox.warnings.push(flaw);
+      if (isOptional && !(error instanceof NotStoredError)) outbox.warnings.push(flaw);
       else record[isRefusal ? 'refusals' : 'failures'].push(flaw);
       return undefined;
     }
@@ -168,16 +175,19 @@ export class RecordBuilder {
   ): Promise<void> {
     const { secrets } = this.#scope;
     const filled = new Set(this.#record.files.map(({ wanted }) => wanted.field));
-    const counts = new Map<string, number>();
     for (const [index, wanted] of files.entries()) {
       if (filled.has(wanted.field) || !isWanted(wanted)) continue;
       const field = fileFieldName(wanted);
-      counts.set(field, (counts.get(field) ?? 0) + 1);
-      const askedBy = secrets.redact(wanted.url) ?? `click ${counts.get(field)} for ${field}`;
+      const target = wanted.url ? withoutSession(secrets.redact(wanted.url)) : `a click for ${field}`;
+      const copy = (this.#fileCounts.get(target) ?? 0) + 1;
+      this.#fileCounts.set(target, copy);
+      const askedBy = copy > 1 ? `${target} (${copy})` : target;
       const way = { askedBy, on, index };
+      const failures = this.#record.failures.length;
       const file = await this.#orFlaw(field, wanted.optional, () => this.#parts.file(wanted, way));
       const fetched = file ?? (wanted.url ? this.#parts.lastGoodFile?.(way) : undefined);
       if (fetched) this.#record.files.push({ ...fetched, wanted, askedBy });
+      else if (wanted.optional && this.#record.failures.length === failures) this.#record.missedFiles.push(askedBy);
     }
   }
 }
@@ -192,6 +202,7 @@ export function rowAlone({ template }: RecordScope, row: RowData): AssembledReco
     refusals: [],
     details: template.details.map(() => null),
     files: [],
+    missedFiles: [],
     hasFailed: false,
   };
 }

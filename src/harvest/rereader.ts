@@ -99,7 +99,9 @@ export class Rereader {
     const { rowId, row, list, settings } = task;
     const read = list && this.#rowAt(list, settings, rowId);
     if (read?.rowId && read.unproven.length === 0)
-      return { task: { ...task, rowId: read.rowId, row: read.row, comparable: read.comparable! } };
+      return {
+        task: { ...task, rowId: read.rowId, row: { ...read.row, noise: row.noise }, comparable: read.comparable! },
+      };
     const flaws = read?.unproven.length ? read.unproven : [notStored('its row')];
     return { record: { key: withoutNumber(rowId), rowId, fields: row.fields, flaws, sources: { settings, list } } };
   }
@@ -123,10 +125,18 @@ export class Rereader {
     const spoilt = start.isRedacted || parts.isRedacted ? this.#spoiltFields(old, assembled.fields) : [];
     const unproven = [...start.unproven, ...parts.unproven, ...spoilt];
     assembled.failures = [...failures, ...unproven];
+    assembled.hasFailed = sources.hasFailed === true;
     const { settings, list, fetchedAt, hasLateFlaw } = sources;
     const hasParts = sources.row !== undefined || assembled.details.length > 0 || start.row.files.length > 0;
     const addresses = start.unproven.length === 0 ? sources.addresses : undefined;
-    const origin = { settings, list, fetchedAt, hasLateFlaw, addresses, row: hasParts ? start.row : undefined };
+    const origin = {
+      settings,
+      list,
+      fetchedAt,
+      hasLateFlaw,
+      addresses,
+      row: hasParts ? { ...start.row, noise: sources.row?.noise } : undefined,
+    };
     const record = finishRecord(scope, assembled, origin, taken);
     for (const name of knownTexts) record.fields[name] = old.fields[name] ?? null;
     for (const warning of scope.outbox.warnings.splice(0)) this.#warn(warning);

@@ -3,7 +3,7 @@ import type { Fields } from '../model/record.js';
 import type { Sources } from '../model/sources.js';
 import type { FileField, Setting } from '../model/task.js';
 import { isOnDisk, replyOf } from './kept-files.js';
-import type { DetailWay, FetchedFile, FileWay, RecordParts } from './record.js';
+import { NotStoredError, type DetailWay, type FetchedFile, type FileWay, type RecordParts } from './record.js';
 import type { RecordScope } from './scope.js';
 import type { StoredPages } from './stored-pages.js';
 
@@ -50,8 +50,10 @@ export class StoredParts implements RecordParts {
 
   async file(_wanted: FileField, { askedBy }: FileWay): Promise<FetchedFile> {
     const file = this.#sources.files?.find((each) => each.askedBy === askedBy);
-    if (!file) throw new NonRetryableError(`${askedBy} was never downloaded. ${NEEDS_REQUEST}`);
-    if (!isOnDisk(file)) throw new NonRetryableError(`${file.path} is missing. ${NEEDS_REQUEST}`);
+    if (this.#sources.missedFiles?.includes(askedBy))
+      throw new NonRetryableError(`${askedBy} could not be had. ${NEEDS_REQUEST}`);
+    if (!file) throw new NotStoredError(`${askedBy} was never downloaded. ${NEEDS_REQUEST}`);
+    if (!isOnDisk(file)) throw new NotStoredError(`${file.path} is missing. ${NEEDS_REQUEST}`);
     const moves = this.#movesFiles && !isOnDisk(file, this.#scope.settings.filesDir);
     return { reply: replyOf(file), kept: moves ? { ...file, moves } : file };
   }

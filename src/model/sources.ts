@@ -36,6 +36,12 @@ export interface Sources {
   valueFlaws?: string[];
   /** Those in which the site or its robots.txt has said no. */
   refusals?: string[];
+  /** The optional files that could not be had, by what was asked for. */
+  missedFiles?: string[];
+  /** A request for it failed, even if only for an optional file, so it is not carried over. */
+  hasFailed?: boolean;
+  /** Its key is a stand-in, since what would have given the real one has failed. */
+  lacksKey?: boolean;
   /** A flaw came to light after it was stored. That may lie in its list, so only its query can mend it. */
   hasLateFlaw?: boolean;
   /** Its addresses work in any session; or they look as if they would, and that was not yet tested. */

@@ -61,6 +61,15 @@ export interface FileField {
   url?: string;
 }
 
+/** What in a row says nothing about its record. */
+export interface RowNoise {
+  /** The fields that hold its place in the list. */
+  ranks: string[];
+  /** The codes that every address on its page holds. */
+  tokens: string[];
+  hasPlacesInLinks: boolean;
+}
+
 /** What a row of results says, and where it leads. A link or file with no `url` has to be clicked. */
 export interface RowData {
   fields: Fields;
@@ -70,6 +79,7 @@ export interface RowData {
   files: FileField[];
   /** The address of the page of results. */
   referer: string;
+  noise?: RowNoise;
 }
 
 /** Reads the detail pages and files of one row, whose addresses work in any session. `settings` are its query's. */

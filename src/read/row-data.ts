@@ -9,11 +9,11 @@ import { detailAddress } from './detail.js';
 import { isFromSite, readFields } from './fields.js';
 import type { IdentifiedRow } from './identity.js';
 
-const SESSION_PARAMETER =
+export const SESSION_PARAMETER =
   /[?&;]([\w-]*(sess(ion)?(_?id)?|token|signature|expires?|nonce)|sid|sig|execution|cftoken)=|\/\(S\(/i;
-const LONG_CODE = /(?=[a-z]*\d)[a-z\d]{20,}/gi;
+export const LONG_CODE = /(?=[a-z]*\d)[a-z\d]{20,}/gi;
 /** Fewer rows than this cannot show whether their addresses merely count them. */
-const LEAST_ROWS = 3;
+export const LEAST_ROWS = 3;
 const LARGEST_STEP = 3;
 /** Under a search for words, a longer value may be an extract around them. */
 const LONGEST_STEADY_TEXT = 60;
@@ -42,19 +42,6 @@ export function singleHitRow(page: Page, options: ReadOptions): RowData {
   );
   const { fields } = readFields(Object.fromEntries(fromQuery), { node: page.dom.root }, fieldContext(page, options));
   return { fields, flaws: [], links: [], files: [], referer: page.dom.url };
-}
-
-/** Whether a row says what it said in an earlier run. Its rank, and the session's token in an address, do not count. */
-export function isSameRow(earlier: RowData, now: RowData, { fields }: Results, unsteady: Set<string>): boolean {
-  const names = Object.keys(fields).filter((name) => isFromSite(fields[name]!) && !unsteady.has(name));
-  const said = (row: RowData): string =>
-    JSON.stringify([
-      names.map((name) => row.fields[name]),
-      row.flaws,
-      row.links.map(Boolean),
-      row.files.map(({ url = '' }) => SESSION_PARAMETER.test(url) || url),
-    ]);
-  return said(earlier) === said(now);
 }
 
 /** The addresses that a row leads to; undefined stands for something that has to be clicked. */
@@ -91,6 +78,10 @@ function namesAddresses(name: string, linked: { row: RowData; address: string }[
   return (key.includes(name) || isLikeKey) && texts.every(isInAddress);
 }
 
+function isNamed(linked: { row: RowData; address: string }[], { results }: Template): boolean {
+  return Object.keys(results!.fields).some((name) => namesAddresses(name, linked, results!));
+}
+
 /**
  * Whether the addresses of a page's rows name their records, and so will mean the same once the list has moved on. One
  * that holds a session's token, or only a place in the list, will not.
@@ -104,8 +95,13 @@ export function addressesNameRecords(rows: RowData[], template: Template): boole
   if (!first) return false;
   const sharesCode = first.match(LONG_CODE)?.some((code) => !second || second.includes(code));
   if (sharesCode) return false;
-  const isNamed = Object.keys(template.results!.fields).some((name) => namesAddresses(name, linked, template.results!));
-  return isNamed || (addresses.length >= LEAST_ROWS && !countsRows(addresses));
+  return isNamed(linked, template) || (addresses.length >= LEAST_ROWS && !countsRows(addresses));
+}
+
+/** Whether the links of a page's rows go by their places in the list. */
+export function linksCountRows(rows: RowData[], template: Template): boolean {
+  const linked = rows.flatMap((row) => (row.links[0]?.url ? { row, address: row.links[0].url } : []));
+  return linked.length >= LEAST_ROWS && !isNamed(linked, template) && countsRows(linked.map(({ address }) => address));
 }
 
 /** The fields whose values on this page are the rows' places in the list. `offset` is how many rows came before. */

@@ -38,7 +38,7 @@ export class Backlog {
   #repeats: Assignment[] = [];
   #waiting: RecordTask[] = [];
   #mayHaveWaiting = true;
-  #phase: 'planned' | 'closing' | 'done' = 'planned';
+  #phase: 'planned' | 'closing' | 'rechecking' | 'done' = 'planned';
 
   constructor(state: RunState, template: Template, asksForAll = false) {
     this.#state = state;
@@ -55,9 +55,11 @@ export class Backlog {
     if (this.#failed.length > 0) {
       this.#repeats = this.#failed.splice(0).reverse();
     } else if (this.#phase === 'planned') {
-      const tasks = this.#closingPass.begin(this.#triedQueries, this.#asksForAll);
-      this.#repeats = tasks.map((task) => ({ task, isPlanned: false })).reverse();
+      this.#repeat(this.#closingPass.begin(this.#triedQueries, this.#asksForAll));
       this.#phase = 'closing';
+    } else if (this.#phase === 'closing') {
+      this.#repeat(this.#closingPass.recheckNewConflicts());
+      this.#phase = 'rechecking';
     } else {
       this.#closingPass.end();
       this.#phase = 'done';
@@ -98,6 +100,10 @@ export class Backlog {
     deferred.remove(task);
     this.#openRows.delete(task.rowId);
     this.#mayHaveWaiting = true;
+  }
+
+  #repeat(tasks: Task[]): void {
+    this.#repeats = tasks.map((task) => ({ task, isPlanned: false })).reverse();
   }
 
   #nextPlanned(): Assignment | undefined {

@@ -15,6 +15,7 @@ import { execute, runnerFor } from './execute.js';
 import { blankSummary } from './finish.js';
 import type { Observer, RunOptions, TemplateInput } from './options.js';
 import { prepare, type Prepared } from './prepare.js';
+import { endedInThisRound } from './standing.js';
 
 /** Each has a browser of its own, unless workers do the harvesting. */
 const RUNS_AT_ONCE = { local: 4, queued: 64 };
@@ -121,6 +122,7 @@ export async function runAll(inputs: TemplateInput[], options: BatchOptions, obs
       if (runs.length === 1) throw error;
       return { ...blankSummary(prepared, Date.now()), reason: messageOf(error) };
     });
+  const waiting = endedInThisRound(runs, options);
   const lastWith = new Map<string, Promise<unknown>>();
   return Promise.all(
     runs.map((prepared, at) => {
@@ -128,6 +130,8 @@ export async function runAll(inputs: TemplateInput[], options: BatchOptions, obs
       const shared = [`state ${name}`, ...addresses.map((url) => `host ${URL.parse(url)?.hostname ?? url}`)];
       const before = Promise.all(shared.map(async (each) => lastWith.get(each)));
       const own = runs.length > 1 ? labelled(observer, prepared.label) : observer;
+      if (waiting[at]) own.notice('It ended in an earlier job, and waits for the runs that were paused.');
+      if (waiting[at]) return Promise.resolve(waiting[at]);
       const summary = before.then(() => queue.add(() => start(prepared, at, own)));
       for (const each of shared) lastWith.set(each, summary);
       return summary;

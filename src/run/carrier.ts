@@ -122,7 +122,8 @@ export class Carrier {
   async #asToday(rowId: string, copy: Copy): Promise<Copy | undefined> {
     const { filesDir } = this.#prepared;
     const { reading } = this.#tables.run;
-    if (!copy.reading || !copy.sources?.row) return undefined;
+    if (!copy.reading || !copy.sources?.row || copy.sources.hasFailed) return undefined;
+    if (!this.#comparison.haveSameVisitor(copy.reading, reading)) return undefined;
     const hasFiles = (copy.sources.files ?? []).every((file) => isOnDisk(file, filesDir));
     if (copy.reading === reading && hasFiles) return copy;
     if (this.#reread.has(rowId)) return this.#reread.get(rowId);

@@ -28,7 +28,11 @@ export class ClosingPass {
   readonly #tables: RunState;
   readonly #template: Template;
   readonly #failedTasks = new Set<string>();
+  /** The queries that have been read again to their end, with no fewer rows. */
+  readonly #confirmedTasks = new Set<string>();
   readonly #stillFlawed = new Set<string>();
+  /** The keys whose conflicts have had their one further look. */
+  readonly #rechecked = new Set<string>();
   #asked: StoredRecord[] = [];
 
   constructor(tables: RunState, template: Template) {
@@ -67,23 +71,32 @@ export class ClosingPass {
     })();
   }
 
+  /** A row that has changed since its first reading conflicts with itself. Gives the queries that will settle those. */
+  recheckNewConflicts(): Task[] {
+    const { db, ledger } = this.#tables;
+    this.#closeConflicts();
+    const queries = db.transaction(() => this.#openConflicts())();
+    return queries.flatMap((id) => ledger.entry(id)?.task ?? []).map((task) => ({ ...task, keepsRecords: true }));
+  }
+
   noteStillFlawed(key: string): void {
     this.#stillFlawed.add(key);
   }
 
   taskEnded(task: Task, finding: Finding): void {
     if (finding.kind === 'failed') this.#failedTasks.add(task.id);
+    const first = finding.kind === 'query' ? this.#tables.ledger.entry(task.id)?.finding : undefined;
+    const isAsWhole = finding.kind === 'query' && first?.kind === 'query' && finding.rows >= first.rows;
+    if (isAsWhole) this.#confirmedTasks.add(task.id);
   }
 
   end(): void {
-    const { conflicts, gathered } = this.#tables;
-    for (const { key, tasks, isRechecking } of conflicts.all()) {
-      if (isRechecking && !tasks.some((id) => this.#failedTasks.has(id))) conflicts.remove(key);
-    }
+    const { gathered } = this.#tables;
+    this.#closeConflicts();
     if (keyOf(this.#template).length > 0) return;
     // With no key and no address, a record that is now whole cannot be matched with its broken copy.
     for (const { id, task, record } of this.#asked) {
-      const wasAskedAgain = !this.#failedTasks.has(task) && requestFlaws(record.flaws, record.sources).length > 0;
+      const wasAskedAgain = this.#confirmedTasks.has(task) && requestFlaws(record.flaws, record.sources).length > 0;
       if (wasAskedAgain && !record.rowId && !this.#stillFlawed.has(record.key)) gathered.remove(id);
     }
   }
@@ -109,7 +122,8 @@ export class ClosingPass {
   /** If the record was merely edited its queries will now agree, and if two records share a key they still differ. */
   #openConflicts(): string[] {
     const { conflicts, gathered } = this.#tables;
-    const open = conflicts.all();
+    const open = conflicts.all().filter(({ key }) => !this.#rechecked.has(key));
+    for (const { key } of open) this.#rechecked.add(key);
     const queries = [...new Set(open.flatMap(({ tasks }) => tasks))];
     if (queries.length > MOST_RECHECKED_QUERIES && !this.#tables.isResumed) return [];
     for (const conflict of open) {
@@ -117,6 +131,13 @@ export class ClosingPass {
       gathered.addFlaw(conflict.key, NOT_SHOWN_AGAIN);
     }
     return queries;
+  }
+
+  #closeConflicts(): void {
+    const { conflicts } = this.#tables;
+    for (const { key, tasks, isRechecking } of conflicts.all()) {
+      if (isRechecking && !tasks.some((id) => this.#failedTasks.has(id))) conflicts.remove(key);
+    }
   }
 
   #noteMissingFiles(): void {

@@ -33,12 +33,14 @@ export function readingOf(template: Template): Reading {
   const ofCrawl = (name: string): unknown => name === 'text' && crawl?.markdown;
   const names = Object.keys(declared);
   const fields = Object.fromEntries(
-    names.map((name) => [name, digestOf([definitionsOf(name), locale, timezone, ofCrawl(name)])]),
+    names.map((name) => [name, digestOf([definitionsOf(name), locale, timezone, results?.encoding, ofCrawl(name)])]),
   );
   const key = keyOf(template);
+  const origins = new Set(template.start.map((url) => URL.parse(url)?.origin));
+  const visitor = digestOf([[...origins], template.login, template.before, template.headers]);
   const links = details.map((detail) => ('link' in detail ? detail.link : detail.url));
   const times = names.filter((name) => declared[name]!.source.kind === 'fetchedAt');
-  return { id: digestOf([VERSION, key, fields, links, results?.rows, hooks]), key, fields, times };
+  return { id: digestOf([VERSION, visitor, key, fields, links, results?.rows, hooks]), visitor, key, fields, times };
 }
 
 /** The keys of a template that decide which pages a run asks for, and what it takes them to prove. */

@@ -25,6 +25,7 @@ import { runOffline } from './offline.js';
 import type { Observer, RunOptions } from './options.js';
 import type { Prepared } from './prepare.js';
 import { begin, resumeOrBegin, type RunState } from './run-state.js';
+import { summaryWithoutGaps } from './standing.js';
 
 export const SIGN_IN_FILE = 'sign-in.json';
 
@@ -109,6 +110,7 @@ async function work(
   const { source, run, isResumed, gathered, ledger } = state;
   const doneSoFar = (): string => `${gathered.count} ${ledger.queries}`;
   const doneBefore = doneSoFar();
+  const requestsBefore = run.traffic.requests;
   const carrier = new Carrier(state, prepared);
   const runner = await startRunner(state, carrier, shared, observer);
   const { pauseAt } = shared;
@@ -117,7 +119,8 @@ async function work(
   try {
     if (stop?.status === 'disproved') return { disproof: stop.reason! };
     const account = source.account();
-    const isStuck = stop?.status === 'paused' && isResumed && doneSoFar() === doneBefore;
+    const hadTurn = isResumed && run.traffic.requests > requestsBefore;
+    const isStuck = stop?.status === 'paused' && hadTurn && doneSoFar() === doneBefore;
     return await finish(state, prepared, options, {
       stop,
       account: isStuck ? { ...account, warnings: [GOT_NO_FURTHER, ...account.warnings] } : account,
@@ -154,6 +157,9 @@ export async function execute(
     opened = openForRun(folder);
     const { db } = opened;
     if (!startRunner) return await runOffline(db, prepared, options, observer);
+    const standing = options.retry && summaryWithoutGaps(db, prepared, options);
+    if (standing) observer.notice('The last run has no gap, so nothing is asked.');
+    if (standing) return standing;
     state = await resumeOrBegin(db, prepared, options, (message) => observer.notice(message));
     for (;;) {
       observer.storing?.(folder, state.run.id);

@@ -17,11 +17,11 @@ import { inWindow } from '../plan/window.js';
 import { carryCrawledPages, carryDetailPages } from '../store/captures.js';
 import { goodRuns } from '../store/changes.js';
 import { History } from '../store/history.js';
-import { endRun, lastRun, moveRun, noteEnd, savePartOfRun } from '../store/runs.js';
+import { clearEarlierRuns, endRun, lastRun, moveRun, noteEnd, savePartOfRun } from '../store/runs.js';
 import { fieldsOf, type Template } from '../template/template.js';
 import { RECORDS_TO_JUDGE } from './empty-fields.js';
-import { gapsOf, hasReadListsWhole, missingColumns } from './gaps.js';
-import { keepLastGood } from './last-good.js';
+import { doubtfulTasks, gapsOf, missingColumns } from './gaps.js';
+import { fillFlawedRecords, keepUnseenRecords } from './last-good.js';
 import { countNested } from './nested-counts.js';
 import type { RunOptions } from './options.js';
 import type { Prepared } from './prepare.js';
@@ -186,8 +186,15 @@ export async function finish(
   const status = statusOf(isOpen ? 0 : template.expect.maxGaps, stop, { ...account, gaps }, unmet);
   const isGood = EXIT_CODES[status] === 0 && !hasHitLimit;
   if (isGood) await inTransaction(db, () => restateHistory(tables, history, prepared));
-  const areListsWhole = !stop && hasReadListsWhole(tables, history, template, account);
-  if (isGood && gaps.length > 0) db.transaction(() => keepLastGood(tables, history, template, window))();
+  const doubtful = doubtfulTasks(tables, history, template, account);
+  const isCutOff = stop !== undefined || account.limited || account.coverage !== undefined;
+  const areListsWhole = !isCutOff && doubtful.length === 0;
+  if (isGood && gaps.length > 0) {
+    db.transaction(() => {
+      fillFlawedRecords(tables, history, template);
+      keepUnseenRecords(tables, history, template, { tasks: doubtful, window });
+    })();
+  }
   const { warning, ...carriage } = carriageOf(tables, template);
   const blank = blankSummary(prepared, run.startedAt);
   const summary: Summary = {
@@ -238,6 +245,7 @@ export async function finish(
     // Reading the pages of a run that was stopped can prove nothing.
     if (!stop) savePartOfRun(db, run, 'account', account);
     endRun(db, run, isGood ? 'good' : 'finished', summary);
+    clearEarlierRuns(db, run, areListsWhole && unmet.length === 0);
     if (!hasHitLimit) tables.archive.prune(template.archive === 'all');
   })();
   return summary;

@@ -3,6 +3,7 @@ import type { ReportedGap } from '../model/summary.js';
 import { describeTask } from '../model/task.js';
 import { describeDoubt } from '../read/checks/check.js';
 import { isBlank, isMissingColumn } from '../read/fields.js';
+import type { StoredRecord } from '../store/gathered-row.js';
 import type { History } from '../store/history.js';
 import { keyOf, type Template } from '../template/template.js';
 import type { RunTables } from './run-tables.js';
@@ -46,17 +47,20 @@ export function missingColumns({ gathered }: RunTables): string[] {
   return [...new Set(gathered.flawed().flatMap(({ record }) => record.flaws!.filter(isMissingColumn)))];
 }
 
-/** Whether the run knows every record that the site lists, so that any other has been removed. Its details may have gaps. */
-export function hasReadListsWhole(
+/**
+ * The tasks under which the site may list records that the run does not know; undefined stands for anywhere. If there are
+ * none, any other record has been removed, although details may have gaps.
+ */
+export function doubtfulTasks(
   { gathered }: RunTables,
   history: History,
   template: Template,
   account: Account,
-): boolean {
-  if (account.gaps.length > 0 || account.limited || account.coverage !== undefined) return false;
+): (string | undefined)[] {
   const key = keyOf(template);
-  return gathered.flawed().every(({ record }) => {
+  const isKnown = ({ record }: StoredRecord): boolean => {
     const hasKey = key.length > 0 && key.every((name) => !isBlank(record.fields[name]));
     return !record.sources?.hasLateFlaw && (hasKey || history.lastGood(record) !== undefined);
-  });
+  };
+  return [...account.gaps, ...gathered.flawed().filter((each) => !isKnown(each))].map(({ task }) => task);
 }

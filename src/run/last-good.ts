@@ -1,44 +1,59 @@
-import { isBlank } from '../read/fields.js';
+// Under an allowed gap, records keep the last good values that this run could not get.
+import type { HarvestedRecord } from '../model/record.js';
 import type { Setting } from '../model/task.js';
+import { isBlank, isFromSite } from '../read/fields.js';
 import type { Copy } from '../store/copies.js';
 import type { History, WindowTest } from '../store/history.js';
-import type { Template } from '../template/template.js';
+import { hasDownload, type Template } from '../template/template.js';
 import type { RunTables } from './run-tables.js';
 
-/** Tells whether a record would have come from a task that has failed. Gives nothing if none has. */
-function failureTest({ ledger }: RunTables, { form }: Template): ((copy: Copy) => boolean) | undefined {
-  // A range's windows differ from run to run, so the rest of the query has to do.
-  const ranges = (form?.split ?? []).flatMap((split) => (split.kind === 'range' ? [split.from, split.to] : []));
-  const textsOf = (settings: Setting[]): string[] => settings.map((setting) => JSON.stringify(setting));
-  const queries: string[][] = [];
-  const pages = new Set<string>();
-  for (const { task, finding } of ledger.entries()) {
-    if (finding?.kind !== 'failed' || (task.kind === 'query' && task.isAudit)) continue;
-    if ('url' in task) pages.add(task.url);
-    else queries.push(textsOf(task.settings.filter(([name]) => !ranges.includes(name))));
-  }
-  if (queries.length + pages.size === 0) return undefined;
-  return ({ sources }) => {
-    if (!sources) return false;
-    const own = new Set(textsOf(sources.settings ?? []));
-    const page = sources.list?.url ?? sources.details?.[0]?.askedBy ?? '';
-    return pages.has(page) || queries.some((settings) => settings.every((setting) => own.has(setting)));
-  };
+/** Whether the row itself has said that a field is blank. */
+function isBlankInRow(name: string, { flaws = [] }: HarvestedRecord, { results, details }: Template): boolean {
+  const field = results?.fields[name];
+  const isOnlyOfRow =
+    field && isFromSite(field) && !hasDownload(field) && !details.some(({ fields }) => name in fields);
+  return Boolean(isOnlyOfRow) && !flaws.some((flaw) => flaw.startsWith(`${name}:`));
 }
 
-/** Under an allowed gap, gives each record the last good values that this run could not get. */
-export function keepLastGood(tables: RunTables, history: History, template: Template, window: WindowTest): void {
-  const { gathered } = tables;
+export function fillFlawedRecords({ gathered }: RunTables, history: History, template: Template): void {
   for (const { id, record } of gathered.flawed()) {
     const copy = history.lastGood(record);
     if (!copy) continue;
-    const lacking = Object.entries(copy.fields).filter(([name]) => isBlank(record.fields[name]));
+    const lacking = Object.entries(copy.fields).filter(
+      ([name]) => isBlank(record.fields[name]) && !isBlankInRow(name, record, template),
+    );
     gathered.amend(id, { ...record, key: copy.key, fields: { ...record.fields, ...Object.fromEntries(lacking) } });
   }
+}
 
-  const isUnderFailure = failureTest(tables, template);
-  for (const { key, fields, reading } of isUnderFailure ? history.unseen().filter(isUnderFailure) : []) {
+/** Tells whether a record may lie under one of these tasks. Splits choose their parts anew in each run, so only the rest of a query counts. */
+function underAny({ ledger }: RunTables, { form }: Template, tasks: (string | undefined)[]): (copy: Copy) => boolean {
+  const ofSplits = (form?.split ?? []).flatMap((split) =>
+    split.kind === 'range' ? [split.from, split.to] : split.control,
+  );
+  const textsOf = (settings: Setting[]): string[] =>
+    settings.filter(([name]) => !ofSplits.includes(name)).map((setting) => JSON.stringify(setting));
+  const queries = [...new Set(tasks)].map((id) => {
+    const task = id === undefined ? undefined : ledger.entry(id)?.task;
+    return task && 'settings' in task ? textsOf(task.settings) : [];
+  });
+  return ({ sources }) => {
+    const own = sources?.settings && textsOf(sources.settings);
+    return !own || queries.some((settings) => settings.every((setting) => own.includes(setting)));
+  };
+}
+
+/** Keeps the records that the run did not come to, and that may lie under these tasks. */
+export function keepUnseenRecords(
+  tables: RunTables,
+  history: History,
+  template: Template,
+  { tasks, window }: { tasks: (string | undefined)[]; window: WindowTest },
+): void {
+  for (const { key, fields, reading } of tasks.length > 0
+    ? history.unseen().filter(underAny(tables, template, tasks))
+    : []) {
     if (window(fields) !== false)
-      gathered.put({ key, fields, reuse: 'kept' }, { task: '', rank: '', inputs: [], reading });
+      tables.gathered.put({ key, fields, reuse: 'kept' }, { task: '', rank: '', inputs: [], reading });
   }
 }

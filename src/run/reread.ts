@@ -1,6 +1,7 @@
 // Reads stored records again, from their pages in the archive.
 import { setImmediate } from 'node:timers/promises';
 import { Rereader } from '../harvest/rereader.js';
+import { UsageError } from '../model/halt.js';
 import { Comparison } from '../store/comparison.js';
 import type { Copy } from '../store/copies.js';
 import type { History } from '../store/history.js';
@@ -28,17 +29,23 @@ export function rereaderFor({ db, archive }: RunTables, prepared: Prepared): Rer
   return new Rereader({ ...prepared, archive, fields, fieldsOfReading });
 }
 
+function sharedKey({ template }: Prepared, key: string): UsageError {
+  const problem = `two of the stored records would now have the key ${key.slice(1, -1).slice(0, 120)}, so nothing was changed`;
+  const advice = 'Mend the key. If they are one record, run with --fresh';
+  return new UsageError(`${template.file ?? template.name}  ${problem}. ${advice}`);
+}
+
 async function rereadRun(tables: RunTables, prepared: Prepared, options: RunOptions): Promise<void> {
-  const { run, gathered, deferred, conflicts } = tables;
+  const { run, gathered, deferred } = tables;
   const rereader = rereaderFor(tables, prepared);
   const originOf = originsOf(prepared.template, run.reading);
   let count = 0;
   for (const { record: old, task, rank, reading } of gathered.takeOut()) {
     const read = await rereader.record({ ...old, reading }, { taken: gathered });
     const record = saveFiles(prepared.filesDir, read, () => old.sources?.files);
-    const conflict = gathered.put(record, { task, rank, inputs: [], reading: run.reading });
-    if (conflict) conflicts.put(conflict);
-    if (++count % RECORDS_IN_A_TURN === 0) await setImmediate(undefined, options);
+    gathered.put(record, { task, rank, inputs: [], reading: run.reading });
+    if (gathered.count !== ++count) throw sharedKey(prepared, record.key);
+    if (count % RECORDS_IN_A_TURN === 0) await setImmediate(undefined, options);
   }
   for (const task of deferred.all()) {
     const { task: reread, record } = rereader.task(task);

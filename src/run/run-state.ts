@@ -9,6 +9,7 @@ import { beginRun, copyRun, dropRun, findRuns, lastRun, partOfRun, savePartOfRun
 import { nothingStored, scopeOf } from '../store/scope.js';
 import type { Template } from '../template/template.js';
 import { editSince, readingOf, templateColumns } from './edits.js';
+import { fieldsEmptySoFar } from './empty-fields.js';
 import type { Notice, RunOptions } from './options.js';
 import { todayIn, windowOf, type Prepared } from './prepare.js';
 import { planningOf, reopenFailures, type Planning } from './replan.js';
@@ -61,8 +62,20 @@ export async function adopt(
   }
 }
 
-function refuseToDropMuch(open: RunRow, { file, name, pace }: Template, reason: string): void {
-  const costMs = Math.max(open.workedMs, open.traffic.requests * pace.intervalMs);
+const costOf = ({ workedMs, traffic }: RunRow, { pace }: Template): number =>
+  Math.max(workedMs, traffic.requests * pace.intervalMs);
+
+/** If the template was not mended, the site was at fault, and what it gave then is better asked for again. */
+function wasSpoiltBySite(tables: RunTables, prepared: Prepared): boolean {
+  const { run } = tables;
+  const { template } = prepared;
+  const isUnmended = run.summary?.status === 'unexpected' && editSince(tables, prepared).kind === 'none';
+  return isUnmended && costOf(run, template) <= MOST_DROPPED_MS && Boolean(fieldsEmptySoFar(tables, template)?.length);
+}
+
+function refuseToDropMuch(open: RunRow, template: Template, reason: string): void {
+  const { file, name } = template;
+  const costMs = costOf(open, template);
   if (costMs <= MOST_DROPPED_MS) return;
   const loss = `${nameOf(open)} is unfinished, and its ${duration(costMs / 1000)} of work would be lost: ${reason}`;
   throw new UsageError(`${file ?? name}  ${loss}.\nUndo that edit to carry on, or run with --fresh to start anew.`);
@@ -79,6 +92,7 @@ async function resume(
   const { template } = prepared;
   let reason = options.fresh ? '--fresh was given' : undefined;
   if (hasExpired(run)) reason ??= `it has made no progress for ${EXPIRES_AFTER_DAYS} days`;
+  if (wasSpoiltBySite(tables, prepared)) reason ??= 'a field was empty in its first records';
   if (!reason) {
     reason = await adopt(tables, prepared, options, notice);
     if (reason) refuseToDropMuch(run, template, reason);
@@ -111,7 +125,7 @@ function retry(db: Database, prepared: Prepared, options: RunOptions, notice: No
     const reason = await adopt(tables, prepared, options, notice);
     if (reason) throw refusal(reason);
     const gaps = last.summary?.gaps ?? [];
-    notice(gaps.length > 0 ? `Asking again for the gaps of ${nameOf(last)}.` : `There is no gap in ${nameOf(last)}.`);
+    notice(`Asking again for the gaps of ${nameOf(last)}.`);
     const ofQueries = gaps.filter(({ record }) => record === undefined);
     if (ofQueries.length > 0) reopenFailures(tables, template, ofQueries);
     return { ...tables, ...planningOf(tables, template, options), isResumed: true };

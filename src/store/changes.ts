@@ -4,7 +4,8 @@ import type { Fields } from '../model/record.js';
 import type { Changes } from '../model/summary.js';
 import { Comparison } from './comparison.js';
 import { copyOf, type Copy, type CopyRow } from './copies.js';
-import { BY_KEY, fromJson } from './gathered.js';
+import { fromJson } from './gathered-row.js';
+import { BY_KEY } from './gathered.js';
 import { findRuns, type RunRow } from './runs.js';
 
 export interface Change {

@@ -29,11 +29,22 @@ export class Comparison {
     this.#readings = new Map(ids.map((id) => [id, readingById(db, id)]));
   }
 
+  /** Between two readings, by their ids. None, if either is unknown. */
+  editedFields(earlier: string | null, later: string | null): string[] {
+    const before = this.#readings.get(earlier);
+    const now = this.#readings.get(later);
+    return before && now ? editedFields(before.fields, now.fields) : [];
+  }
+
+  /** Whether the site was visited in the same way under both, and so would have sent the same pages. */
+  haveSameVisitor(earlier: string | null, later: string | null): boolean {
+    return this.#readings.get(earlier)?.visitor === this.#readings.get(later)?.visitor;
+  }
+
   /** A field that the template has added, dropped or edited between the two does not count, nor does a file's name. */
   changedFields(earlier: Compared, later: Compared): string[] {
-    const before = this.#readings.get(earlier.reading);
-    const now = this.#readings.get(later.reading);
-    const ignored = [...(now?.times ?? []), ...(before && now ? editedFields(before.fields, now.fields) : [])];
+    const times = this.#readings.get(later.reading)?.times ?? [];
+    const ignored = [...times, ...this.editedFields(earlier.reading, later.reading)];
     const differs = (name: string): boolean => {
       const [was, is] = comparedValues(earlier, later, name);
       return JSON.stringify(was) !== JSON.stringify(is);

@@ -2,7 +2,7 @@ import type { Database, Statement } from 'better-sqlite3';
 import type { Fields } from '../model/record.js';
 import type { Sources } from '../model/sources.js';
 import { fromJson } from './gathered-row.js';
-import { lastRun, type RunRow } from './runs.js';
+import { lastRun, runsWithOnlyGaps, type RunRow } from './runs.js';
 
 /** A record as an earlier run held it. */
 export interface Copy {
@@ -27,26 +27,24 @@ export function copyOf({ key, row_id: rowId, fields, reading, sources }: CopyRow
 }
 
 const COLUMNS = 'key, row_id, fields, reading, sources';
-const OF_LAST_RUN = 'gathered WHERE run = :last AND flaws IS NULL';
+const OF_RUNS = 'gathered WHERE run IN (SELECT value FROM json_each(:runs)) AND flaws IS NULL';
 const OF_HISTORY = 'records WHERE scope = :scope AND removed_run IS NULL';
 
 /** The latest whole copy of each record, from before a run. */
 export class Copies {
   readonly isEmpty: boolean;
   readonly #db: Database;
-  readonly #ids: { last: number | null; scope: string };
+  readonly #ids: { runs: string; scope: string };
   readonly #disproved: number | undefined;
   readonly #find: Statement<object, CopyRow>;
 
   constructor(db: Database, { scope, browserOnly }: RunRow) {
-    const last = lastRun(db, scope, 'good', 'finished');
-    // A run with gaps is not in the history, and yet its whole records are sound. Those of an unexpected one may not be.
-    const hasOnlyGaps = last?.summary?.status === 'incomplete' && !last.summary.reason;
+    const withGaps = runsWithOnlyGaps(db, scope).map(({ id }) => id);
     this.#db = db;
     this.#disproved = browserOnly ? lastRun(db, scope, 'dropped')?.id : undefined;
-    this.#ids = { last: hasOnlyGaps ? last.id : null, scope };
-    this.isEmpty = !hasOnlyGaps && !lastRun(db, scope, 'good');
-    const lookUps = [OF_LAST_RUN, OF_HISTORY].flatMap((table) =>
+    this.#ids = { runs: JSON.stringify(withGaps), scope };
+    this.isEmpty = withGaps.length === 0 && !lastRun(db, scope, 'good');
+    const lookUps = [OF_RUNS, OF_HISTORY].flatMap((table) =>
       ['key', 'row_id'].map((column) => `SELECT ${COLUMNS} FROM ${table} AND ${column} = :id`),
     );
     this.#find = db.prepare(lookUps.join(' UNION ALL '));
@@ -60,13 +58,13 @@ export class Copies {
 
   /** The record as it was in the run that this one replaces, whose pages are in doubt. Its files are not. */
   disproved(id: string): Copy | undefined {
-    const row = this.#disproved && this.#find.get({ last: this.#disproved, scope: null, id });
+    const row = this.#disproved && this.#find.get({ runs: `[${this.#disproved}]`, scope: null, id });
     return row ? copyOf(row) : undefined;
   }
 
   /** The row ids of the copies that have pages or files of their own. */
   rowIds(): IterableIterator<string> {
-    const selects = [OF_LAST_RUN, OF_HISTORY].map(
+    const selects = [OF_RUNS, OF_HISTORY].map(
       (table) => `SELECT coalesce(row_id, key) FROM ${table} AND sources -> 'row' IS NOT NULL`,
     );
     return this.#db.prepare<object, string>(selects.join(' UNION ')).pluck().iterate(this.#ids);

@@ -4,7 +4,7 @@ import type { Changes } from '../model/summary.js';
 import { Comparison } from './comparison.js';
 import { copyOf, type Copy, type CopyRow } from './copies.js';
 import { parsed } from './gathered.js';
-import { lastRun, type RunRow } from './runs.js';
+import { lastRun, runsWithOnlyGaps, type RunRow } from './runs.js';
 
 /** Whether a stored record lies in the ranges that the run asked for; undefined if that cannot be told. */
 export type WindowTest = (fields: Fields) => boolean | undefined;
@@ -35,7 +35,7 @@ export class History {
   /** What the last good run held that this one could have found again. Nothing if there is no such run. */
   baseline(window: WindowTest): Baseline | undefined {
     const last = lastRun(this.#db, this.#run.scope, 'good');
-    if (!last) return undefined;
+    if (!last) return this.#baselineWithGaps();
     const { asking, fingerprint } = this.#run;
     // Format 1 tells only whether the whole template is the same.
     const asksTheSame = last.asking
@@ -54,6 +54,14 @@ export class History {
     return baseline;
   }
 
+  /** Before the first good run, one that had only gaps shows how many records there are at least. */
+  #baselineWithGaps(): Baseline | undefined {
+    const { scope, asking, window } = this.#run;
+    const [last] = runsWithOnlyGaps(this.#db, scope);
+    const isAlike = last?.window === window && JSON.stringify(last.asking) === JSON.stringify(asking);
+    return isAlike ? { possibly: last.summary!.records, surely: last.summary!.records } : undefined;
+  }
+
   /** For each of these fields, how many records had a value in it before, and now have none. An edit of the field excuses that. */
   blanked(names: string[]): Map<string, number> {
     const counts = new Map<string, number>();
@@ -64,7 +72,9 @@ export class History {
     for (const [reading, ...pair] of pairs.raw().iterate(this.#ids)) {
       const [old, now] = parsed(pair);
       const edited = comparison.editedFields(reading!, this.#run.reading);
-      const lost = names.filter((name) => now![name] === null && (old![name] ?? null) !== null && !edited.includes(name));
+      const lost = names.filter(
+        (name) => now![name] === null && (old![name] ?? null) !== null && !edited.includes(name),
+      );
       for (const name of lost) counts.set(name, (counts.get(name) ?? 0) + 1);
     }
     return counts;
@@ -92,7 +102,9 @@ export class History {
         iif(now.flaws IS NULL AND old.fields != now.fields,
           changed_values(old.fields, old.reading, old.sources, now.fields, now.reading, now.sources), NULL) AS later
       FROM gathered now LEFT JOIN records old ON old.scope = :scope AND old.key = now.key AND old.removed_run IS NULL
-      WHERE now.run = :run AND (old.key IS NULL OR later IS NOT NULL)`).run(this.#ids);
+      WHERE now.run = :run AND ((old.key IS NULL AND now.sources ->> 'lacksKey' IS NULL) OR later IS NOT NULL)`).run(
+      this.#ids,
+    );
     if (window) {
       db.prepare(`INSERT INTO changes (run, key, change, earlier, sources, reading)
         SELECT :run, key, 'removed', fields, sources, reading FROM records
@@ -123,6 +135,7 @@ export class History {
       .run(ids);
     this.#db
       .prepare(`${insert('NULL')} INDEXED BY gathered_flawed WHERE run = :run AND flaws IS NOT NULL
+        AND (sources ->> 'lacksKey' IS NULL OR key IN (SELECT key FROM records WHERE scope = :scope))
         ON CONFLICT DO UPDATE SET last_run = :run, removed_run = NULL`)
       .run(ids);
     this.#db

@@ -4,6 +4,8 @@ import type { FieldDigests } from '../model/sources.js';
 /** How a template, under one version of deepcrawl, turns pages into records. With one `id`, any page gives the same. */
 export interface Reading {
   id: string;
+  /** A digest of how the site was visited: where, as whom and with which headers. */
+  visitor: string;
   key: string[];
   fields: FieldDigests;
   /** The fields that hold the time of a request, and so differ in every run. */

@@ -137,12 +137,13 @@ export function evidenceFolder(db: Database, stored: string): string {
   return join(dirname(db.name), 'failures', basename(stored));
 }
 
-function clearWork(db: Database, run: number): void {
+function clearWork(db: Database, run: number, keepsRecords = false): void {
   const folders = db
     .prepare<[number], string>('SELECT evidence FROM tasks WHERE run = ? AND evidence IS NOT NULL')
     .pluck()
     .all(run);
-  for (const table of WORK_TABLES) db.prepare(`DELETE FROM ${table} WHERE run = ?`).run(run);
+  for (const table of WORK_TABLES.filter((name) => name !== 'gathered' || !keepsRecords))
+    db.prepare(`DELETE FROM ${table} WHERE run = ?`).run(run);
   db.prepare('UPDATE runs SET hints = NULL, account = NULL WHERE id = ?').run(run);
   // A copy of the run may still name a folder.
   const kept = db.prepare<[], string>('SELECT evidence FROM tasks WHERE evidence IS NOT NULL').pluck();
@@ -163,24 +164,37 @@ export function dropRun(db: Database, run: number): void {
   })();
 }
 
-/** Stores how a run ended. Once it is finished, the work of its scope's earlier runs is cleared away. */
-export function endRun(db: Database, run: RunRow, state: RunRow['state'], summary: Summary): void {
-  db.prepare('UPDATE runs SET state = ?, summary = ? WHERE id = ?').run(state, JSON.stringify(summary), run.id);
-  if (state === 'open') return;
-  db.prepare("UPDATE runs SET state = 'dropped' WHERE scope = ? AND id < ? AND state = 'open'").run(run.scope, run.id);
-  for (const { id } of findRuns(
-    db,
-    'scope = ? AND id < ? AND EXISTS (SELECT 1 FROM tasks WHERE run = runs.id)',
-    run.scope,
-    run.id,
-  ))
-    clearWork(db, id);
-}
-
 /** Notes that a run's work has ended now, which is the time that its changes go by. */
 export function noteEnd(db: Database, run: RunRow): void {
   run.progressAt = Date.now();
   db.prepare('UPDATE runs SET progress_at = ? WHERE id = ?').run(run.progressAt, run.id);
+}
+
+export function endRun(db: Database, run: RunRow, state: RunRow['state'], summary: Summary): void {
+  db.prepare('UPDATE runs SET state = ?, summary = ? WHERE id = ?').run(state, JSON.stringify(summary), run.id);
+}
+
+/** The runs that ended with gaps and nothing else amiss, and still have records. They are not in the history, yet their whole records are sound. */
+export function runsWithOnlyGaps(db: Database, scope: string): RunRow[] {
+  const condition = `scope = ? AND state = 'finished' AND summary ->> 'status' = 'incomplete' AND summary ->> 'reason' IS NULL
+    AND EXISTS (SELECT 1 FROM gathered WHERE run = runs.id) ORDER BY id DESC`;
+  return findRuns(db, condition, scope);
+}
+
+/** Clears away the work of the runs before one that has ended. Unless that `knowsAll` records, those that only they hold stay. */
+export function clearEarlierRuns(db: Database, { id, scope }: RunRow, knowsAll: boolean): void {
+  db.prepare("UPDATE runs SET state = 'dropped' WHERE scope = ? AND id < ? AND state = 'open'").run(scope, id);
+  const withGaps = runsWithOnlyGaps(db, scope).map((run) => run.id);
+  const isSound = withGaps.includes(id) || lastRun(db, scope, 'good')?.id === id;
+  const hasWork =
+    'EXISTS (SELECT 1 FROM tasks WHERE run = runs.id) OR EXISTS (SELECT 1 FROM gathered WHERE run = runs.id)';
+  const dropSuperseded = db.prepare(`DELETE FROM gathered WHERE run = ?
+    AND (flaws IS NOT NULL OR key IN (SELECT key FROM gathered WHERE run = ? AND flaws IS NULL AND reuse IS NOT 'kept'))`);
+  for (const earlier of findRuns(db, `scope = ? AND id < ? AND (${hasWork})`, scope, id)) {
+    const keepsRecords = !knowsAll && withGaps.includes(earlier.id);
+    clearWork(db, earlier.id, keepsRecords);
+    if (keepsRecords && isSound) dropSuperseded.run(earlier.id, id);
+  }
 }
 
 export function moveRun(db: Database, run: RunRow, scope: string): void {

@@ -4,7 +4,7 @@ import type { Changes } from '../model/summary.js';
 import { goodRuns } from './changes.js';
 import { Comparison } from './comparison.js';
 import { copyOf, type Copy, type CopyRow } from './copies.js';
-import { fromJson } from './gathered.js';
+import { fromJson } from './gathered-row.js';
 import { findRuns, type RunRow } from './runs.js';
 
 export interface StoredVersion {
