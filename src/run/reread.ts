@@ -35,13 +35,14 @@ function sharedKey({ template }: Prepared, key: string): UsageError {
   return new UsageError(`${template.file ?? template.name}  ${problem}. ${advice}`);
 }
 
-async function rereadRun(tables: RunTables, prepared: Prepared, options: RunOptions): Promise<void> {
+async function rereadRun(tables: RunTables, prepared: Prepared, options: RunOptions, isEdited: boolean): Promise<void> {
   const { run, gathered, deferred } = tables;
   const rereader = rereaderFor(tables, prepared);
   const originOf = originsOf(prepared.template, run.reading);
   let count = 0;
   for (const { record: old, task, rank, reading } of gathered.takeOut()) {
-    const read = await rereader.record({ ...old, reading }, { taken: gathered });
+    // A record of format 1 has no pages, and needs none unless a field was edited.
+    const read = !old.sources && !isEdited ? old : await rereader.record({ ...old, reading }, { taken: gathered });
     const record = saveFiles(prepared.filesDir, read, () => old.sources?.files);
     gathered.put(record, { task, rank, inputs: [], reading: run.reading });
     if (gathered.count !== ++count) throw sharedKey(prepared, record.key);
@@ -70,7 +71,7 @@ export async function adoptTemplate(
   retemplateRun(db, run, templateColumns(prepared));
   if (!rereads) return;
   ledger.dropWarningsAbout(editedFields(now.fields, before));
-  await rereadRun(tables, prepared, options);
+  await rereadRun(tables, prepared, options, JSON.stringify(before) !== JSON.stringify(now.fields));
 }
 
 const pagesOf = ({ sources }: Copy): string =>

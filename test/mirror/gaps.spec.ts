@@ -84,3 +84,14 @@ test('a record with no key and no address is mended by the closing pass, and not
   const { summary, records, stderr } = await site.run(site.template({ results: { key: [] } }));
   expect([summary.status, records], stderr).toEqual(['complete', site.records()]);
 });
+
+test('--retry mends a record whose row has changed since', async ({ desk }) => {
+  const site = await startCourt(desk);
+  const template = site.template({ pace: { rate: 'unlimited', retries: 0, concurrency: 1 } });
+  site.intercept = ({ found }) => (found === site.cases[4] ? ERROR : undefined);
+  await site.run(template, plain(desk));
+  site.intercept = undefined;
+  for (const at of [2, 4]) site.cases[at].status = 'Closed';
+  const { summary, records, stderr } = await site.run(template, plain(desk, ['--retry']));
+  expect([summary.status, records], stderr).toEqual(['complete', site.records()]);
+});

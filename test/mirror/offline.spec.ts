@@ -146,3 +146,14 @@ test('a secret that is also a word of the markup cannot blank a field offline', 
     site.cases.map(() => expect.stringContaining('by: a secret was taken out')),
   );
 });
+
+test('an edit that would give two stored records one key is refused, and changes nothing', async ({ desk }) => {
+  const site = await startCourt(desk);
+  await site.run(site.template(), plain(desk));
+  const merging = await site.run(
+    site.template({ results: { fields: { id: { column: 'Case', regex: 'C-\\d{3}' } } } }),
+    OFFLINE,
+  );
+  expect([merging.code, merging.stderr]).toEqual([2, expect.stringContaining('would now have the key "C-10')]);
+  expect((await site.run(site.template(), OFFLINE)).records).toEqual(site.records());
+});

@@ -105,3 +105,41 @@ test('workers carry records over, and their pages reach the archive', async ({ d
     site.records('fee'),
   );
 });
+
+test('an optional file that failed, was lost or is new to the template is fetched', async ({ desk }) => {
+  const site = await startCourt(desk, { cases: 30, pageSize: 15 });
+  await site.run(site.template({ results: CHANGED }), plain(desk));
+  const template = site.template({ results: CHANGED, fields: { paper: { ...PAPER.paper, optional: true } } });
+  site.intercept = ({ path, found }) => (path.startsWith('/paper/') && found === site.cases[4] ? ERROR : undefined);
+  const { records } = await site.run(template, plain(desk));
+  expect(records.filter(({ paper }) => paper)).toHaveLength(29);
+  rmSync(desk.path(records[9].paper));
+  site.intercept = undefined;
+  const night = await site.run(template, plain(desk));
+  expect(night.records.filter(({ paper }) => desk.read(paper))).toHaveLength(30);
+  expect(new Set(night.asked('/paper/')).size).toBe(2);
+});
+
+test('a backfill that never ended well outlasts a night with no rows, and one with a failed list', async ({ desk }) => {
+  const site = await startCourt(desk, { cases: 40, pageSize: 20 });
+  const night = async (intercept) => {
+    site.intercept = (request) => (request.found === site.cases[0] ? ERROR : intercept?.(request));
+    return (await site.run(site.template({ results: CHANGED }), plain(desk))).summary;
+  };
+  await night();
+  expect(await night(({ path }) => (path === '/list' ? '<p class="count">0 cases</p>' : undefined))).toMatchObject({
+    status: 'unexpected',
+  });
+  await night(({ query }) => (query.c === 'Elm' ? ERROR : undefined));
+  expect(await night()).toMatchObject({ records: 40, carried: 29 });
+});
+
+test('nothing is carried over from a visit with other headers', async ({ desk }) => {
+  const site = await startCourt(desk, { cases: 20, pageSize: 10 });
+  await site.run(site.template({ results: CHANGED }), plain(desk));
+  const { summary } = await site.run(
+    site.template({ results: CHANGED, headers: { 'x-edition': 'full' } }),
+    plain(desk),
+  );
+  expect(summary).toMatchObject({ status: 'complete', carried: 0 });
+});

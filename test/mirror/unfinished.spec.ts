@@ -112,3 +112,26 @@ test('a night on which nothing works leaves the last run and its pages as they w
     site.records('fee'),
   );
 });
+
+test('the blanks of a night on which the site lacked a field are not kept', async ({ desk }) => {
+  const site = await startCourt(desk, { cases: 110, pageSize: 55 });
+  const template = site.template({ fields: FEE });
+  site.intercept = ({ path }, usual) =>
+    path.startsWith('/case/') ? { body: usual.body.replace(/\d+ EUR/, '') } : undefined;
+  expect((await site.run(template, plain(desk))).code).toBe(5);
+  site.intercept = undefined;
+  const { summary, records } = await site.run(template, plain(desk));
+  expect([summary.status, records]).toEqual(['complete', site.records('fee')]);
+});
+
+test('under --for, a row of --vars that has ended waits until the paused ones have too', async ({ desk }) => {
+  const site = await startCourt(desk);
+  desk.write('counties.csv', 'county\nAsh\nElm\n');
+  desk.write('site.yaml', JSON.stringify(site.template({ form: { fields: { County: '${county}' } } })));
+  const job = (...more) => desk.cli(['run', 'site.yaml', '--engine', 'http', ...more]);
+  expect((await job('--var', 'county=Ash')).code).toBe(0);
+  expect((await job('--var', 'county=Elm', '--for', '1ms')).code).toBe(6);
+  site.requests.length = 0;
+  expect((await job('--vars', 'counties.csv', '--for', '1h')).code).toBe(0);
+  expect(new Set(site.asked('/list').flatMap(({ query }) => query.c || []))).toEqual(new Set(['Elm']));
+});
