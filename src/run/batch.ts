@@ -12,7 +12,7 @@ import { fieldsOf, hasDownload } from '../template/template.js';
 import { defaultOutput, forVariant, variantsOf, type Variant, type VariantOptions } from '../template/variants.js';
 import { checkChangeTargets } from './change-targets.js';
 import { execute, runnerFor } from './execute.js';
-import { blankSummary } from './finish.js';
+import { blankSummary } from './summary.js';
 import type { Observer, RunOptions, TemplateInput } from './options.js';
 import { prepare, type Prepared } from './prepare.js';
 import { endedInThisRound } from './standing.js';

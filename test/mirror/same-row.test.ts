@@ -19,15 +19,15 @@ function firstRow({ link = (id) => `/case/${id}`, file = () => '/paper', no = 7,
   return { ...rows[0], noise: noiseOf(rows, ranks, template) };
 }
 
-const TOKENS = ['a1b2c3d4e5f6a7b8c9d0e1', 'f9e8d7c6b5a4f3e2d1c0b9'];
-const CASES = [
+const under = (code) => ({ link: (id) => `/${code}/${id}` });
+const CASES: [what: string, earlier: object, now: object, isSame: boolean][] = [
   ['nothing', {}, {}, true],
   ['a value', {}, { no: 8 }, false],
   ['its rank', { no: 1, ranks: ['no'] }, { no: 2, ranks: ['no'] }, true],
   ['a count that only looked like a rank', { no: 1, ranks: ['no'], size: 1 }, { no: 2, ranks: ['no'], size: 1 }, false],
   ["the session's parameter", { file: () => '/p?doc=7&token=a' }, { file: () => '/p?doc=7&token=b' }, true],
   ['the file beside that parameter', { file: () => '/p?doc=7&token=a' }, { file: () => '/p?doc=9&token=b' }, false],
-  ['a code that all its links share', ...TOKENS.map((code) => ({ link: (id) => `/${code}/${id}` })), true],
+  ['a code that all its links share', under('a1b2c3d4e5f6a7b8c9d0e1'), under('f9e8d7c6b5a4f3e2d1c0b9'), true],
   ['its link', { link: (id) => `/case/${id}?v=1` }, { link: (id) => `/case/${id}?v=2` }, false],
   ['a link that is its place', { link: (_, at) => `/row/${at}` }, { link: (_, at) => `/row/${at + 1}` }, true],
 ];

@@ -135,3 +135,12 @@ test('under --for, a row of --vars that has ended waits until the paused ones ha
   expect((await job('--vars', 'counties.csv', '--for', '1h')).code).toBe(0);
   expect(new Set(site.asked('/list').flatMap(({ query }) => query.c || []))).toEqual(new Set(['Elm']));
 });
+
+test('a look at the site with --limit, while it is down, leaves unfinished work alone', async ({ desk }) => {
+  const site = await startCourt(desk);
+  await killAfter(desk, site, site.template(), 6);
+  site.intercept = ({ path }) => (path === '/list' ? ERROR : undefined);
+  expect((await site.run(site.template(), plain(desk, ['--limit', '5']))).code).toBe(3);
+  site.intercept = undefined;
+  expect((await site.run(site.template(), plain(desk))).summary).toMatchObject({ status: 'complete', resumed: true });
+});
