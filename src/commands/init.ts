@@ -3,7 +3,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, parse } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { findSignOut } from '../detect/forms/sign-out.js';
-import type { Entry } from '../draft/plan.js';
+import type { Entry } from '../draft/entry.js';
 import type { Probe } from '../draft/prober.js';
 import { signEntry } from '../draft/sign-in.js';
 import { survey, type Survey } from '../draft/survey.js';

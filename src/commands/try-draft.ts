@@ -2,7 +2,7 @@ import type { HostLimits } from '../gate/host-limits.js';
 import { Harvester } from '../harvest/harvester.js';
 import type { Exploration } from '../draft/explore.js';
 import { dropDetail, mend } from '../draft/mend.js';
-import type { Entry } from '../draft/plan.js';
+import type { Entry } from '../draft/entry.js';
 import { Halt } from '../model/halt.js';
 import type { Fields } from '../model/record.js';
 import type { Setting, Task } from '../model/task.js';

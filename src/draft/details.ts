@@ -1,12 +1,12 @@
 import { findDetailFields, type DetailFields } from '../detect/lists/detail.js';
 import type { ReadingHints } from '../detect/lists/fields.js';
-import { inFull, inShort, readSpec, textsIn, type FieldSpec, type Sample } from '../detect/lists/spec.js';
+import { inFull, inShort, readSpec, textsIn, untyped, type FieldSpec, type Sample } from '../detect/lists/spec.js';
 import { addressOf } from '../dom/address.js';
 import { locateVisible } from '../dom/locate.js';
 import { textOf } from '../dom/text.js';
 import type { Snapshot } from '../model/snapshot.js';
-import { spread } from './first-results.js';
-import { fieldEntries, type Entry } from './plan.js';
+import { fieldEntries, type Entry } from './entry.js';
+import { spread } from './spread.js';
 import type { Probe, Prober } from './prober.js';
 import type { DataRecords } from './json-records.js';
 import type { PageRecords } from './records.js';
@@ -75,10 +75,9 @@ export function detailFields(
   { pages }: Details,
   { fields }: PageRecords,
   taken: string[],
-  reader: ReadingHints,
+  hints: ReadingHints,
 ): DetailFields {
   if (pages.length === 0) return { added: {}, repeated: {} };
-  const untyped = (spec: FieldSpec): FieldSpec => ({ ...inFull(spec), type: undefined, format: undefined });
   const known = Object.entries(fields).map(([name, spec]) => [
     name,
     textsIn(
@@ -88,7 +87,7 @@ export function detailFields(
   ]);
   return findDetailFields(
     pages.map(({ page }) => page),
-    reader,
+    hints,
     Object.fromEntries(known),
     taken,
   );

@@ -8,7 +8,7 @@ import { facetEntries, withFacets } from './facets.js';
 import { formSection } from './form-section.js';
 import { jsonRecords } from './json-records.js';
 import { pagerSeen, readPaging } from './paging.js';
-import { fieldEntries, type Entry } from './plan.js';
+import { fieldEntries, type Entry } from './entry.js';
 import { typedIn, type Opening, type Probe, type Prober } from './prober.js';
 import { pageRecords, type PageRecords } from './records.js';
 import { findNothing, longestList } from './samples.js';
@@ -71,21 +71,21 @@ export async function explore(
   const nothing = form && (await findNothing(prober, form, { moves, hit }));
 
   const pagesSeen = (): Probe[] => [hit, ...paging.later, ...prober.hits.filter((other) => other !== hit)];
-  const reader: ReadingHints = {
+  const hints: ReadingHints = {
     region: regionOf(hit.dom),
     dateOrder: present(form?.controls.map(({ dateFormat }) => dateFormat) ?? [])[0],
     queries: typedIn(hit.settings).map((text) => text.toLowerCase()),
   };
-  const describe = (): PageRecords => pageRecords(prober.list!, pagesSeen(), prober.blanks, reader);
-  const coverage = form && (await cover(prober, form, { moves, hit }, { ...describe(), ...reader }, paging));
+  const describe = (): PageRecords => pageRecords(prober.list!, pagesSeen(), prober.blanks, hints);
+  const coverage = form && (await cover(prober, form, { moves, hit }, { ...describe(), ...hints }, paging));
 
   const onPage = describe();
   const wantsRecords = extent === 'records';
   const details =
     wantsRecords && onPage.detailLink ? await visitDetails(prober, hit, onPage.detailLink) : { pages: [] };
-  const total = totalOf(prober, pagesSeen(), reader.region);
-  const json = wantsRecords ? jsonRecords(pagesSeen(), nothing, onPage, reader) : undefined;
-  const file = json || !total || !wantsRecords ? undefined : await exportRecords(prober, hit, reader);
+  const total = totalOf(prober, pagesSeen(), hints.region);
+  const json = wantsRecords ? jsonRecords(pagesSeen(), nothing, onPage, hints) : undefined;
+  const file = json || !total || !wantsRecords ? undefined : await exportRecords(prober, hit, hints);
   const fromPage: Source = {
     ...onPage,
     kind: 'page',
@@ -94,7 +94,7 @@ export async function explore(
     way: { key: 'link', value: onPage.detailLink },
   };
   // Data that cannot lead to the records' own pages would lose what those add.
-  const addsNothing = Object.keys(detailFields(details, onPage, [], reader).added).length === 0;
+  const addsNothing = Object.keys(detailFields(details, onPage, [], hints).added).length === 0;
   const fromData = present([json && jsonSource(json, details), file && exportSource(file, details, total)]).filter(
     ({ way }) => addsNothing || way.value !== undefined,
   );
@@ -111,7 +111,7 @@ export async function explore(
 
   const draftFrom = (source: Source): Entry[][] => {
     const { kind, isWhole, fields, way } = source;
-    const found = detailFields(details, onPage, Object.keys(fields), reader);
+    const found = detailFields(details, onPage, Object.keys(fields), hints);
     const jumps = kind === 'page' ? jumpEntries(prober, found, onPage, manyQueries) : [];
     const added = [...fieldEntries(found.added), ...jumps];
     const hasManyDetails = way.value !== undefined && added.length > 0 && largest >= MANY_RECORDS;
@@ -131,7 +131,7 @@ export async function explore(
   return {
     sections: sections!,
     fallbacks,
-    locale: reader.region.locale,
+    locale: hints.region.locale,
     pageSize: hit.rows.length,
     settings: hit.settings,
     nothing: nothing?.settings,

@@ -49,7 +49,7 @@ function columnsIn(
 export async function exportRecords(
   prober: Prober,
   hit: Probe,
-  reader: ReadingHints,
+  hints: ReadingHints,
 ): Promise<ExportRecords | undefined> {
   if (!hit.hasMore || !hit.isCounted || !findExportControl(hit.dom, hit.rows)) return undefined;
   const shown = await prober.show([{ settings: hit.settings }]);
@@ -67,7 +67,7 @@ export async function exportRecords(
     return most > text.length / 3 ? searched[lengths.indexOf(most)]! : null;
   });
   if (shareOf(records, Boolean) < 0.9) return undefined;
-  const columns = columnsIn(table.headers, table.rows, reader);
+  const columns = columnsIn(table.headers, table.rows, hints);
   const key = chooseKey(columns);
   const byPlace = Object.fromEntries(columns.map(({ name, at }) => [name, `$[${at}]`]));
   return { control: control.locator, fields: specsOf(columns), key, cells: { fields: byPlace, key, records } };

@@ -1,6 +1,6 @@
 import { findFacets, type Facet } from '../detect/forms/facets.js';
 import { rowsAt } from '../detect/lists/locator.js';
-import type { Entry } from './plan.js';
+import type { Entry } from './entry.js';
 import type { Probe, Prober } from './prober.js';
 
 const OPTIONS_LISTED = 6;

@@ -6,32 +6,22 @@ import { findEmptySign, findRejectedSign } from '../detect/lists/signs.js';
 import { findPager } from '../detect/pagers/pager.js';
 import { fold } from '../dom/text.js';
 import { findResults, listOn } from './answer.js';
-import { fixed, joined, sets, withMove, type Move } from './plan.js';
+import { eachOption, fixed, joined, sets, withMove, type Move } from './move.js';
+import { spread } from './spread.js';
+import { coverByText, isLiteral, NONSENSE, textsToTry } from './text-moves.js';
 import { textsOf, typedIn, type Opening, type Probe, type Prober } from './prober.js';
 import { clearings, rangesToTry } from './range-moves.js';
 import { chosenOption, optionsOn, type Named, type SearchForm } from './search-form.js';
 import { eachSuggestion } from './suggestions.js';
-import { coverByText, isLiteral, textsToTry } from './text-moves.js';
 
 const OPTIONS_TRIED = 3;
 const CHOICES_TRIED = 3;
-export const NONSENSE = 'zqxjkvw';
 
 /** Something that the form may insist on. */
 interface Demand {
   controls: Named[];
   /** Ways to meet it, given the last answer. */
   ways(last: Probe): Iterable<Move> | AsyncIterable<Move>;
-}
-
-export function eachOption({ name }: Named, option: string, note: string): Move {
-  return { settings: [[name, option]], fields: [{ key: name, value: { each: 'option' }, note }] };
-}
-
-/** A few options from across a list, since its first may have no records. */
-export function spread<T>(options: T[], count: number): T[] {
-  const places = new Set(Array.from({ length: count }, (_, at) => Math.floor((at * options.length) / count)));
-  return options.filter((_, at) => places.has(at));
 }
 
 /** Texts for a box. If the site will not even look for one, the box may take only what it suggests. */
@@ -125,7 +115,7 @@ function ignoresWords({ probes }: Prober, blank: Probe): boolean {
 }
 
 /** Finds the least that the form must be given to show results, starting from `base` and led by its complaints. */
-async function climb(prober: Prober, form: SearchForm, base: Move[]): Promise<Opening | undefined> {
+async function findLeastQuery(prober: Prober, form: SearchForm, base: Move[]): Promise<Opening | undefined> {
   let moves = base;
   // Only a query that finds nothing tells such a table from furniture. Asked first, it saves asking the blank one twice.
   if (prober.opensWithTable && form.boxes[0] && !sets(base, form.boxes[0].name))
@@ -196,7 +186,7 @@ function contrast({ boxes: [box], choices }: SearchForm, { hit }: Opening): Move
 
 /** A query that gives results. What only results pages have may pass for them, so a second query has to change the list. */
 export async function firstResults(prober: Prober, form: SearchForm, base: Move[]): Promise<Opening | undefined> {
-  const found = await climb(prober, form, base);
+  const found = await findLeastQuery(prober, form, base);
   const move = found && contrast(form, found);
   if (!move) return found;
   const { moves, hit } = found;
@@ -208,5 +198,5 @@ export async function firstResults(prober: Prober, form: SearchForm, base: Move[
   );
   if (!hasAnother && !saysNothing) return found;
   prober.disown(control.dom);
-  return climb(prober, form, base);
+  return findLeastQuery(prober, form, base);
 }

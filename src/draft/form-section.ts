@@ -1,6 +1,8 @@
 import { realOptions } from '../detect/forms/controls.js';
-import { sets, type Entry } from './plan.js';
-import { valueOf, type Named, type SearchForm } from './search-form.js';
+import { valueOf } from '../forms/naming.js';
+import type { Entry } from './entry.js';
+import { sets } from './move.js';
+import { type Named, type SearchForm } from './search-form.js';
 import type { Coverage } from './splits.js';
 
 const OPTIONS_LISTED = 6;

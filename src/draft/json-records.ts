@@ -1,6 +1,6 @@
 import type { ReadingHints, RowFields } from '../detect/lists/fields.js';
 import { describeJson, findJsonList, findJsonTotal } from '../detect/lists/json.js';
-import { inFull, present, readSpec, textsIn } from '../detect/lists/spec.js';
+import { inFull, present, readSpec, textsIn, untyped } from '../detect/lists/spec.js';
 import type { Page } from '../model/page.js';
 import type { Value } from '../model/record.js';
 import type { Snapshot } from '../model/snapshot.js';
@@ -49,10 +49,7 @@ function repliesOf({ page, opened }: Probe): JsonReply[] {
 /** The text of each column on the first page, by its name, for naming values that JSON gives by place alone. */
 function columnsShown({ dom: page, rows }: Probe, { fields }: PageRecords): Record<string, (string | null)[]> {
   const samples = rows.slice(0, 20).map((node) => ({ page, node }));
-  const texts = Object.entries(fields).map(([name, spec]) => {
-    const untyped = { ...inFull(spec), type: undefined, format: undefined };
-    return [name, textsIn(untyped, samples)];
-  });
+  const texts = Object.entries(fields).map(([name, spec]) => [name, textsIn(untyped(spec), samples)]);
   return Object.fromEntries(texts);
 }
 
@@ -104,7 +101,7 @@ export function jsonRecords(
   pages: Probe[],
   nothing: Probe | undefined,
   onPage: PageRecords,
-  reader: ReadingHints,
+  hints: ReadingHints,
 ): JsonRecords | undefined {
   const [first] = pages as [Probe];
   for (const { url, json } of repliesOf(first)) {
@@ -126,7 +123,7 @@ export function jsonRecords(
     const total = findJsonTotal(json, least, first.isCounted ? first.size : undefined);
     if (first.isCounted && !total && !isWhole) continue;
     const shown = columnsShown(first, onPage);
-    const described = describeJson([...all.values()], reader, shown);
+    const described = describeJson([...all.values()], hints, shown);
     const aliases = aliasesOf(shown, { ...described, records: list.records }, first.dom);
     return { response, rows: list.rows, total, isWhole, aliases, records: list.records, ...described };
   }

@@ -1,6 +1,6 @@
 import { inFull, inShort, type FieldSpec } from '../detect/lists/spec.js';
 import { isMissingColumn } from '../read/fields.js';
-import type { Entry } from './plan.js';
+import type { Entry } from './entry.js';
 
 const UNPARSED = /^[^:]+: ".*" is not a (number|date) /s;
 

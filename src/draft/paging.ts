@@ -4,7 +4,7 @@ import { linesOf } from '../detect/lists/lines.js';
 import { findPager } from '../detect/pagers/pager.js';
 import { textOf } from '../dom/text.js';
 import type { Attempted } from './attempts.js';
-import { ITEM, type Entry } from './plan.js';
+import { ITEM, type Entry } from './entry.js';
 import { textsOf, type Probe, type Prober } from './prober.js';
 import { isShown, largestSize, nameOf } from './search-form.js';
 import type { Visitor } from './visitor.js';

@@ -7,7 +7,7 @@ import type { Setting } from '../model/task.js';
 import type { Directions } from '../session/session.js';
 import { findResults, listOn, readAnswer, type ProbeAnswer } from './answer.js';
 import type { Attempted } from './attempts.js';
-import { settingsOf, type Move } from './plan.js';
+import { settingsOf, type Move } from './move.js';
 import { childOptions } from './scripted-lists.js';
 import type { SearchForm } from './search-form.js';
 import type { Visitor } from './visitor.js';

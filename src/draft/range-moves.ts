@@ -4,9 +4,11 @@ import { realOptions } from '../detect/forms/controls.js';
 import { regionOf } from '../detect/lists/region.js';
 import { textOf } from '../dom/text.js';
 import type { Snapshot } from '../model/snapshot.js';
-import { fixed, ITEM, joined, type Move } from './plan.js';
+import { valueOf } from '../forms/naming.js';
+import { ITEM } from './entry.js';
+import { fixed, joined, type Move } from './move.js';
 import type { Prober } from './prober.js';
-import { valueOf, type Range } from './search-form.js';
+import { type Range } from './search-form.js';
 
 export const ISO = 'yyyy-MM-dd';
 const ISO_DATE = /^\d{4}-\d\d-\d\d$/;

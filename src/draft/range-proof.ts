@@ -1,7 +1,7 @@
 import { inFull } from '../detect/lists/spec.js';
 import { resemblance } from '../detect/lists/repair-fields.js';
 import { parseDate } from '../read/date.js';
-import { withMove, type Move } from './plan.js';
+import { withMove, type Move } from './move.js';
 import { differ, type Opening, type Prober } from './prober.js';
 import { between, FAR_AHEAD, formatsFor, isDates, ISO, rangeMove, widest, type Bounds } from './range-moves.js';
 import { valuesIn, type RowReader } from './records.js';

@@ -24,7 +24,8 @@ export function valuesIn({ dom: page, rows }: Probe, name: string, { fields, reg
   const wanted = { value: toField(fields[name]!) };
   return rows
     .map((node) => readFields(wanted, { node }, { ...region, page, settings: [] }).fields.value)
-    .map((value) => (typeof value === 'string' ? value : value === null ? '' : JSON.stringify(value)));
+    .map((value) => value ?? '')
+    .map((value) => (typeof value === 'string' ? value : JSON.stringify(value)));
 }
 
 /** A locator made for one page may pass over rows of another, so each page proposes one, and the widest wins. */

@@ -1,6 +1,6 @@
 import { grouped } from '../detect/lists/spec.js';
 import { words } from '../text/words.js';
-import { withMove } from './plan.js';
+import { withMove } from './move.js';
 import { textsOf, type Opening, type Prober } from './prober.js';
 import type { Named } from './search-form.js';
 

@@ -1,5 +1,6 @@
-import { NONSENSE, spread } from './first-results.js';
-import { withMove, type Move } from './plan.js';
+import { withMove, type Move } from './move.js';
+import { spread } from './spread.js';
+import { NONSENSE } from './text-moves.js';
 import type { Opening, Probe, Prober } from './prober.js';
 import { between, canSplit, formatsFor, isDates, ISO, widest } from './range-moves.js';
 import { optionsOn, type SearchForm } from './search-form.js';
@@ -28,7 +29,7 @@ export async function longestList(prober: Prober, form: SearchForm, { moves, hit
   return longest;
 }
 
-function* hopelessMoves(
+function* movesToNothing(
   { start }: Prober,
   { boxes, ranges, choices }: SearchForm,
   { moves, hit }: Opening,
@@ -57,11 +58,11 @@ export async function findNothing(prober: Prober, form: SearchForm, opening: Ope
     ({ outcome, settings }) => outcome === 'empty' && settings.length >= opening.hit.settings.length,
   );
   if (seen) return seen;
-  for (const move of hopelessMoves(prober, form, opening)) {
+  for (const move of movesToNothing(prober, form, opening)) {
     const probe = await prober.ask(withMove(opening.moves, move));
     // A rare option may have one record, which is no list either; nonsense has none.
-    const isHopeless = !form.choices.some(({ name }) => name === move.settings[0]![0]);
-    if (probe.outcome === 'empty' || (probe.outcome === 'unknown' && !probe.problem && isHopeless)) return probe;
+    const cannotMatch = !form.choices.some(({ name }) => name === move.settings[0]![0]);
+    if (probe.outcome === 'empty' || (probe.outcome === 'unknown' && !probe.problem && cannotMatch)) return probe;
     if (!prober.canAsk(1)) break;
   }
   return undefined;

@@ -183,8 +183,6 @@ export function chosenOption(control: Named): string | undefined {
   return chosen && realOptions(control).includes(chosen) ? chosen.text || chosen.value : undefined;
 }
 
-export const valueOf = ({ backing, element }: Control): string => (backing ?? element).attribs.value ?? '';
-
 /** The option for the longest pages, if it is not the one chosen. "All" may be more than a page can bear. */
 export function largestSize({ options }: Control): string | undefined {
   const sizeOf = (text: string): number => Number(/\d+/.exec(text.replace(/[,.]/g, ''))?.[0] ?? 0);

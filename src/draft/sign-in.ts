@@ -4,7 +4,7 @@ import { Halt } from '../model/halt.js';
 import type { Snapshot } from '../model/snapshot.js';
 import type { Setting } from '../model/task.js';
 import { asksForPassword } from '../read/signs.js';
-import type { Entry } from './plan.js';
+import type { Entry } from './entry.js';
 import { readForm, type Named } from './search-form.js';
 import type { Visitor } from './visitor.js';
 

@@ -9,7 +9,7 @@ import {
 import { present, type FieldMap } from '../detect/lists/spec.js';
 import { findTotal, totalBy } from '../detect/lists/total.js';
 import type { Region } from '../read/date.js';
-import type { Entry } from './plan.js';
+import type { Entry } from './entry.js';
 import { typedIn, type Probe, type Prober } from './prober.js';
 
 /** The field that reads the stated total on every page of results. */

@@ -3,7 +3,7 @@ import { present } from '../detect/lists/spec.js';
 import { addressPattern, type Details } from './details.js';
 import type { ExportRecords } from './export-records.js';
 import type { JsonRecords } from './json-records.js';
-import { fieldEntries, type Entry } from './plan.js';
+import { fieldEntries, type Entry } from './entry.js';
 import type { Coverage } from './splits.js';
 
 export const splitsOf = ({ moves, reserves }: Coverage): Entry[] => [

@@ -1,15 +1,16 @@
 import { resemblance } from '../detect/lists/repair-fields.js';
 import { fold } from '../dom/text.js';
-import { eachOption, spread } from './first-results.js';
+import { ITEM, type Entry } from './entry.js';
+import { eachOption, sets, withMove, type Move } from './move.js';
+import { spread } from './spread.js';
+import { prefixField, splitByText } from './text-moves.js';
 import type { Paging } from './paging.js';
-import { ITEM, sets, withMove, type Entry, type Move } from './plan.js';
 import { differ, textsOf, type Opening, type Probe, type Prober } from './prober.js';
 import { canSplit, isDates } from './range-moves.js';
 import { completeRange, proveRange } from './range-proof.js';
 import { valuesIn, type RowReader } from './records.js';
 import { endsByChance } from './round-end.js';
 import { chosenOption, optionsOn, type Named, type SearchForm } from './search-form.js';
-import { prefixField, splitByText } from './text-moves.js';
 
 const CHOICES_TRIED = 3;
 /** From this many records on, a site may stop paging without saying so. */

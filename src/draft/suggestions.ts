@@ -1,4 +1,4 @@
-import type { Move } from './plan.js';
+import type { Move } from './move.js';
 import type { Prober } from './prober.js';
 import type { Named } from './search-form.js';
 

@@ -5,8 +5,9 @@ import { Halt, messageOf } from '../model/halt.js';
 import type { Snapshot } from '../model/snapshot.js';
 import { listOn } from './answer.js';
 import { explore, type Exploration } from './explore.js';
+import type { Entry } from './entry.js';
 import { firstResults } from './first-results.js';
-import { fixed, settingsOf, withMove, type Entry, type Move } from './plan.js';
+import { fixed, settingsOf, withMove, type Move } from './move.js';
 import { Prober, typedIn, type Opening, type Probe } from './prober.js';
 import { withScriptedLists } from './scripted-lists.js';
 import { isSiteWide, readForm, searchForms, type SearchForm } from './search-form.js';
@@ -93,7 +94,7 @@ async function openForm(
 }
 
 /** The list that the page opens with, if it has one outside its menus. */
-async function openList(visitor: Visitor, start: Snapshot, wishes: Wishes): Promise<Exploration | undefined> {
+async function exploreOwnList(visitor: Visitor, start: Snapshot, wishes: Wishes): Promise<Exploration | undefined> {
   if (!listOn(start)) return undefined;
   const prober = new Prober(visitor, start, undefined, () => undefined);
   const hit = await prober.show([]);
@@ -108,7 +109,7 @@ async function surveyOpen(visitor: Visitor, start: Snapshot, wishes: Wishes): Pr
   const forms = searchForms(start);
   const isAsked = wishes.query !== undefined || wishes.vocabulary !== undefined;
   const listFirst = !isAsked && forms.every(isSiteWide);
-  const listed = listFirst ? await openList(visitor, start, wishes) : undefined;
+  const listed = listFirst ? await exploreOwnList(visitor, start, wishes) : undefined;
   if (listed) return { ...listed, notes: [] };
 
   let failure: Survey | undefined;
@@ -125,14 +126,14 @@ async function surveyOpen(visitor: Visitor, start: Snapshot, wishes: Wishes): Pr
       if (opening) return { ...(await explore(prober, await widen(prober, form, opening))), notes };
     } catch (error) {
       const isRuledOut = error instanceof Halt && error.cause instanceof DisallowedError;
-      const own = isRuledOut && !isAsked ? await openList(visitor, start, wishes) : undefined;
+      const own = isRuledOut && !isAsked ? await exploreOwnList(visitor, start, wishes) : undefined;
       if (!own) throw error;
       return { ...own, notes: [`${messageOf(error)}. So this reads only the list that the page opens with.`] };
     }
     failure ??= { ...withoutResults(form, wished, prober.probes.length), notes };
   }
 
-  const fallback = listFirst ? undefined : await openList(visitor, start, wishes);
+  const fallback = listFirst ? undefined : await exploreOwnList(visitor, start, wishes);
   if (fallback)
     return {
       ...fallback,

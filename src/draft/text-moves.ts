@@ -3,7 +3,8 @@ import { resemblance } from '../detect/lists/repair-fields.js';
 import { textOf } from '../dom/text.js';
 import { descendants } from '../dom/tree.js';
 import { words } from '../text/words.js';
-import { fixed, ITEM, withMove, type Entry, type Move } from './plan.js';
+import { ITEM, type Entry } from './entry.js';
+import { fixed, withMove, type Move } from './move.js';
 import { differ, textsOf, type Opening, type Probe, type Prober } from './prober.js';
 import { valuesIn, type RowReader } from './records.js';
 import type { Named } from './search-form.js';
@@ -21,6 +22,8 @@ const USUAL_VALUES: [label: RegExp, values: string[]][] = [
   [/^state$/i, ['California', 'Texas', 'CA']],
   [/企业|公司|单位/, ['公司']],
 ];
+/** Text that no site should find. */
+export const NONSENSE = 'zqxjkvw';
 const WILDCARDS = ['%', '*'];
 
 function leastLength(box: Named, said: string): number {

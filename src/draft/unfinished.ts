@@ -5,7 +5,8 @@ import { addressOf } from '../dom/address.js';
 import { textOf } from '../dom/text.js';
 import type { Snapshot } from '../model/snapshot.js';
 import { formSection } from './form-section.js';
-import { ITEM, type Entry, type Move } from './plan.js';
+import { ITEM, type Entry } from './entry.js';
+import type { Move } from './move.js';
 import { isShown, readForm, type SearchForm } from './search-form.js';
 import { loginSection } from './sign-in.js';
 
@@ -35,14 +36,8 @@ const RESULTS: Entry = {
 export function describeForm({ kind, sure, fields, submit }: DetectedForm): string {
   const labels = fields.filter(isShown).map(({ label, names }) => label ?? names[0] ?? 'unnamed');
   const button = submit && (textOf(submit) || submit.attribs.value);
-  const what =
-    kind === 'other'
-      ? 'a form that is no search'
-      : kind === 'login'
-        ? 'a sign-in form'
-        : sure
-          ? 'a search form'
-          : 'what may be a search form';
+  const search = sure ? 'a search form' : 'what may be a search form';
+  const what = { other: 'a form that is no search', login: 'a sign-in form', search }[kind];
   return `${what} (${labels.slice(0, 8).join(', ') || 'no fields'}${button ? `; button "${button}"` : ''})`;
 }
 

@@ -7,7 +7,7 @@ import { filledCells } from '../tables/table.js';
 import { readColumns, readText } from '../template/inputs.js';
 import { yamlSource } from '../template/source.js';
 import { words } from '../text/words.js';
-import type { Move } from './plan.js';
+import type { Move } from './move.js';
 import type { Named } from './search-form.js';
 
 const LEAST_LIKENESS = 0.6;

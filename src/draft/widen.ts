@@ -1,17 +1,9 @@
 import { grouped } from '../detect/lists/spec.js';
-import { eachOption } from './first-results.js';
-import { fixed, joined, sets, withMove, type Move } from './plan.js';
+import { valueOf } from '../forms/naming.js';
+import { eachOption, fixed, joined, sets, withMove, type Move } from './move.js';
 import { differ, type Opening, type Probe, type Prober } from './prober.js';
 import { canSplit, clearings, formatsFor, isDates, rangeMove, widest } from './range-moves.js';
-import {
-  allOption,
-  largestSize,
-  optionsOn,
-  chosenOption,
-  valueOf,
-  type Named,
-  type SearchForm,
-} from './search-form.js';
+import { allOption, largestSize, optionsOn, chosenOption, type Named, type SearchForm } from './search-form.js';
 
 const FLAGS_TRIED = 4;
 const LEAVES_OUT = /\b(only|hide|exclude|nur|uniquement|seulement|s[oó]lo)\b|仅|只|のみ/i;

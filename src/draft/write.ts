@@ -1,5 +1,5 @@
 import { Scalar, stringify } from 'yaml';
-import { ITEM, type Entry } from './plan.js';
+import { ITEM, type Entry } from './entry.js';
 
 const LONGEST_NOTE = 160;
 const LONGEST_LINE = 120;

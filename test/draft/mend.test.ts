@@ -2,7 +2,7 @@ import { expect, test } from '@playwright/test';
 import { recordsOf } from '../../src/detect/lists/lists.js';
 import { toFields } from '../../src/detect/lists/spec.js';
 import { mend } from '../../src/draft/mend.js';
-import { fieldEntries } from '../../src/draft/plan.js';
+import { fieldEntries } from '../../src/draft/entry.js';
 import { readRows } from '../../src/read/rows.js';
 import { pageOf } from '../detect/pages.js';
 

@@ -31,7 +31,7 @@ export function takesInput({ name, attribs }: Element): boolean {
 }
 
 /** A caption without its colon, its "required" star, or the hint that belongs to the control before it. */
-export function tidy(caption: string): string {
+export function tidyCaption(caption: string): string {
   const text = squeeze(caption).replace(/^[(（][^)）]*[)）] ?(?=.)/, '');
   return text.replace(/^[ *:：|,;·•–—~-]{1,9}|[ *＊:：]{1,9}$/g, '');
 }
@@ -108,7 +108,7 @@ function captionAbove(control: Element): string {
 }
 
 function asCaption(text: string): string | undefined {
-  const caption = tidy(text);
+  const caption = tidyCaption(text);
   return hasWords(caption) && caption.length <= LONGEST_CAPTION ? caption : undefined;
 }
 

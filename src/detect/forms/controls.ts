@@ -1,6 +1,6 @@
 import type { Element } from 'domhandler';
 import type { Snapshot } from '../../model/snapshot.js';
-import { captionAfter, captionBefore, textBeside, tidy } from './captions.js';
+import { captionAfter, captionBefore, textBeside, tidyCaption } from './captions.js';
 import type { Control, Option } from './control.js';
 import { Labels } from './labels.js';
 import { outlineOf, perSnapshot, type Outline } from '../../dom/outline.js';
@@ -34,7 +34,7 @@ function distinct(names: (string | undefined)[]): string[] {
 
 /** "Issued (mm/dd/yyyy)" also answers to "Issued". */
 const withoutHint = (caption: string | undefined): string | undefined =>
-  caption && tidy(caption.replace(/[(（][^()（）]*[)）]$/, ''));
+  caption && tidyCaption(caption.replace(/[(（][^()（）]*[)）]$/, ''));
 
 function selectOptions(select: Element, outline: Outline): Option[] {
   const options = outline
@@ -92,7 +92,7 @@ function groupCaption(radios: Element[], { outline, labels }: FormMarkup): { tex
   if (!group) return {};
   const inside = outline.inside(group, 50 * radios.length);
   const legend = inside.find(({ name }) => name === 'legend');
-  const text = legend ? tidy(shortText(legend)) : (labels.referenced(group) ?? group.attribs['aria-label']);
+  const text = legend ? tidyCaption(shortText(legend)) : (labels.referenced(group) ?? group.attribs['aria-label']);
   const controls = inside.filter((element) => (kindOf(element) ?? 'hidden') !== 'hidden');
   return { text, exclusive: controls.length === radios.length };
 }
@@ -103,7 +103,7 @@ function describeRadios(first: Element, radios: Element[], page: FormMarkup): Co
   const leading = textBeside(radios.at(-1) ?? first, 'prev');
   const captionsLead = hasWords(leading.text) && !leading.apart && (trailing.apart || !hasWords(trailing.text));
   const laidOut = (radio: Element): string | undefined =>
-    tidy(textBeside(radio, captionsLead ? 'prev' : 'next').text) || undefined;
+    tidyCaption(textBeside(radio, captionsLead ? 'prev' : 'next').text) || undefined;
   const options = radios.map((element): Option => {
     const { attribs } = element;
     const value = attribs.value ?? 'on';

@@ -4,7 +4,7 @@ import { textInSight, isOutOfSight } from '../../dom/text.js';
 import { ancestors, lineage } from '../../dom/tree.js';
 import type { Snapshot } from '../../model/snapshot.js';
 import { hasWords, shortText, squeeze } from '../wording.js';
-import { captionBefore, takesInput, tidy } from './captions.js';
+import { captionBefore, takesInput, tidyCaption } from './captions.js';
 import type { Control } from './control.js';
 import { Labels } from './labels.js';
 
@@ -41,7 +41,7 @@ function describeFace(element: Element, outline: Outline, labels: Labels): Contr
   const referenced = (attribs['aria-labelledby']?.split(/\s+/) ?? [])
     .flatMap((id) => outline.byId(id, element) ?? [])
     .filter((part) => !outline.holds(element, part))
-    .map((part) => tidy(shortText(part)));
+    .map((part) => tidyCaption(shortText(part)));
   const stated = [...labels.explicit(element), ...referenced, attribs['aria-label']].filter(Boolean);
   const captions = stated.length > 0 ? stated : [captionBefore(element)];
   const names = [...captions, attribs.title, attribs.name, attribs.id, shortText(element)];

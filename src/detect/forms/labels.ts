@@ -1,5 +1,5 @@
 import type { Element } from 'domhandler';
-import { takesInput, tidy } from './captions.js';
+import { takesInput, tidyCaption } from './captions.js';
 import { hidesItself, type Outline } from '../../dom/outline.js';
 import { hasWords, shortText } from '../wording.js';
 
@@ -37,14 +37,14 @@ export class Labels {
   /** The text of each `<label>` for the control. */
   explicit(control: Element): string[] {
     const labels = this.#labels.get(control) ?? [];
-    return labels.map((label) => tidy(shortText(label, isNoCaption)) || this.#imageText(label)).filter(hasWords);
+    return labels.map((label) => tidyCaption(shortText(label, isNoCaption)) || this.#imageText(label)).filter(hasWords);
   }
 
   /** The text that `aria-labelledby` points at. */
   referenced(control: Element): string | undefined {
     const ids = control.attribs['aria-labelledby']?.split(/\s+/) ?? [];
     const parts = ids.flatMap((id) => this.#outline.byId(id, control) ?? []);
-    return tidy(parts.map((part) => shortText(part, isNoCaption)).join(' ')) || undefined;
+    return tidyCaption(parts.map((part) => shortText(part, isNoCaption)).join(' ')) || undefined;
   }
 
   /** The label that is wrapped around the control, if any. */
@@ -53,6 +53,6 @@ export class Labels {
   }
 
   #imageText(label: Element): string {
-    return tidy(this.#outline.inside(label, MOST_INSIDE).find(({ attribs }) => attribs.alt)?.attribs.alt ?? '');
+    return tidyCaption(this.#outline.inside(label, MOST_INSIDE).find(({ attribs }) => attribs.alt)?.attribs.alt ?? '');
   }
 }

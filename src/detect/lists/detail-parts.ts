@@ -26,7 +26,7 @@ function titleOf(row: Element): string {
 /** The tables under headers that differ from record to record, each as a list of objects, and their rows. `known` are the row's own fields. */
 export function tableSlots(
   samples: Sample<Document>[],
-  reader: ReadingHints,
+  hints: ReadingHints,
   known: string[],
 ): { slots: Slot[]; rows: Element[] } {
   const slots: Slot[] = [];
@@ -41,7 +41,7 @@ export function tableSlots(
       for (const { node } of byPage.flat()) covered.add(node);
       const texts = byPage.map((rows) => rows.map(({ node }) => textOf(node)).join());
       if (samples.length > 1 && new Set(texts).size === 1) continue;
-      const { fields } = describeRows(byPage.flat(), true, reader);
+      const { fields } = describeRows(byPage.flat(), true, hints);
       // A table of one row on every page is the record itself, with its captions above.
       if (byPage.every((rows) => rows.length === 1) && Object.keys(fields).every((name) => known.includes(name)))
         continue;

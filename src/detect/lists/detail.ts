@@ -96,7 +96,7 @@ export interface DetailFields {
 /** The fields of a few records' detail pages. `known` gives the text of each field of their rows, page by page. */
 export function findDetailFields(
   pages: Snapshot[],
-  reader: ReadingHints,
+  hints: ReadingHints,
   known: Record<string, (string | null)[]> = {},
   taken = Object.keys(known),
 ): DetailFields {
@@ -107,7 +107,7 @@ export function findDetailFields(
     samples,
     bodies.map((body) => (body && textOf(body).length > LONG_TEXT ? body : undefined)),
   );
-  const tables = tableSlots(samples, reader, Object.keys(known));
+  const tables = tableSlots(samples, hints, Object.keys(known));
   const inTables = new Set(tables.rows.flatMap((row) => descendants(row.parent!)));
   const isInTable = ({ spec }: Slot): boolean => sourcesOf(spec, samples[0]!).some((source) => inTables.has(source));
   // A short value may be the same by chance, as a status often is. A sentence on every page is the site's own.
@@ -128,7 +128,7 @@ export function findDetailFields(
     .filter((slot) => !repeats(slot))
     .map(({ hint, spec }) => ({ hint: taken.includes(fieldName(hint)) ? `detail ${hint}` : hint, spec }));
   return {
-    added: specsOf(columnsOf(added, samples, reader, new Set(taken))),
+    added: specsOf(columnsOf(added, samples, hints, new Set(taken))),
     repeated: Object.fromEntries(
       slots.flatMap((slot) => present([repeats(slot)]).map((name) => [name, inShort(slot.spec)])),
     ),

@@ -71,7 +71,7 @@ function onlyWraps(outer: Column, inner: Column, [sample]: Sample<Element | Docu
 export function columnsOf(
   slots: Slot[],
   samples: Sample<Element | Document>[],
-  reader: ReadingHints,
+  hints: ReadingHints,
   taken = new Set<string>(),
 ): Column[] {
   const columns: Column[] = [];
@@ -96,7 +96,7 @@ export function columnsOf(
     const wanted = chooseName({ hint: given, spec }, filled, taken, isFirst);
     seen.add(JSON.stringify(values));
     const narrow = counted ? { ...spec, regex: counted.regex } : spec;
-    const type = spec.many ? {} : inferType(wanted, present(textsIn(narrow, samples)), reader.region, reader.dateOrder);
+    const type = spec.many ? {} : inferType(wanted, present(textsIn(narrow, samples)), hints.region, hints.dateOrder);
     const optional = values.includes(null) ? { optional: true as const } : {};
     columns.push({
       name: claimName(wanted, taken),
@@ -112,7 +112,7 @@ export const specsOf = (columns: Column[]): Record<string, FieldSpec> =>
   Object.fromEntries(columns.map(({ name, spec }) => [name, inShort(spec)]));
 
 /** The fields, key and detail link of rows, which may come from several pages. No row should be given twice. */
-export function describeRows(rows: Sample[], headed: boolean, reader: ReadingHints): RowFields {
+export function describeRows(rows: Sample[], headed: boolean, hints: ReadingHints): RowFields {
   const samples = rows.slice(0, MOST_SAMPLES);
   const taken = new Set<string>();
   const links = linksOf(samples, headed);
@@ -121,14 +121,14 @@ export function describeRows(rows: Sample[], headed: boolean, reader: ReadingHin
   const columns = columnsOf(
     slotsOf(samples, headed).filter((slot) => !repeatsAddress(slot)),
     samples,
-    reader,
+    hints,
     taken,
   );
   const [page, file] = [false, true].map((isFile) => links.find((link) => link.spec && link.isFile === isFile));
   const linkSlots = [page && { hint: 'url', spec: page.spec! }, file && { hint: 'file', spec: file.spec! }];
-  const addresses = columnsOf(present(linkSlots), samples, reader, taken);
+  const addresses = columnsOf(present(linkSlots), samples, hints, taken);
   const [address] = addresses;
-  const regex = address && lastingPart(present(address.values), reader.queries ?? []);
+  const regex = address && lastingPart(present(address.values), hints.queries ?? []);
   if (address && regex) {
     const spec = { ...address.spec, regex };
     const lasting = { ...address, spec, values: textsIn(spec, samples) };

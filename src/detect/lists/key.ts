@@ -29,7 +29,7 @@ export function lastingPart(addresses: string[], queries: string[]): string | nu
   const isPassing = (name: string): boolean =>
     SESSION_PARAMETER.test(name) ||
     (/^(pos|position|rank|index|idx|i|n|hit|row|offset)$/i.test(name) && counts(valuesOf(name))) ||
-    /^(q|query|search|page|highlight|from|back|return\w*|_changelist_filters)$/i.test(name) ||
+    /^(q|query|search|page|highlight|from|back|return\w*|\w+_filters)$/i.test(name) ||
     valuesOf(name).some((value) => queries.includes(value?.toLowerCase() ?? ''));
   if (!names.some(isPassing) && !/;jsessionid/i.test(addresses[0] ?? '')) return undefined;
   if (variety(addresses.map((address) => address.replace(/[?;#].*/, ''))) === 1) return '^[^?;#]+';

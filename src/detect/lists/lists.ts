@@ -21,7 +21,7 @@ export interface RecordList extends RowFields {
 
 /** The lists of records on a page, best first, each with fields as a template writes them. */
 export function findLists(page: Snapshot, clues: ListClues = {}, most = MOST_LISTS): RecordList[] {
-  const reader = { region: regionOf(page), queries: clues.query ? [clues.query.toLowerCase()] : [] };
+  const hints = { region: regionOf(page), queries: clues.query ? [clues.query.toLowerCase()] : [] };
   return rankRows(page, clues)
     .slice(0, most)
     .flatMap(({ elements }) => {
@@ -29,7 +29,7 @@ export function findLists(page: Snapshot, clues: ListClues = {}, most = MOST_LIS
       const rows = rowsLocator(page, elements, headed, clues.furniture ? [clues.furniture] : []);
       if (!rows) return [];
       const samples = elements.map((node) => ({ page, node }));
-      return [{ rows, count: elements.length, elements, ...describeRows(samples, headed, reader) }];
+      return [{ rows, count: elements.length, elements, ...describeRows(samples, headed, hints) }];
     });
 }
 

@@ -111,3 +111,6 @@ export function grouped<T, K>(items: Iterable<T>, keysOf: (item: T) => K[]): Map
 }
 
 export const escapeRegex = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+
+/** The field as it reads its text, before that becomes a date or a number. */
+export const untyped = (spec: FieldSpec): FieldSpec => ({ ...inFull(spec), type: undefined, format: undefined });

@@ -1,24 +1,6 @@
 import type { Setting } from '../model/task.js';
-
-/** A line of the template, and what a reader should know about it. */
-export interface Entry {
-  key: string;
-  value?: unknown;
-  /** The lines under it, in place of a value. */
-  entries?: Entry[];
-  /** The environment variable that holds the value. */
-  secret?: string;
-  note?: string;
-  /** No request confirmed it. */
-  guess?: boolean;
-  /** Written as a comment, for the user to switch on. */
-  off?: boolean;
-}
-
-/** The key of an entry that is an item of a list. */
-export const ITEM = '';
-
-export const fieldEntries = (fields: object): Entry[] => Object.entries(fields).map(([key, value]) => ({ key, value }));
+import type { Entry } from './entry.js';
+import type { Named } from './search-form.js';
 
 /** One decision about the form: what a trial query puts in it, and what the template says to that effect. */
 export interface Move {
@@ -49,3 +31,7 @@ export function withMove(moves: Move[], move: Move): Move[] {
 }
 
 export const sets = (moves: Move[], name: string): boolean => settingsOf(moves).some(([each]) => each === name);
+
+export function eachOption({ name }: Named, option: string, note: string): Move {
+  return { settings: [[name, option]], fields: [{ key: name, value: { each: 'option' }, note }] };
+}
