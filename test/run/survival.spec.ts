@@ -151,6 +151,6 @@ test('a changed template starts anew and says so, and a changed pace does not', 
   await desk.run(template());
   expect((await desk.run(template({ pace: { retries: 1 } }))).stderr).toContain('Carrying on');
   expect(site.asked('/firm')).toHaveLength(2);
-  expect((await desk.run(template({ locale: 'de-DE' }))).stderr).toContain('the template or an input file has changed');
+  expect((await desk.run(template({ skip: '**/ads/**' }))).stderr).toContain('`skip` has changed');
   expect(site.asked('/firm')).toHaveLength(4);
 });
