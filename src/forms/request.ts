@@ -38,6 +38,8 @@ function ownValues(control: Element): string[] {
   return /^(submit|button|reset|image)$/.test(typeOf(control)) ? [] : [attribs.value ?? ''];
 }
 
+const opensElsewhere = ({ attribs }: Element): boolean => !/^(_self)?$/i.test(attribs.target ?? '');
+
 const hasEscapedBytes = (text: string): boolean => /%[89a-f][\da-f]/i.test(text);
 
 /** Where a page names no encoding, only the browser knows what bytes to send for anything but ASCII. */
@@ -54,7 +56,13 @@ function submission(
 ): Request | undefined {
   const document = page.exchanges.at(-1);
   const action = form && absolute(page.dom, form, button?.attribs.formaction ?? (form.attribs.action || page.dom.url));
-  if (!form || !action || !document?.body || form.attribs.target || /multipart|plain/i.test(form.attribs.enctype ?? ''))
+  if (
+    !form ||
+    !action ||
+    !document?.body ||
+    opensElsewhere(form) ||
+    /multipart|plain/i.test(form.attribs.enctype ?? '')
+  )
     return undefined;
   const accepted = form.attribs['accept-charset']
     ?.split(/[\s,]+/)
@@ -92,7 +100,7 @@ export function clickRequest(page: Page, element: Element, values: ControlValues
   const url = addressOf(page.dom, target);
   if (/[^ -~]/.test(target.attribs.href ?? '') && !isSurelyRead(page)) return undefined;
   if (url)
-    return /^https?:/.test(url) && !target.attribs.target
+    return /^https?:/.test(url) && !opensElsewhere(target)
       ? { url: url.replace(/#.*/s, ''), method: 'GET', headers: {} }
       : undefined;
   const [, source, argument] = POSTBACK.exec(target.attribs.href ?? '') ?? [];

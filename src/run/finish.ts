@@ -58,6 +58,7 @@ export async function finish(
 
   db.transaction(() => {
     if (stop?.isSiteDown) savePartOfRun(db, run, 'outage', true);
+    if (stop?.status === 'blocked') tables.gathered.forgetLatestRefusals(template.pace.concurrency);
     if (isOpen) return endRun(db, run, 'open', summary);
     if (isGood) history.promote();
     // Reading the pages of a run that was stopped can prove nothing.

@@ -149,6 +149,15 @@ export class Gathered {
       .run(key, JSON.stringify(fields), flaws && JSON.stringify(flaws), id);
   }
 
+  /** The refusals that led up to a block were of the visitor and not of their records, so they count as plain failures. */
+  forgetLatestRefusals(sideBySide: number): void {
+    const lastWhole = 'SELECT coalesce(max(id), 0) FROM gathered WHERE +run = :run AND flaws IS NULL';
+    this.#db
+      .prepare(`UPDATE gathered SET sources = json_remove(sources, '$.refusals')
+        WHERE run = :run AND flaws IS NOT NULL AND id > (${lastWhole}) - :sideBySide`)
+      .run({ run: this.#run, sideBySide });
+  }
+
   remove(id: number): void {
     this.count -= this.#statements.remove.run(id).changes;
   }

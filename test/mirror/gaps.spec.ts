@@ -95,3 +95,12 @@ test('--retry mends a record whose row has changed since', async ({ desk }) => {
   const { summary, records, stderr } = await site.run(template, plain(desk, ['--retry']));
   expect([summary.status, records], stderr).toEqual(['complete', site.records()]);
 });
+
+test('the pages that were refused just before a block are asked for again once it is lifted', async ({ desk }) => {
+  const site = await startCourt(desk);
+  site.intercept = ({ found }) => (found && site.asked('/case/').length > 5 ? { status: 403 } : undefined);
+  expect((await site.run(site.template(), plain(desk))).code).toBe(4);
+  site.intercept = undefined;
+  const { summary, records, stderr } = await site.run(site.template(), plain(desk));
+  expect([summary.status, records], stderr).toEqual(['complete', site.records()]);
+});
