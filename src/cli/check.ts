@@ -21,7 +21,7 @@ function show(file: string, trial: Trial, isOffline = false): void {
 
 export default command({
   usage: 'check <templates..>',
-  summary: 'Validate templates, and with --live try one query',
+  summary: 'Validate templates; try them on the site or on stored pages; estimate a run',
   options: (yargs) =>
     yargs
       .positional('templates', TEMPLATES)

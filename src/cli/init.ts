@@ -11,7 +11,7 @@ export default command({
       .options({
         out: single('The template to write [default: HOST.yaml]'),
         query: single('Ask for the matches of these words, and not for everything'),
-        vocabulary: single('A YAML or CSV file of labels and the values to ask for'),
+        vocabulary: single('A YAML, CSV or .xlsx file of labels and the values to ask for'),
         rate: single('Requests to the site, such as 2/s or 30/m; the template keeps it [default: 1/s]'),
         timeout: single('The deadline of each action, for a slow site; the template keeps it [default: 20s]'),
         robots: single('"ignore" for a site that is yours, or that you have leave to crawl [default: obey]'),

@@ -29,7 +29,7 @@ export const OUTPUT_OPTIONS = {
   out: repeatable("Output in place of the template's; repeatable; - is stdout"),
   changes: repeatable("Output of the run's changes, a table or an .atom feed; repeatable"),
   summary: single('Write how the run ended, as JSON'),
-  accept: { type: 'boolean', describe: "Take this run's counts as the baseline for maxDrop" },
+  accept: { type: 'boolean', describe: 'Pass although many records or values have gone since the last good run' },
 } as const;
 
 export const WORK_OPTIONS = {

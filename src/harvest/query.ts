@@ -28,7 +28,7 @@ function believedTotal(reading: QueryReading, distinct: number): Total | null {
 }
 
 function findingOf(
-  { scope, list, collector }: QueryWork,
+  { scope, task, list, collector }: QueryWork,
   readings: QueryReading[],
   end: QueryFinding['end'],
 ): QueryFinding {
@@ -48,6 +48,7 @@ function findingOf(
     hasRepeatsAcrossPages: last.hasRepeatsAcrossPages,
     hasClosingTags: last.hasClosingTags,
     signature: last.pages[0]?.signature,
+    openingValues: task.isAudit ? [...scope.habits.openingValues] : undefined,
     unusedPager: isCutOff ? detectTurn(list.current)?.describe() : undefined,
   };
 }

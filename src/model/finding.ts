@@ -60,6 +60,8 @@ export interface QueryFinding {
   hasRepeatsAcrossPages?: boolean;
   /** Whether its pages with rows end in closing tags. Unset where that cannot be told. */
   hasClosingTags?: boolean;
+  /** On an audit: what the form's fields show when it opens, which is what they send if they are left alone. */
+  openingValues?: [field: string, shown: string][];
   /** On a query that ended short: how the template could name the pager that its last page has. */
   unusedPager?: string;
 }

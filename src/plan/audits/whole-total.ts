@@ -2,6 +2,7 @@ import { figure } from '../../model/figures.js';
 import type { QueryFinding } from '../../model/finding.js';
 import { describeSettings, type Setting } from '../../model/task.js';
 import { exactTotal } from '../cap.js';
+import { plain } from '../dispatcher.js';
 import { isLikelyCap } from './hidden-cap.js';
 import { times, type Plan } from '../job.js';
 import { merged, type Scope } from '../scope.js';
@@ -68,7 +69,7 @@ export class WholeTotalAudit {
     const inRange = group.isOneWholeQuery ? undefined : yield* this.#ask(bounds?.whole ?? []);
     const least = leastOf(inRange);
     const count = exactTotal(inRange);
-    if (count !== undefined && count < group.held) return yield* this.#explainSurplus(count);
+    if (count !== undefined && count < group.held) return yield* this.#explainSurplus(count, inRange!);
     const excepted = least !== undefined && least > group.held ? yield* this.#countExcepted(least) : 0;
     if (excepted === undefined) return undefined;
     const fallsShort = (): boolean => least !== undefined && least > group.held + excepted;
@@ -149,11 +150,12 @@ export class WholeTotalAudit {
   }
 
   /** The parts hold more than the whole counts. Options may overlap, or the site has stopped counting, or one part was not filtered. */
-  *#explainSurplus(count: number): Plan<undefined> {
+  *#explainSurplus(count: number, whole: QueryFinding): Plan<undefined> {
     const { cap, log, losses, resolver } = this.#context;
     const { largest } = this.#group;
     if (cap.limit === count) return undefined;
     if (isLikelyCap(count) && !cap.countsPast(count)) {
+      if (this.#isOnePart(whole)) return undefined;
       cap.confirm(count);
       yield* askAgain(
         log.take(({ rows }) => rows === count),
@@ -164,6 +166,15 @@ export class WholeTotalAudit {
       losses.addGap({ query: resolver.describe(largest.scope), reason });
     }
     return undefined;
+  }
+
+  /** A select with no blank choice opens with one of its options, so the form as it opens asks for just that part. */
+  #isOnePart({ openingValues = [] }: QueryFinding): boolean {
+    const group = this.#group;
+    const leftAlone = openingValues.filter(([field]) => !group.settings.some(([name]) => name === field));
+    const isOpeningValue = ([name, input]: Setting): boolean =>
+      leftAlone.some(([field, shown]) => field === name && shown !== '' && plain(shown) === plain(String(input)));
+    return this.#context.log.answers.some(({ scope }) => group.includes(scope) && scope.fields.some(isOpeningValue));
   }
 
   #noteSelection(total: number): undefined {

@@ -62,7 +62,7 @@ class HttpSession implements Session {
       throw new Halt('unexpected', `the markup of ${start} does not say what its form sends for this query, ${ADVICE}`);
     this.#gate.checkScope(request.url);
     this.#results = await this.#send(request, opened.dom.url);
-    return { page: this.#results, submittedBy: 'sending the form without a browser' };
+    return { page: this.#results, opened, submittedBy: 'sending the form without a browser' };
   }
 
   async options({ start, form }: Search, field: string): Promise<string[]> {
