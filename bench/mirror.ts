@@ -23,7 +23,7 @@ for (const offices of [4, 40]) {
   const live = await harvest(name, template, site.records);
   const archiveShare = archiveBytes(name) / site.sentBytes();
 
-  const edited = mirrored(site.template({}), { number: { label: 'Street', regex: '\\d+', type: 'number' } });
+  const edited = mirrored(site.template({}), { road: { label: 'Street', regex: '[A-Z].*' } });
   const offline = await harvest(name, edited, site.records, ['--offline']);
 
   site.revise();

@@ -17,7 +17,7 @@ export interface Expectation {
 
 /** How long a page is worth watching for a better answer; undefined if it is final. */
 function patienceFor(
-  { template, session }: TaskScope,
+  { template, session, isTrial }: TaskScope,
   current: ResultPage,
   expectation: Expectation,
 ): Patience | undefined {
@@ -29,7 +29,9 @@ function patienceFor(
     // An app that has all its rows already turns its pages with no response at all.
     const needsNoResponse = response !== undefined && !expectation.isFirstPage;
     const isExplained = page.failure !== undefined || page.status >= 400 || session.showsObstacle(page);
-    return needsNoResponse || isExplained ? 'brief' : 'long';
+    // Many sites answer an audit's blank form with a plain page, and no evidence is lost by not watching that.
+    const isPlainAudit = isTrial && isNewDocument(page) && page.exchanges.every(({ kind }) => kind === 'page');
+    return needsNoResponse || isExplained || isPlainAudit ? 'brief' : 'long';
   }
   const mustShowAll = template.pages.kind === 'none' && cap === undefined;
   const lacksRows = mustShowAll && total !== null && total.count > rows.length;

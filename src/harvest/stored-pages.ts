@@ -40,8 +40,11 @@ export class StoredPages {
   #restore(ref: PageRef, kind: PageKind): StoredPage | undefined {
     const text = ref.digest && this.#archive.content(ref.digest);
     if (!text) return undefined;
-    const page = restorePage(JSON.parse(text) as PageContent, ref);
-    const unproven = ref.proof ? this.#proof(ref.proof, kind).unprovenOn(page) : [];
+    const content = JSON.parse(text) as PageContent;
+    const proof = ref.proof ? this.#proof(ref.proof, kind) : undefined;
+    if (proof && content.markup) content.markup = proof.cut(content.markup);
+    const page = restorePage(content, ref);
+    const unproven = proof?.unprovenOn(page) ?? [];
     return { page, unproven, isRedacted: text.includes(REDACTED) };
   }
 

@@ -1,8 +1,10 @@
+import { parseHtml } from '../../dom/parse.js';
 import type { Page, PageKind } from '../../model/page.js';
 import type { Fields } from '../../model/record.js';
 import { digestOf } from '../../read/digest.js';
 import type { Reading } from '../../read/fields.js';
 import type { PageReader } from '../../read/reader.js';
+import { Boilerplate } from './boilerplate.js';
 import { KnownMarkup, hasScripts } from './known-markup.js';
 import { KnownProse } from './known-prose.js';
 
@@ -14,6 +16,7 @@ export class StoredProof {
   readonly #kind: PageKind;
   readonly #edited: string[];
   readonly #knownMarkup: KnownMarkup;
+  readonly #boilerplate = new Boilerplate();
   readonly #disagreeing = new Set<string>();
   /** The blanks and the shapes of value that some pair has covered. */
   readonly #covered = new Set<string>();
@@ -34,9 +37,15 @@ export class StoredProof {
       // A page that only did without some requests was drawn by the browser, and shows what that hid.
       if (sent.markup !== undefined) this.#knownMarkup.study(sent.dom, drawn.dom)(true);
       count++;
+      if (kind.kind === 'detail') this.#studyBoilerplate(sent);
     }
     if (count === 0) for (const name of edited) this.#disagreeing.add(name);
     for (const { sent, drawn } of edited.length > 0 ? pairs() : []) this.#compare(sent, drawn);
+  }
+
+  /** Markup without the menus and footers that no field reads, which are most of the time that it takes to parse. */
+  cut(markup: string): string {
+    return this.#boilerplate.cut(markup);
   }
 
   /** Hides in a page what the browser would have, and gives the fields that cannot be trusted on it. */
@@ -48,6 +57,14 @@ export class StoredProof {
     return this.#edited.filter(
       (name) => this.#disagreeing.has(name) || strange.some((trait) => isTraitOf(name, trait)),
     );
+  }
+
+  #studyBoilerplate(sent: Page): void {
+    const read = (markup: string): string => {
+      const page = { ...sent, dom: parseHtml(markup, sent.dom.url) };
+      return digestOf(this.#reader, page, { ...this.#kind, settings: [] }).text;
+    };
+    if (sent.markup !== undefined) this.#boilerplate.study(sent.markup, read);
   }
 
   #compare(sent: Page, drawn: Page): void {
