@@ -35,6 +35,8 @@ for (const [way, control] of Object.entries({
     `<form method="post" action="/file/${id}"><button class="get" name="a" value="1">Get</button></form>`,
   'a script': (id) =>
     `<button class="get" onclick="Object.assign(document.createElement('a'), { href: '/file/${id}', download: '' }).click()">Get</button>`,
+  'a script that waits first': (id) =>
+    `<button class="get" onclick="setTimeout(() => (location.href = '/file/${id}'), ${id === 'large' ? 3600 : 1200})">Get</button>`,
 })) {
   test(`a large file behind ${way} arrives whole, and one that drips or breaks off is a gap`, async ({ desk }) => {
     const large = randomBytes(3_000_000);

@@ -255,6 +255,11 @@ export class SessionContext implements ContextOwner {
   async #onDownload(download: Download): Promise<void> {
     const operation = this.#operation;
     if (!operation?.options.wantsFile) return download.cancel();
+    operation.isSavingFile = true;
+    await this.#saveDownload(download, operation).finally(() => (operation.isSavingFile = false));
+  }
+
+  async #saveDownload(download: Download, operation: Operation): Promise<void> {
     const path = await download.path();
     if ((await stat(path)).size > MOST_DOWNLOAD_BYTES)
       return operation.fail(tooLarge(download.url(), MOST_DOWNLOAD_BYTES));

@@ -45,6 +45,8 @@ export class Operation {
   failure?: Page['failure'];
   disallowed?: Page['disallowed'];
   file?: Reply;
+  /** A script has made a file, which is being saved. */
+  isSavingFile = false;
   divertedDocument?: Reply;
   /** Windows that a page has asked to open, and those that have opened. */
   windowsAwaited = 0;
@@ -59,6 +61,7 @@ export class Operation {
   #spentMs = 0;
   #runningSince: number | undefined = performance.now();
   #holds = 0;
+  #hasFailed = false;
 
   constructor(description: string, timeoutMs: number, options: ActionOptions = {}) {
     this.description = description;
@@ -75,6 +78,11 @@ export class Operation {
 
   get remainingMs(): number {
     return this.#timeoutMs - this.elapsedMs;
+  }
+
+  /** Whether a document or a file is on its way. Nothing is once the action has failed. */
+  get isReceiving(): boolean {
+    return !this.#hasFailed && (this.awaited.size > 0 || this.isSavingFile);
   }
 
   /** Stops the clock while `wait` lasts. */
@@ -99,6 +107,7 @@ export class Operation {
 
   /** Makes whatever is waiting on this operation throw. */
   fail(error: unknown): void {
+    this.#hasFailed = true;
     this.#reject(error);
   }
 

@@ -74,6 +74,11 @@ export class Tab {
     return this.#operation?.file;
   }
 
+  /** Whether a document or a file of the last action is on its way. */
+  get isReceiving(): boolean {
+    return this.#operation?.isReceiving ?? false;
+  }
+
   /** The document that the last action asked for and, under `divertsDocument`, did not get. */
   get divertedDocument(): Reply | undefined {
     return this.#operation?.divertedDocument;
