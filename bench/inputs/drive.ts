@@ -2,7 +2,7 @@
 // record. It stops after QUERIES, as at Ctrl-C, and writes its summary to SUMMARY.
 import { writeFileSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
-import { setFlagsFromString } from 'node:v8';
+import { limitGarbage } from '../../src/cli/heap.js';
 import { MemoryHostLimits } from '../../src/gate/host-limits.js';
 import type { TaskRunner } from '../../src/harvest/contract.js';
 import { recordKey } from '../../src/model/record.js';
@@ -10,7 +10,7 @@ import { execute } from '../../src/run/execute.js';
 import { prepare } from '../../src/run/prepare.js';
 
 // As the command line does.
-setFlagsFromString('--heap-growing-percent=20');
+limitGarbage();
 
 const [template, queries, summaryFile] = process.argv.slice(2) as [string, string, string];
 const stop = new AbortController();

@@ -1,6 +1,5 @@
 #!/usr/bin/env node
 import { inspect as inspectValue } from 'node:util';
-import { setFlagsFromString } from 'node:v8';
 import yargs from 'yargs';
 import { EXIT_CODES, Halt, UsageError, VERSION, describeError, messageOf } from '../index.js';
 import check from './check.js';
@@ -9,6 +8,7 @@ import crawl from './crawl.js';
 import demo from './demo.js';
 import exportStored from './export.js';
 import { annotate } from './github.js';
+import { limitGarbage } from './heap.js';
 import init from './init.js';
 import inspect from './inspect.js';
 import login from './login.js';
@@ -45,8 +45,7 @@ for (const [signal, code] of Object.entries(SIGNAL_CODES)) {
 }
 // A reader such as `head` may leave early.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
-// Left alone, V8 lets garbage grow to several times the live data on a machine with memory to spare.
-setFlagsFromString('--heap-growing-percent=20');
+limitGarbage();
 
 async function main(): Promise<number> {
   let code = 0;

@@ -1,6 +1,7 @@
-import { DOMImplementation, type Node as XmlNode } from '@xmldom/xmldom';
+import type { Node as XmlNode } from '@xmldom/xmldom';
 import { Document, Element, Text, hasChildren, isTag, isText, type AnyNode } from 'domhandler';
-import xpath from 'xpath';
+import type { SelectReturnType } from 'xpath';
+import { loadPackage } from '../model/load-package.js';
 
 /** The XPath library needs a W3C DOM, so a page is mirrored the first time that XPath is used on it. */
 interface Mirror {
@@ -17,6 +18,7 @@ const TO_NEAREST =
 const mirrors = new WeakMap<Document, Mirror>();
 
 function mirrorOf(root: Document): Mirror {
+  const { DOMImplementation } = loadPackage('@xmldom/xmldom') as typeof import('@xmldom/xmldom');
   const document = new DOMImplementation().createDocument(null, '');
   const mirror: Mirror = { copies: new Map([[root, document]]), originals: new Map(), nearest: new Map() };
   for (const [node, copy] of mirror.copies) {
@@ -35,14 +37,14 @@ function mirrorOf(root: Document): Mirror {
   return mirror;
 }
 
-const select = (expression: string, from: XmlNode): xpath.SelectReturnType =>
-  xpath.select(expression, from as unknown as Node);
+const select = (expression: string, from: XmlNode): SelectReturnType =>
+  (loadPackage('xpath') as typeof import('xpath')).select(expression, from as unknown as Node);
 
 /**
  * The library lists and sorts every sibling to find the nearest, which makes a field such as a group's heading cost the
  * square of the rows. This walks to it, and remembers the way.
  */
-function selectNearest({ nearest }: Mirror, scope: XmlNode, way: RegExpExecArray): xpath.SelectReturnType {
+function selectNearest({ nearest }: Mirror, scope: XmlNode, way: RegExpExecArray): SelectReturnType {
   const [, ups = '', axis, test, filter = ''] = way;
   const step = `${axis} ${test}`;
   const known = nearest.get(step) ?? new Map<XmlNode, XmlNode | null>();

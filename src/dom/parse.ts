@@ -1,8 +1,7 @@
 import { isAscii } from 'node:buffer';
-import { createRequire } from 'node:module';
 import '@exodus/bytes/encoding-lite.js';
 import { legacyHookDecode } from '@exodus/bytes/encoding.js';
-import { load } from 'cheerio/slim';
+import { load, type CheerioAPI } from 'cheerio/slim';
 import type { Document, Element } from 'domhandler';
 import { parse } from 'parse5';
 import { adapter } from 'parse5-htmlparser2-tree-adapter';
@@ -10,9 +9,10 @@ import { HIDDEN, type Snapshot } from '../model/snapshot.js';
 import { isSumsRow } from './sums.js';
 import { textOf } from './text.js';
 import { descendants } from './tree.js';
+import { loadPackage } from '../model/load-package.js';
 
 // The sniffer requires encoding-lite, which Node 20 refuses while an import of that is under way. So it is loaded after.
-const sniffEncoding = createRequire(import.meta.url)('html-encoding-sniffer') as (
+const sniffEncoding = loadPackage('html-encoding-sniffer') as (
   bytes: Uint8Array,
   options: { transportLayerEncodingLabel?: string; defaultEncoding: string },
 ) => string;
@@ -60,7 +60,17 @@ export function parseTree(html: string, withPlaces = false): Document {
 }
 
 export function snapshotOf(root: Document, url: string, base: string): Snapshot {
-  return { url, base, root, $: load(root, { pseudos: PSEUDOS }), dialogs: [] };
+  let $: CheerioAPI | undefined;
+  return {
+    url,
+    base,
+    root,
+    dialogs: [],
+    // It costs as much as parsing a small page, and fields that go by a caption never use it.
+    get $(): CheerioAPI {
+      return ($ ??= load(root, { pseudos: PSEUDOS }));
+    },
+  };
 }
 
 /** A snapshot of markup that no script or style sheet has touched. */

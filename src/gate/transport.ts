@@ -1,7 +1,6 @@
 import http, { type IncomingMessage } from 'node:http';
 import https from 'node:https';
 import type { Readable } from 'node:stream';
-import { HttpsProxyAgent } from 'https-proxy-agent';
 import { NonRetryableError, RetryableError, connectionError, isBug } from '../model/errors.js';
 import { Halt } from '../model/halt.js';
 import { header, type Reply, type Request } from '../model/http.js';
@@ -10,6 +9,7 @@ import { Http2, type Incoming } from './http2.js';
 import type { Route } from './routes.js';
 import { Spool, type Body } from './spool.js';
 import { tlsOptionsFor } from './tls.js';
+import { loadPackage } from '../model/load-package.js';
 
 export const MEGABYTE = 2 ** 20;
 export const MOST_PAGE_BYTES = 50 * MEGABYTE;
@@ -60,6 +60,13 @@ async function joined(chunks: AsyncIterable<Buffer>): Promise<Buffer> {
   const all: Buffer[] = [];
   for await (const chunk of chunks) all.push(chunk);
   return Buffer.concat(all);
+}
+
+function newAgent(isSecure: boolean, proxy: string | undefined): http.Agent {
+  if (!isSecure) return new http.Agent({ keepAlive: true });
+  if (!proxy) return new https.Agent({ keepAlive: true });
+  const { HttpsProxyAgent } = loadPackage('https-proxy-agent') as typeof import('https-proxy-agent');
+  return new HttpsProxyAgent(proxy, { keepAlive: true });
 }
 
 /** Sends single requests over a route. Only the gate uses it. */
@@ -177,13 +184,7 @@ export class Transport {
     const { protocol, origin, host, pathname, search } = new URL(url);
     const isSecure = protocol === 'https:';
     const name = `${protocol}${server}`;
-    if (!this.#agents.has(name)) {
-      const Agent = isSecure ? https.Agent : http.Agent;
-      this.#agents.set(
-        name,
-        isSecure && server ? new HttpsProxyAgent(server, { keepAlive: true }) : new Agent({ keepAlive: true }),
-      );
-    }
+    if (!this.#agents.has(name)) this.#agents.set(name, newAgent(isSecure, server));
     // Browsers accept header lines that end in a bare LF, and old CGI servers send them.
     const options = {
       method,

@@ -1,4 +1,3 @@
-import { suggestDetailRepairs } from '../detect/lists/repair.js';
 import { NonRetryableError, StaleSessionError } from '../model/errors.js';
 import type { Page } from '../model/page.js';
 import type { Fields } from '../model/record.js';
@@ -80,6 +79,7 @@ export function harvestDetail(scope: TaskScope, request: DetailRequest): Promise
     const seen = { current, known, template, habits };
     const doubts = doubtsOf(DETAIL_CHECKS, seen);
     if (isBare && missing.length > 0 && profile.pages === 0) {
+      const { suggestDetailRepairs } = await import('../detect/lists/repair.js');
       outbox.warnings.push(...suggestDetailRepairs(page.dom, template.details[level]!.fields));
       const gap = doubts.find(({ ifRepeated }) => ifRepeated === 'gap');
       if (gap && !retries.isFresh && ++profile.barePages > BARE_PAGES_RETRIED)

@@ -19,6 +19,7 @@ function nameFiles(
   files: AssembledRecord['files'],
   key: string,
 ): Download[] {
+  if (files.length === 0) return [];
   const hasSeveralFields = Object.values(fieldsOf(template)).filter(({ download }) => download).length > 1;
   const copies = new Map<string, number>();
   return files.flatMap(({ wanted, reply, askedBy, kept }): Download[] => {

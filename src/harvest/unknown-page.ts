@@ -1,4 +1,3 @@
-import { suggestRepairs } from '../detect/lists/repair.js';
 import { cellsUnder, hasHeaderRow, headersOf, isBanner } from '../dom/columns.js';
 import { locateVisible } from '../dom/locate.js';
 import { isHeaderRow } from '../dom/table.js';
@@ -38,6 +37,8 @@ export async function unknownPageError({ gate, template }: TaskScope, { dom, sta
   if (showsCaptcha(dom)) return gate.block(dom.url, `${dom.url} shows a CAPTCHA and no results. deepcrawl solves none`);
   const answer = status >= 400 ? `${dom.url} answered ${status}: ` : '';
   const sign = results.empty ? `\`empty\` (${results.empty}) does not show` : 'the template has no `empty` sign';
+  // Loaded only now, since it brings all the detection of lists with it.
+  const { suggestRepairs } = await import('../detect/lists/repair.js');
   const lines = [
     `${answer}${whatIsMissing(dom, results)}, and ${sign}`,
     ...dom.dialogs.map((dialog) => `The page said: ${dialog}`),

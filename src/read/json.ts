@@ -1,11 +1,12 @@
 import { isUtf8 } from 'node:buffer';
 import { legacyHookDecode, normalizeEncoding } from '@exodus/bytes/encoding.js';
-import { JSONPathNode, jsonpath } from 'json-p3';
+import type { JSONPathNode, JSONPathQuery } from 'json-p3';
 import { charsetIn } from '../dom/parse.js';
 import type { Value } from '../model/record.js';
+import { loadPackage } from '../model/load-package.js';
 
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
-const compiled = new Map<string, ReturnType<typeof jsonpath.compile>>();
+const compiled = new Map<string, JSONPathQuery>();
 
 /** Integers too long for a double become text, to keep every digit. */
 export function parseJson(text: string): Value {
@@ -36,10 +37,11 @@ export function unwrapped(value: Value): Value {
 
 /** The matches of a path, which goes on into a string that holds JSON. */
 export function byJsonPath(data: Value, path: string): Value[] {
-  if (!compiled.has(path)) compiled.set(path, jsonpath.compile(path));
+  const library = loadPackage('json-p3') as typeof import('json-p3');
+  if (!compiled.has(path)) compiled.set(path, library.jsonpath.compile(path));
   const opened = (node: JSONPathNode): JSONPathNode =>
-    typeof node.value === 'string' ? new JSONPathNode(unwrapped(node.value), node.location, node.root) : node;
-  let nodes = [new JSONPathNode(data, [], data)];
+    typeof node.value === 'string' ? new library.JSONPathNode(unwrapped(node.value), node.location, node.root) : node;
+  let nodes = [new library.JSONPathNode(data, [], data)];
   for (const segment of compiled.get(path)!.segments) nodes = segment.resolve(nodes.map(opened));
   return nodes.map(({ value }) => value as Value);
 }

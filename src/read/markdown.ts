@@ -1,4 +1,3 @@
-import { createRequire } from 'node:module';
 import type { Element } from 'domhandler';
 import type * as Hast from 'hast';
 import type { MainContent } from '../detect/article/main-text.js';
@@ -7,6 +6,7 @@ import { absolute } from '../dom/address.js';
 import { descendants, parentOf, walk } from '../dom/tree.js';
 import { withoutInvisibles } from '../model/characters.js';
 import type { Snapshot } from '../model/snapshot.js';
+import { loadPackage } from '../model/load-package.js';
 
 /** The converters recurse, so anything nested deeper keeps only its text. */
 const DEEPEST = 100;
@@ -15,9 +15,6 @@ const WIDEST_SPAN = 50;
 /** The converters leave these out, or would write them as links to themselves. */
 const AS_DIV = /^(?:i?frame|frameset|form|fieldset|legend|dialog|nav|html|body)$/;
 const TABLE_PART = /^(?:table|caption|thead|tbody|tfoot|tr|td|th)$/;
-
-/** Loaded on first use, since few runs need them. */
-const require = createRequire(import.meta.url);
 
 /** A cell of a Markdown table is one line, so a table that lays out a page is read as the blocks in it. */
 function laysOut(table: Element): boolean {
@@ -92,9 +89,9 @@ function treeOf(dom: Snapshot, { element: main, leftOut }: MainContent): Hast.Ro
 
 /** A page's main content as GitHub's Markdown, with absolute addresses. */
 export function markdownOf(dom: Snapshot, content: MainContent): string {
-  const { toMdast } = require('hast-util-to-mdast') as typeof import('hast-util-to-mdast');
-  const { toMarkdown } = require('mdast-util-to-markdown') as typeof import('mdast-util-to-markdown');
-  const { gfmToMarkdown } = require('mdast-util-gfm') as typeof import('mdast-util-gfm');
+  const { toMdast } = loadPackage('hast-util-to-mdast') as typeof import('hast-util-to-mdast');
+  const { toMarkdown } = loadPackage('mdast-util-to-markdown') as typeof import('mdast-util-to-markdown');
+  const { gfmToMarkdown } = loadPackage('mdast-util-gfm') as typeof import('mdast-util-gfm');
   const extensions = [gfmToMarkdown({ tablePipeAlign: false })];
   return toMarkdown(toMdast(treeOf(dom, content)), { bullet: '-', rule: '-', extensions }).trim();
 }

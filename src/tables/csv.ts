@@ -1,4 +1,3 @@
-import { createRequire } from 'node:module';
 import { messageOf } from '../model/halt.js';
 import { EncodingError } from './decode.js';
 import {
@@ -15,6 +14,7 @@ import {
   type Table,
   type TableRow,
 } from './table.js';
+import { loadPackage } from '../model/load-package.js';
 
 const DELIMITERS = [',', ';', '\t', '|'];
 /** With one column, a comma is part of the value. */
@@ -39,8 +39,7 @@ function recordsIn(
   linesBefore: number,
   isLast: boolean,
 ): string[][] | undefined {
-  // Loaded here, since few templates need it and `check` should answer at once.
-  const { parse } = createRequire(import.meta.url)('csv-parse/sync') as typeof import('csv-parse/sync');
+  const { parse } = loadPackage('csv-parse/sync') as typeof import('csv-parse/sync');
   const options = { delimiter, record_delimiter: LINE_ENDS, relax_column_count: true, relax_quotes: true };
   try {
     return parse(text, { ...options, ltrim: delimiter !== '\t', to: most === Infinity ? -1 : most });

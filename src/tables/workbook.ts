@@ -1,7 +1,7 @@
-import { createRequire } from 'node:module';
 import { posix } from 'node:path';
 import { messageOf } from '../model/halt.js';
 import { TableError, type TableRow } from './table.js';
+import { loadPackage } from '../model/load-package.js';
 
 export interface Sheet {
   name: string;
@@ -25,7 +25,6 @@ interface Workbook {
   epoch: number;
 }
 
-const require = createRequire(import.meta.url);
 const MOST_UNPACKED_MEGABYTES = 400;
 const MOST_CELLS = 50_000_000;
 const CHUNK_BYTES = 2 ** 16;
@@ -41,8 +40,7 @@ export const isOldWorkbook = (bytes: Uint8Array): boolean =>
   Buffer.from(bytes.subarray(0, 4)).toString('hex') === 'd0cf11e0';
 
 function unpack(bytes: Uint8Array): Partial<Record<string, Uint8Array>> {
-  // Loaded here, since few templates need it and `check` should answer at once.
-  const { unzipSync } = require('fflate') as typeof import('fflate');
+  const { unzipSync } = loadPackage('fflate') as typeof import('fflate');
   let size = 0;
   function isNeeded({ name, originalSize }: { name: string; originalSize: number }): boolean {
     if (!/^xl\/.*\.(xml|rels)$/.test(name)) return false;
@@ -59,7 +57,7 @@ function unpack(bytes: Uint8Array): Partial<Record<string, Uint8Array>> {
 
 /** Pauses after each chunk, so that the caller can hand on what the visitor has gathered. */
 function* visitInChunks(bytes: Uint8Array = new Uint8Array(), visitor: XmlVisitor): Generator<void> {
-  const { Parser } = require('htmlparser2') as typeof import('htmlparser2');
+  const { Parser } = loadPackage('htmlparser2') as typeof import('htmlparser2');
   const local = (name: string): string => name.slice(name.indexOf(':') + 1);
   let text = '';
   const handler = {

@@ -216,7 +216,7 @@ function* locators(template: Template): Generator<[Path, string | undefined, boo
 }
 
 /** What the schema cannot see: keys that contradict each other, names that refer to nothing, locators that do not parse. */
-export async function crossCheck(template: Template): Promise<Problem[]> {
+export function crossCheck(template: Template): Problem[] {
   const problems = [
     ...shapeProblems(template),
     ...nameProblems(template),
@@ -224,7 +224,7 @@ export async function crossCheck(template: Template): Promise<Problem[]> {
     ...documentProblems(template),
   ];
   for (const [path, locator, isJson] of locators(template)) {
-    const message = locator && !isSealed(locator) && (await locatorProblem(locator, isJson));
+    const message = locator && !isSealed(locator) && locatorProblem(locator, isJson);
     if (message) problems.push({ path, message });
   }
   return problems;

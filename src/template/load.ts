@@ -112,7 +112,7 @@ export async function loadTemplate(given: string | object, options: LoadOptions 
     output: written.output.length > 0 ? written.output : [`out/${name}.jsonl`],
   };
   markTextLists(template);
-  problems.push(...(await crossCheck(template)));
+  problems.push(...crossCheck(template));
   if (ca && !template.ca?.includes('BEGIN CERTIFICATE'))
     problems.push({ path: ['ca'], message: `${ca} holds no certificate in PEM form` });
   if (template.hooks && !existsSync(template.hooks))

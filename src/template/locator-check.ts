@@ -1,7 +1,5 @@
-import { createRequire } from 'node:module';
 import { messageOf } from '../model/halt.js';
-
-const require = createRequire(import.meta.url);
+import { loadPackage } from '../model/load-package.js';
 
 /** Most locators are no more than tags, ids, classes and plain attributes. Those are valid, and need no parser loaded. */
 const NAME = String.raw`[a-z][\w-]*`;
@@ -10,22 +8,20 @@ const COMPOUND = `(?:${NAME}${MARK}*|${MARK}+)`;
 const PLAIN_CSS = new RegExp(String.raw`^${COMPOUND}(?:(?:\s*[>+~,]\s*|\s+)${COMPOUND})*$`, 'i');
 
 /** Why a locator does not parse, if it does not. The rarer grammars are loaded only when they are used. */
-export async function locatorProblem(locator: string, isJsonPath = false): Promise<string | undefined> {
+export function locatorProblem(locator: string, isJsonPath = false): string | undefined {
   if (!isJsonPath && locator.startsWith('lines=')) return locatorProblem(locator.slice(6));
   const grammar = isJsonPath ? 'JSONPath' : locator.startsWith('xpath=') ? 'XPath' : 'CSS';
   try {
     if (grammar === 'JSONPath') {
-      (await import('json-p3')).jsonpath.compile(locator);
+      (loadPackage('json-p3') as typeof import('json-p3')).jsonpath.compile(locator);
     } else if (grammar === 'XPath') {
-      const [{ default: xpath }, { DOMImplementation }] = await Promise.all([
-        import('xpath'),
-        import('@xmldom/xmldom'),
-      ]);
+      const xpath = loadPackage('xpath') as typeof import('xpath');
+      const { DOMImplementation } = loadPackage('@xmldom/xmldom') as typeof import('@xmldom/xmldom');
       xpath.select(locator.slice(6), new DOMImplementation().createDocument(null, 'html') as unknown as Node);
     } else if (locator.startsWith('text=')) {
       return /^text=\s*("\s*")?$/.test(locator) ? '`text=` needs some text to look for' : undefined;
     } else if (!PLAIN_CSS.test(locator)) {
-      const { load } = require('cheerio/slim') as typeof import('cheerio/slim');
+      const { load } = loadPackage('cheerio/slim') as typeof import('cheerio/slim');
       load('<p>', { pseudos: { 'text-is': (_element, _text) => false, sums: (_element) => false } })('p').find(
         locator.replace(/^css=/, ''),
       );

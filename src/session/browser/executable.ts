@@ -1,8 +1,8 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { delimiter, join } from 'node:path';
 import type { BrowserType } from 'playwright';
 import { Halt } from '../../model/halt.js';
+import { loadPackage } from '../../model/load-package.js';
 
 const WINDOWED = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'microsoft-edge'];
 const INSTALLED = [
@@ -12,9 +12,9 @@ const INSTALLED = [
   'C:\\Program Files (x86)\\Microsoft\\Edge\\Application\\msedge.exe',
 ];
 
-/** Playwright is loaded only when a browser is needed, and by `require`, which spares a scan of its megabytes for exports. */
+/** `import` would first scan Playwright's megabytes for exports. */
 export function chromium(): BrowserType {
-  return (createRequire(import.meta.url)('playwright') as typeof import('playwright')).chromium;
+  return (loadPackage('playwright') as typeof import('playwright')).chromium;
 }
 
 /** Playwright starts a separate shell for headless work, and gives no path for it. It lies beside the full browser. */
