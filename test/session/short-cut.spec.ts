@@ -21,6 +21,19 @@ test('proven steps go by HTTP with the cookies, and nothing is asked twice', asy
   expect([site.asked('/firm').length, site.asked('/list').length - summary.audits]).toEqual([24, 12]);
 });
 
+test('a long list is taken over although its search had to be asked again', async ({ desk }) => {
+  const site = await startRegister(desk, {
+    districts: 1,
+    each: 16,
+    intercept: ({ path }, usual) => (path === '/list' ? site.form + usual : undefined),
+  });
+  const { records, summary } = await desk.run(site.template({ ...ONE_AT_A_TIME, detail: [] }));
+  expect(records).toHaveLength(16);
+  // The form comes back blank, which is doubted once.
+  expect(site.asked('/list').filter(({ query }) => query.d === 'D1' && !query.from)).toHaveLength(2);
+  expect(summary.shortCuts['next pages']).toEqual(TAKEN);
+});
+
 test('a new session skips the browser only on a site that sets no cookie', async ({ desk }) => {
   const asksForScript = async (start) => {
     const site = await startRegister(desk, {

@@ -24,6 +24,7 @@ export async function startRegister(desk, { districts = 2, each = 4, pageSize = 
     district: names[at % districts],
     trade: ['Bakery', 'Joinery', 'Foundry'][at % 3],
   }));
+  site.form = form;
   site.records = () => site.firms.map(({ id, name, trade }) => ({ id, name, trade }));
   site.template = ({ pace, ...more } = {}) => ({
     start: `${site.url}/`,

@@ -31,6 +31,8 @@ export interface SendOptions {
 
 /** Plain HTTP for a session, through the gate, with the same cookies and proxy as its browser. */
 export class HttpClient {
+  /** How many times it has been used. */
+  sent = 0;
   readonly #gate: Gate;
   readonly #route: Route;
   readonly #context: HttpContext;
@@ -48,6 +50,7 @@ export class HttpClient {
   ): Promise<{ reply: Reply; exchanges: Exchange[] }> {
     const { cookies, signal } = this.#context;
     const exchanges: Exchange[] = [];
+    this.sent++;
     this.#context.note(`requesting ${first.url} without the browser`);
     for (let request = first; exchanges.length <= MOST_REDIRECTS;) {
       const cookieBytes = await cookies.headerFor(request.url, () => this.#browserCookies());

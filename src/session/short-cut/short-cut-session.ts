@@ -20,7 +20,8 @@ export class ShortCutSession implements Session {
   readonly #readsJson: boolean;
   /** The search under way, and which of its pages is showing. */
   #results: Purpose & { number: number } = { kind: 'results', settings: [], number: 1 };
-  #isFresh = false;
+  #turnsInBrowser = false;
+  #sentBeforeSearch = 0;
 
   constructor(browser: BrowserSession, proofs: Proofs, template: Template) {
     this.#browser = browser;
@@ -34,7 +35,10 @@ export class ShortCutSession implements Session {
   }
 
   search(search: Search): Promise<SearchResult> {
-    this.#isFresh = search.isFresh;
+    // If the browser alone made the last attempt, the short cut was not at fault, and a long list need not do without it.
+    const { sent } = this.#browser.http;
+    this.#turnsInBrowser = search.isFresh && (this.#turnsInBrowser || sent > this.#sentBeforeSearch);
+    this.#sentBeforeSearch = sent;
     this.#results = { kind: 'results', settings: search.settings, number: 1 };
     if (!this.#readsJson) return this.#pages.search(search, this.#results);
     return this.#json ? this.#json.search(search, this.#results) : this.#browser.search(search);
@@ -46,7 +50,7 @@ export class ShortCutSession implements Session {
 
   turn(find: Finder): Promise<Page> {
     this.#results = { ...this.#results, number: this.#results.number + 1 };
-    if (!this.#readsJson) return this.#pages.turn(find, this.#results, this.#isFresh);
+    if (!this.#readsJson) return this.#pages.turn(find, this.#results, this.#turnsInBrowser);
     return this.#json ? this.#json.turn(find, this.#results) : this.#browser.turn(find);
   }
 
