@@ -4,6 +4,8 @@ import { expect, test } from '../support/harness.js';
 const PAGES = 30;
 const ASSETS = {
   '/site.css': ['text/css', '.kind-a, .kind-b { color: red } @media screen { .draft { display: none } }'],
+  // Only the search page loads it.
+  '/index.js': ['text/javascript', `const words = "${'abcdefghijklmnopqrstuvwxyz'.replace(/./g, 'kind-$& ')}"`],
   '/site.js': [
     'text/javascript',
     `for (const pre of document.querySelectorAll('pre')) pre.insertAdjacentHTML('beforebegin', '<span class="copybutton">>>></span>');
@@ -26,7 +28,7 @@ function pageOf(number) {
     <script>const root = "${root}", page = "page-${number}.html";</script>
     <main><div id="part-${number}"><p class="${kind}">${prose(`a${number}`, 60)}</p>${ODD[number] ?? ''}
     <pre>open lid</pre><p>${prose(`b${number}`, 60)}</p></div></main>
-    <nav><a href="${pathOf((number + 1) % PAGES)}">Next</a></nav><script src="${root}site.js"></script>`;
+    <nav><a href="/search.html">Search</a> <a href="${pathOf((number + 1) % PAGES)}">Next</a></nav><script src="${root}site.js"></script>`;
 }
 
 test('plain HTTP takes the pages of a manual, but for those that its script or style sheet changes', async ({
@@ -35,6 +37,8 @@ test('plain HTTP takes the pages of a manual, but for those that its script or s
   const site = await desk.site(({ path }) => {
     const [type, body] = ASSETS[path] ?? [];
     if (body) return { headers: { 'content-type': type }, body };
+    if (path === '/search.html')
+      return `<script src="/index.js"></script><main><p>Search<pre>open lid</pre><p>Type a word</main>`;
     const number = /page-(\d+)/.exec(path)?.[1];
     return number && pageOf(Number(number));
   });

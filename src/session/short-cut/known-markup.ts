@@ -65,16 +65,19 @@ export class KnownMarkup {
     this.#prose = prose;
   }
 
+  hasProvenScripts(raw: Snapshot): boolean {
+    return (this.#scripts.get(this.#scriptsOf(raw)) ?? 0) >= 2;
+  }
+
   /** Hides in a raw page what the browser is known to hide, and gives whether the page is like the proven ones. */
   hideKnown(raw: Snapshot): boolean {
-    const scripts = this.#scripts.get(this.#scriptsOf(raw)) ?? 0;
-    let isKnown = true;
+    let isKnown = this.hasProvenScripts(raw);
     this.#eachShape(raw.root, (element, shape, markup) => {
       const seen = this.#shapes.get(shape);
       if (seen === 'hidden') element.attribs[HIDDEN] = '';
       isKnown &&= seen ? seen !== 'odd' : Boolean(this.#prose?.isSurelyShown(element, markup));
     });
-    return isKnown && scripts >= 2;
+    return isKnown;
   }
 
   /** Hides in a raw page what the browser hid in that same page. Gives what to call once the two have been compared. */

@@ -54,14 +54,23 @@ function partsOf(markup: string): string[] {
  */
 export class KnownProse {
   /** The addresses of the scripts and style sheets that have been read. */
-  readonly assets = new Set<string>();
+  readonly #assets = new Set<string>();
   readonly #named = new Set<string>();
   #hasUnreadAsset = false;
+  /** One that fails stays counted, since its assets remain unknown. */
+  #readsUnderWay = 0;
   readonly #shown = new Set<string>();
   readonly #suspect = new Set<string>();
 
+  /** `fetch` gives a page's assets, but for those that are known. */
+  async readAssets(fetch: (known: Set<string>) => Promise<Asset[]>): Promise<void> {
+    this.#readsUnderWay++;
+    for (const asset of await fetch(this.#assets)) this.read(asset);
+    this.#readsUnderWay--;
+  }
+
   read({ url, kind, text }: Asset): void {
-    this.assets.add(url);
+    this.#assets.add(url);
     this.#hasUnreadAsset ||= text === undefined;
     const source = (kind === 'style' ? hidingSelectors : quotedParts)(text ?? '').join(' ');
     for (const [word] of source.matchAll(/[\p{L}\d_-]+/gu)) this.#named.add(word.replace(/\d+/g, '0'));
@@ -84,7 +93,8 @@ export class KnownProse {
   /** A script may put a class together, or seek it by its start, as in `[class^="language-"]`. */
   #isInert(part: string): boolean {
     const name = part.slice(CLASS.length);
-    if (this.#hasUnreadAsset || !part.startsWith(CLASS) || !/^[\p{L}\d_-]+$/u.test(name)) return false;
+    if (this.#hasUnreadAsset || this.#readsUnderWay > 0) return false;
+    if (!part.startsWith(CLASS) || !/^[\p{L}\d_-]+$/u.test(name)) return false;
     const starts = [...name.matchAll(/[-_]/g)].map(({ index }) => name.slice(0, index + 1));
     return ![name, ...starts].some((word) => this.#named.has(word));
   }

@@ -241,9 +241,9 @@ export class PageReplay {
     }
     const sent = first.exchanges.find(({ kind }) => kind === 'page')?.request;
     if (sent) proof.headers = sent.headers;
-    const { prose } = proof;
-    if (prose && !page.file) for (const asset of await this.#browser.assets(prose.assets)) prose.read(asset);
-    return { page, raw: proof.compare(first, page, purpose, input) };
+    const raw = proof.compare(first, page, purpose, input);
+    if (raw) await proof.readAssets(raw, (known) => this.#browser.assets(known));
+    return { page, raw };
   }
 
   #opened(url: string, raw: Page): void {

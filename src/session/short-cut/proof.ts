@@ -4,6 +4,7 @@ import { Halt } from '../../model/halt.js';
 import { documentOf, markupOf, needsBrowser, rawPage } from '../replies.js';
 import type { Exchange, Page, ProofLog } from '../../model/page.js';
 import type { Digest, Purpose } from '../../read/digest.js';
+import type { Asset } from '../browser/assets.js';
 import { kindOfRequest, nameOfRequest, requestsOfDocument } from '../needless/names.js';
 import { Boilerplate } from './boilerplate.js';
 import { KnownMarkup, hasScripts } from './known-markup.js';
@@ -98,7 +99,7 @@ export class PageProof extends ProofStatus {
   headers: Request['headers'] = {};
   /** The scripts of the pages from which the browser sent what the markup said that it would. */
   readonly origins = new Set<string>();
-  readonly prose: KnownProse | undefined;
+  readonly #prose: KnownProse | undefined;
   readonly #digestOf: DigestOf;
   readonly #knownMarkup: KnownMarkup;
   /** Only detail pages are cut down: on the others, the form and the links are needed too. */
@@ -112,8 +113,8 @@ export class PageProof extends ProofStatus {
   constructor(step: PageStep, digestOf: DigestOf) {
     super(nameOf(step));
     this.#digestOf = digestOf;
-    this.prose = step.kind === 'crawled' ? new KnownProse() : undefined;
-    this.#knownMarkup = new KnownMarkup(this.prose);
+    this.#prose = step.kind === 'crawled' ? new KnownProse() : undefined;
+    this.#knownMarkup = new KnownMarkup(this.#prose);
     this.#boilerplate = step.kind === 'detail' ? new Boilerplate() : undefined;
   }
 
@@ -165,6 +166,14 @@ export class PageProof extends ProofStatus {
     if (++this.#unlikeInARow > MOST_UNLIKE_PAGES)
       this.giveUp(agrees ? 'the pages differ too much in scripts or markup' : 'scripts change what the pages say');
     return raw;
+  }
+
+  /**
+   * Learns the names that the scripts and style sheets of a compared page use. Those of a page that is alone of its kind
+   * are left out: a site's search page, for one, may load an index that names every word.
+   */
+  async readAssets(raw: Page, fetch: (known: Set<string>) => Promise<Asset[]>): Promise<void> {
+    if (this.#prose && this.#knownMarkup.hasProvenScripts(raw.dom)) await this.#prose.readAssets(fetch);
   }
 
   /**
