@@ -39,7 +39,7 @@ export {
 export { readDuration } from './model/duration.js';
 export { VERSION } from './model/version.js';
 export { counted, figure } from './model/figures.js';
-export { describeRun, duration, givenVariables, verdictLine } from './output/wording.js';
+export { countedQueries, describeRun, duration, givenVariables, verdictLine } from './output/wording.js';
 export type { Hit } from './store/search-index.js';
 export type { CrawlOptions, ReportOptions, RowOutcome, VariantOptions, SearchOptions, SearchResult };
 export type { InspectOptions, LoadOptions, LoginOptions, OutputOptions, SetupOptions, Demo, DemoSite };

@@ -1,7 +1,7 @@
 import { EXIT_CODES, crawlTemplate, runAll } from '../index.js';
 import { STATE_OPTIONS, command, repeatable, single, wholeNumber } from './command.js';
 import { conclude } from './ending.js';
-import { OUTPUT_OPTIONS, WORK_OPTIONS } from './run.js';
+import { OFFLINE_OPTION, OUTPUT_OPTIONS, WORK_OPTIONS } from './run.js';
 import { progressDisplay, say } from './terminal.js';
 
 export default command({
@@ -26,13 +26,14 @@ export default command({
         order: single('Which link goes next, such as breadth or backlinks'),
         revisit: single('all, changed or adaptive: what a later run fetches again [default: all]'),
         ...WORK_OPTIONS,
+        offline: OFFLINE_OPTION,
         state: STATE_OPTIONS.state,
       })
       .example("$0 crawl docs.example.org --include '/guide/**' --markdown", 'One part of a site, as Markdown')
       .example('$0 crawl docs.example.org --engine http --out pages.csv', 'With no browser'),
   async act(given, signal) {
     const { rate, concurrency, hosts, state, include, exclude, maxDepth, maxPages, order, revisit } = given;
-    const { sitemaps, markdown, forms, out, changes, accept, limit, fresh, retry, engine } = given;
+    const { sitemaps, markdown, forms, out, changes, accept, limit, fresh, retry, offline, engine } = given;
     const keys = { include, exclude, maxDepth, maxPages, sitemaps, markdown, forms, order, revisit };
     const template = await crawlTemplate(given.url, { ...keys, rate, concurrency, hosts, state });
     const options = {
@@ -42,6 +43,7 @@ export default command({
       limit,
       fresh,
       retry,
+      offline,
       forMs: given.for,
       engine,
       state,

@@ -1,5 +1,5 @@
 import { appendFileSync } from 'node:fs';
-import { EXIT_CODES, counted, describeRun, givenVariables, verdictLine, type Summary } from '../index.js';
+import { EXIT_CODES, countedQueries, describeRun, givenVariables, verdictLine, type Summary } from '../index.js';
 
 const MOST_ANNOTATIONS = 9;
 
@@ -16,7 +16,7 @@ export function annotate(level: 'error' | 'warning', title: string, message: str
 }
 
 export function tellGitHub(summary: Summary): void {
-  const { name, status, reason, gaps, queries } = summary;
+  const { name, status, reason, gaps } = summary;
   const vars = givenVariables(summary);
   const isGood = EXIT_CODES[status] === 0;
   if (!isGood) annotate('error', `${name}: ${status}${vars}`, reason ?? verdictLine(summary));
@@ -28,6 +28,6 @@ export function tellGitHub(summary: Summary): void {
   const heading = `### ${isGood ? '✅' : '❌'} ${plain(name)}: ${status}${plain(vars)}`;
   appendFileSync(
     process.env.GITHUB_STEP_SUMMARY,
-    `${heading}\n\n**${verdictLine(summary)}** from ${counted(queries, 'query', 'queries')}\n\n${details}\n\n`,
+    `${heading}\n\n**${verdictLine(summary)}** from ${countedQueries(summary)}\n\n${details}\n\n`,
   );
 }

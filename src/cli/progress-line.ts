@@ -1,4 +1,4 @@
-import { counted, duration, figure, type Progress } from '../index.js';
+import { counted, countedQueries, duration, figure, type Progress } from '../index.js';
 
 /** The present pace is that of this many seconds. It takes a few before there is one. */
 const PACE_OVER_S = 60;
@@ -43,7 +43,7 @@ export function progressLine(recent: Progress[], name = recent[0]!.label): strin
     left !== undefined &&
       `${expectedIs === 'over' ? 'at least' : 'about'} ${duration(Math.ceil(left)).replace('.0 s', ' s')} left`,
     gaps > 0 && counted(gaps, 'gap'),
-    queries > 0 && `${counted(queries, 'query', 'queries')} done`,
+    queries > 0 && `${countedQueries(now)} done`,
     seconds >= 1 && `${((now.requests - earlier.requests) / seconds).toFixed(1)} requests/s`,
   ]
     .filter(Boolean)

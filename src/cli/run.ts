@@ -44,6 +44,11 @@ export const WORK_OPTIONS = {
   },
 } as const;
 
+export const OFFLINE_OPTION = {
+  type: 'boolean',
+  describe: "Read the last run's stored pages again, with no request",
+} as const;
+
 export default command({
   usage: 'run <templates..>',
   summary: 'Crawl, or carry on with an unfinished run',
@@ -55,7 +60,7 @@ export default command({
         ...STATE_OPTIONS,
         ...VARS_OPTION,
         ...WORK_OPTIONS,
-        offline: { type: 'boolean', describe: "Read the last run's stored pages by this template, with no request" },
+        offline: OFFLINE_OPTION,
         ...WINDOW_OPTIONS,
         trace: { type: 'boolean', describe: 'Save Playwright traces in the state folder' },
         queue: single('redis://... of the workers that are to harvest'),

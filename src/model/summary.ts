@@ -68,7 +68,9 @@ export interface Summary extends Traffic {
   carried?: number;
   /** The share of those, 0 to 1, that a sample shows to be out of date. */
   stale?: number;
+  /** In a link crawl, the pages that were fetched. */
   queries: number;
+  isCrawl?: boolean;
   /** Queries that were asked only to check the others. They are not among `queries`. */
   audits?: number;
   unverified: number;
@@ -89,6 +91,7 @@ export interface Progress {
   /** As in the summary. */
   label: string;
   queries: number;
+  isCrawl?: boolean;
   records: number;
   requests: number;
   gaps: number;

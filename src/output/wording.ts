@@ -28,10 +28,13 @@ function some<T>(items: T[], write: (item: T) => string, what: string): string[]
   return [...items.slice(0, MOST_LISTED).map(write), ...rest];
 }
 
+export function countedQueries({ queries, isCrawl }: Pick<Summary, 'queries' | 'isCrawl'>): string {
+  return isCrawl ? counted(queries, 'page') : counted(queries, 'query', 'queries');
+}
+
 /** The lines that follow the verdict: why, what is missing, what it cost, and where the records are. */
 export function describeRun(summary: Summary): string[] {
-  const { status, reason, gaps, warnings, skipped, changes, outputs, unverified, queries, requests, seconds, proxies } =
-    summary;
+  const { status, reason, gaps, warnings, skipped, changes, outputs, unverified, requests, seconds, proxies } = summary;
   const textless = summary.documentsWithoutText ?? 0;
   const isOpen = summary.unfinished ?? status === 'failed';
   const changed = Object.entries(changes).filter(([, count]) => count > 0);
@@ -51,7 +54,7 @@ export function describeRun(summary: Summary): string[] {
       `No total or cap could vouch for ${counted(unverified, 'query', 'queries')}. If the site states a count, set \`total\`.`,
     textless > 0 && `${counted(textless, 'document')} gave no text. A scan has none until it is put through OCR.`,
     summary.robots === 'ignore' && 'robots.txt was ignored, as the template says.',
-    `${counted(queries, 'query', 'queries')} and ${counted(requests, 'request')} in ${duration(seconds)}` +
+    `${countedQueries(summary)} and ${counted(requests, 'request')} in ${duration(seconds)}` +
       (taken.length > 0 ? `; by plain HTTP: ${taken.map(([step]) => step).join(', ')}` : ''),
     ...some(
       proxies,

@@ -46,7 +46,7 @@ export class Meter {
       // Ever wider, so that a run of days has no more ticks than a chart can use.
       this.#nextTickAt = elapsedMs + Math.max(REPORT_EVERY_MS * 0.9, elapsedMs / 100);
     }
-    const counts = { queries: ledger.queries, records, requests, gaps };
+    const counts = { queries: ledger.queries, isCrawl: template.crawl && true, records, requests, gaps };
     return { name: template.name, label, ...counts, seconds: elapsedMs / 1000, ...this.#outlook() };
   }
 

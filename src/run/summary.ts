@@ -17,6 +17,7 @@ export function blankSummary({ template, label }: Prepared, startedAt: number): 
     resumed: false,
     records: 0,
     queries: 0,
+    isCrawl: template.crawl && true,
     requests: 0,
     unverified: 0,
     gaps: [],
