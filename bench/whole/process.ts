@@ -1,6 +1,7 @@
 import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -49,6 +50,14 @@ function family(pid: number): { pid: number; ticks: number }[] {
 const megabytes = (text: string, name: string): number =>
   Number(new RegExp(`^${name}:\\s+(\\d+)`, 'm').exec(text)?.[1] ?? 0) / 1024;
 
+/** The system takes tens of milliseconds over this. The site is served by this process, and must not wait for it. */
+async function memoryOf(members: { pid: number }[]): Promise<number> {
+  let sum = 0;
+  for (const { pid } of members)
+    sum += megabytes(await readFile(`/proc/${pid}/smaps_rollup`, 'utf8').catch(() => ''), 'Pss');
+  return sum;
+}
+
 /** Starts Node in the scratch folder, and samples it from Linux's /proc until it ends. */
 export function startMeasured(
   args: string[],
@@ -66,8 +75,7 @@ export function startMeasured(
     const members = family(child.pid!);
     for (const member of members) ticks.set(member.pid, member.ticks);
     ownPeak = Math.max(ownPeak, megabytes(procFile(child.pid!, 'status'), 'VmHWM'));
-    if (++samples % 4 === 0)
-      memory.push(members.reduce((sum, { pid }) => sum + megabytes(procFile(pid, 'smaps_rollup'), 'Pss'), 0));
+    if (++samples % 4 === 0) void memoryOf(members).then((sum) => memory.push(sum));
   }, 250);
   const done = once(child, 'exit').then(([code]): Measured => {
     clearInterval(timer);
