@@ -6,12 +6,12 @@ import type { Popup } from '../../forms/driver.js';
 import { NonRetryableError, RetryableError, connectionError } from '../../model/errors.js';
 import type { Reply } from '../../model/http.js';
 import { messageOf } from '../../model/halt.js';
-import { readResponses } from '../json-responses.js';
 import type { Exchange, Patience, Page } from '../../model/page.js';
 import type { Asset } from './assets.js';
 import { capture, type LiveSnapshot } from './capture.js';
 import type { SessionContext, BrowserWindow } from './context.js';
 import type { ActionOptions, Operation } from './operation.js';
+import { Step } from './step.js';
 import { perform, type Effect, type Gesture } from './injected/actions.js';
 import type { Activity, Watch } from './injected/watch.js';
 
@@ -30,12 +30,6 @@ export interface GotoOptions extends ActionOptions {
   endlessAfterMs?: number;
 }
 
-/** What the actions of one step have brought so far. A search, for one, takes several actions. */
-type StepSoFar = Pick<Page, 'json' | 'earlierJson' | 'failure' | 'disallowed'> & {
-  dialogs: string[];
-  exchanges: Set<Exchange>;
-};
-
 /** A browser tab and the windows that it opened. Each action ends in a page: what the window on top then shows. */
 export class Tab {
   /** The last page, which is the only one whose elements can be acted on. */
@@ -46,7 +40,7 @@ export class Tab {
   #isBusy = false;
   #capture: LiveSnapshot | undefined;
   #operation: Operation | undefined;
-  #step: StepSoFar = { dialogs: [], exchanges: new Set() };
+  #step = new Step();
 
   constructor(context: SessionContext) {
     this.#context = context;
@@ -62,7 +56,7 @@ export class Tab {
 
   /** The requests of all the actions of this step. */
   get exchanges(): Exchange[] {
-    return [...this.#step.exchanges];
+    return this.#step.exchanges;
   }
 
   get windows(): number {
@@ -90,7 +84,7 @@ export class Tab {
 
   /** From here on, pages no longer carry the replies, failures and dialogs of earlier actions. */
   beginStep(): void {
-    this.#step = { dialogs: [], exchanges: new Set() };
+    this.#step = new Step();
   }
 
   async goto(url: string, options: GotoOptions = {}): Promise<Page> {
@@ -302,7 +296,9 @@ export class Tab {
       if (isFirst) operation.settledAtMs = operation.elapsedMs;
       for (const path of captured.longPolls) this.#context.endlessPaths.add(path);
       this.#capture = captured;
-      this.page = { ...this.#pageOf(captured, operation), ...(await operation.responses.inspect()) };
+      const shown = this.#step.pageOf(captured, operation, (url) => this.#context.isWanted(url));
+      const isPopup = this.#top !== this.#windows[0];
+      this.page = { ...shown, isPopup, ...(await operation.responses.inspect()) };
       return this.page;
     }
   }
@@ -321,40 +317,5 @@ export class Tab {
       if (opens || ignoresWindows || operation.file || isEmpty) await page.close();
       else if (!page.isClosed()) this.#windows.push(await this.#context.adopt(page));
     }
-  }
-
-  #pageOf({ dom, mayScroll, unread, passedRows }: LiveSnapshot, operation: Operation): Page {
-    const { exchanges, file } = operation;
-    const document = exchanges.findLast(({ kind }) => kind === 'page');
-    const step = this.#step;
-    for (const exchange of exchanges) exchange.isUnread = unread.includes(exchange.request.url) || undefined;
-    // What went wrong on an earlier document says nothing about a new one.
-    step.failure = (document ? undefined : step.failure) ?? operation.failure;
-    step.disallowed = (document ? undefined : step.disallowed) ?? operation.disallowed;
-    step.dialogs.push(...operation.dialogs.splice(0));
-    const wanted = exchanges.filter(({ request, body }) => body && this.#context.isWanted(request.url));
-    if (wanted.length > 0) {
-      const replies = readResponses(wanted);
-      step.json = replies.json;
-      step.earlierJson = replies.earlierJson;
-      step.failure ??= replies.failure;
-    }
-
-    const { dialogs, exchanges: soFar, ...brought } = step;
-    for (const exchange of exchanges) soFar.add(exchange);
-    dom.dialogs = [...dialogs];
-    if (document && (file || !/^https?:/.test(dom.url))) dom.url = document.request.url;
-    return {
-      dom,
-      status: document?.status ?? 200,
-      headers: document?.headers ?? {},
-      fetchedAt: new Date().toISOString(),
-      exchanges: [...exchanges],
-      ...brought,
-      file,
-      isPopup: this.#top !== this.#windows[0],
-      mayScroll,
-      passedRows,
-    };
   }
 }
