@@ -58,10 +58,11 @@ jobs:
           restore-keys: shard-${{ matrix.shard }}-
 
       # Every shard names the same --out as the merge, because records hold the paths of their downloads.
+      # GitHub ends a job after six hours. A shard that pauses sooner keeps its state, and carries on the next night.
       - name: Scrape a share
         id: scrape
         run: >-
-          timeout --foreground --kill-after=1m 5h node_modules/.bin/deepcrawl run site.yaml
+          npx deepcrawl run site.yaml --for 5h
           --shard "$I/$N" --state "shard-$I" --out data/site.csv --summary "summary-$I.json"
         env:
           N: ${{ strategy.job-total }}
