@@ -135,6 +135,8 @@ export class RecordCollector {
       } else if (knownKey !== undefined) {
         batch.records.push(this.#repeat(pending, knownKey));
       } else {
+        // The earlier rows count as dealt with, so they must be stored before a request fails and the query starts again.
+        if (this.#needsRequests) await send();
         const record = await this.#build(pending, mayDefer, { earlier: earlier?.sources, isSample: use === 'sample' });
         if (isKept(this.#scope, record)) batch.records.push(record);
         // A record that cost a request is stored at once, so that a kill loses at most one.

@@ -32,6 +32,30 @@ test('a quiet night opens only the new and changed rows, a sample, and a lost fi
   expect(night.summary.carried).toBe(60 - opened);
 });
 
+test('carried records outlast a session that ends in the middle of their page', async ({ desk }) => {
+  const site = await startCourt(desk, { cases: 60, pageSize: 60, counties: ['Ash'] });
+  const agreed = new Set();
+  let visits = 0;
+  let detailsLeft = Infinity;
+  site.intercept = ({ path, headers, found }) => {
+    if (path === '/agree') {
+      agreed.add(`visit=${++visits}`);
+      return { status: 302, headers: { location: '/', 'set-cookie': `visit=${visits}` } };
+    }
+    if (found && --detailsLeft % 4 === 0 && detailsLeft >= 0) agreed.clear();
+    return agreed.has(headers.cookie) || path === '/robots.txt' ? undefined : '<a id="agree" href="/agree">I agree</a>';
+  };
+  const pace = { rate: 'unlimited', concurrency: 1 };
+  const template = site.template({ results: CHANGED, before: [{ click: '#agree', optional: true }], pace });
+  await site.run(template);
+  // The sample is drawn at random, so the session ends at three of its records.
+  detailsLeft = 12;
+  const night = await site.run(template);
+  expect(visits).toBeGreaterThan(3);
+  expect(night.summary, night.stderr).toMatchObject({ status: 'complete', changes: NO_CHANGES });
+  expect(night.records).toEqual(site.records());
+});
+
 test('carried records get a new field from their stored pages, also after a run with a gap', async ({ desk }) => {
   const site = await startCourt(desk, { cases: 40, pageSize: 20 });
   site.intercept = ({ found }) => (found === site.cases[30] ? ERROR : undefined);
