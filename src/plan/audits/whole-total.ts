@@ -161,7 +161,7 @@ export class WholeTotalAudit {
         log.take(({ rows }) => rows === count),
         this.#context,
       );
-    } else if (largest?.count === count) {
+    } else if (largest?.count === count && (!this.#isOnePart(whole) || this.#othersAddUpTo(count))) {
       const reason = `has all the site's ${figure(count)}, so its option was ignored and \`input\` fields are untrue. If it means "all", list it under \`except\` [values-differ]`;
       losses.addGap({ query: resolver.describe(largest.scope), reason });
     }
@@ -175,6 +175,13 @@ export class WholeTotalAudit {
     const isOpeningValue = ([name, input]: Setting): boolean =>
       leftAlone.some(([field, shown]) => field === name && shown !== '' && plain(shown) === plain(String(input)));
     return this.#context.log.answers.some(({ scope }) => group.includes(scope) && scope.fields.some(isOpeningValue));
+  }
+
+  /** Whether several other options together hold just as many records as the largest, which then seems to mean "all". */
+  #othersAddUpTo(largest: number): boolean {
+    const group = this.#group;
+    const parts = this.#context.log.answers.filter(({ scope, held }) => group.includes(scope) && held > 0);
+    return parts.length > 2 && group.held === 2 * largest;
   }
 
   #noteSelection(total: number): undefined {
