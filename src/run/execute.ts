@@ -22,6 +22,7 @@ import { Coordinator } from './coordinator.js';
 import { readingOf } from './edits.js';
 import { blankSummary } from './summary.js';
 import { finish } from './finish.js';
+import { claimState } from './name-clash.js';
 import { runOffline } from './offline.js';
 import type { Observer, RunOptions } from './options.js';
 import type { Prepared } from './prepare.js';
@@ -157,6 +158,7 @@ export async function execute(
     if (!options.shard) await checkDatabases(changesShape(prepared.template), prepared.changeTargets);
     opened = openForRun(folder);
     const { db } = opened;
+    claimState(folder, prepared.template);
     if (!startRunner) return await runOffline(db, prepared, options, observer);
     const standing = options.retry && summaryWithoutGaps(db, prepared, options);
     if (standing) observer.notice('The last run has no gap, so nothing is asked.');

@@ -1,3 +1,5 @@
+import { mkdirSync, rmSync } from 'node:fs';
+import { dirname } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { scopeOf, variablesDigest } from '../../src/store/scope.js';
 import { openForRun } from '../../src/store/database.js';
@@ -75,4 +77,26 @@ test('histories that a state already holds under one name stay apart, and new va
   const found = ['2023', '2024', '2025'].map((year) => scopeOf({ vars: { year }, isNamedByVars: true }, state.db));
   state.close();
   expect(found).toEqual([...scopes, scopes[1]]);
+});
+
+test('a template for another site cannot take over the history of a file with the same name', async ({ desk }) => {
+  const write = async (file, start) => {
+    mkdirSync(desk.path(dirname(file)), { recursive: true });
+    const url = start ?? (await desk.site(() => `<ul><li>${file}</ul>`)).url;
+    const results = { rows: 'li', fields: { id: {} } };
+    desk.write(file, JSON.stringify({ start: url, results, pages: 'none', pace: { rate: 'unlimited' } }));
+    return url;
+  };
+  const run = (file) => desk.cli(['run', file, '--engine', 'http']);
+  const ash = await write('ash/court.yaml');
+  await write('copy/court.yaml', ash);
+  await write('elm/court.yaml');
+  expect([(await run('copy/court.yaml')).code, (await run('ash/court.yaml')).code]).toEqual([0, 0]);
+  expect(await run('elm/court.yaml')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('ash/court.yaml is called court too'),
+  });
+  expect(desk.lines('out/court.jsonl')).toEqual([{ id: 'ash/court.yaml' }]);
+  rmSync(desk.path('ash/court.yaml'));
+  expect((await run('elm/court.yaml')).code).toBe(0);
 });
