@@ -1,6 +1,7 @@
 import type { Finding } from '../model/finding.js';
 import type { QueryTask, Task } from '../model/task.js';
 import type { Template } from '../template/template.js';
+import { echoedFields } from './audits/ignored-fields.js';
 import { Cap } from './cap.js';
 import { firstQueryId } from './dispatcher.js';
 import { WindowPacker } from './range/window-packer.js';
@@ -36,6 +37,13 @@ function noteParts(parts: Map<string, Set<string>>, { cuts = [] }: QueryTask): v
 const listsOf = (parts: Map<string, Set<string>>): PlanHints['parts'] =>
   Object.fromEntries([...parts].map(([division, values]) => [division, [...values]]));
 
+/** Whether a record says which window found it, by an end of the range or by the address of its list. */
+function showsWindows(template: Template): boolean {
+  const ends = template.form?.split.flatMap((split) => (split.kind === 'range' ? [split.from, split.to] : [])) ?? [];
+  const hasListAddress = Object.values(template.results?.fields ?? {}).some(({ source }) => source.kind === 'url');
+  return hasListAddress || echoedFields(template).some((field) => ends.includes(field));
+}
+
 /** Plans from where the last run found its rows: windows just under the cap, and the parts that had rows first. */
 export function hintsFromLastRun(template: Template, today: string, entries: Iterable<PastTask>): PlanHints {
   const cap = new Cap(template.results);
@@ -58,7 +66,8 @@ export function hintsFromLastRun(template: Template, today: string, entries: Ite
     packer.add(cut.value, answer);
   }
   const packed = [...packers].map(([division, packer]) => [division, packer.pack(cap.safeRoom)] as const);
-  const windows = Object.fromEntries(packed.filter(([, list]) => list.length > 1));
+  // Other windows would make such records change on a site that has not.
+  const windows = showsWindows(template) ? {} : Object.fromEntries(packed.filter(([, list]) => list.length > 1));
   return { windows, parts: listsOf(parts), spared: Object.keys(windows) };
 }
 

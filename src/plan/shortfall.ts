@@ -41,7 +41,7 @@ export function shortfall(whole: QueryFinding | undefined, tally: Tally): Shortf
   const missing = least - held - losses.explained;
   if (stated && missing > 0) {
     const has = `${stated.precision === 'over' ? 'over ' : ''}${figure(stated.count)}`;
-    const reason = `has ${has} and its parts hold ${figure(held)}; the rest have a value that the split does not reach`;
+    const reason = `has ${has} and its parts hold ${figure(held)}; the rest have a value that the split does not reach, or one that changed during the run`;
     return { reason, missing, counted: true };
   }
   if (unclaimed <= losses.explained) return undefined;

@@ -179,3 +179,14 @@ test('a ledger whose tasks do not say how they were cut gives no hints', () => {
   const ledger = first.ledger.map(({ task, finding }) => ({ task: { ...task, cuts: undefined }, finding }));
   expect(drive(template, site, { hints: hintsFromLastRun(template, TODAY, ledger) }).tasks).toEqual(first.tasks);
 });
+
+test('windows stay those of a first run where the records show them', () => {
+  const site = { find: byDate(datedRows(2000, SHAPES.growing!, seeded(1))), cap: 100, totals: true };
+  const plain = templateOf({ split: [dateRange()] }, site);
+  const outcome = drive(plain, site, { concurrency: 2, random: seeded(2) });
+  const windowsWith = (source) =>
+    Object.keys(after({ ...plain, results: { ...plain.results!, fields: { shown: { source } } } }, outcome).windows);
+  expect(windowsWith({ kind: 'row' })).toHaveLength(1);
+  expect(windowsWith({ kind: 'url' })).toEqual([]);
+  expect(windowsWith({ kind: 'input', field: 'From' })).toEqual([]);
+});
