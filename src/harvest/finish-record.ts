@@ -72,7 +72,7 @@ export function finishRecord(
   const flaws = [...assembled.flaws, ...assembled.failures, ...refusals];
   if (safe.flaws.length === 0 && secrets.areIn(assembled.fields)) outbox.warnings.push(SECRET_IN_RECORDS);
   const hasKey = names.some((name) => !isBlank(fields[name]));
-  if (!hasKey && names.length > 0)
+  if (!hasKey && names.length > 0 && !assembled.hasFailed)
     outbox.warnings.push(`a record has no ${names.join(' or ')}, so the whole record is its key`);
   const key = hasKey ? recordKey(fields, names) : firstFreeKey(fields, taken);
   const downloads = nameFiles(scope, fields, assembled.files, key);

@@ -43,7 +43,11 @@ function carriedRecords(
   const found = `${figure(stale)} of ${figure(tested)} records that were read again had changed, though their rows had not`;
   const likely = `so about ${figure(Math.round((carried * stale) / tested))} of the ${figure(carried)} carried records are out of date`;
   const advice = 'Lower `results.maxAge`, or add a field to `results` that shows such changes';
-  return { carried, stale: stale / tested, warning: stale > 0 ? `${found}, ${likely}. ${advice}` : undefined };
+  return {
+    carried,
+    stale: stale / tested,
+    warning: stale > 0 ? `${found}${carried > 0 ? `, ${likely}` : ''}. ${advice}` : undefined,
+  };
 }
 
 /** The summary of a run that has been judged, but for its changes and its outputs. */

@@ -25,6 +25,7 @@ export class History {
   readonly #run: RunRow;
   readonly #ids: { run: number; scope: string };
   #restate: Statement | undefined;
+  #keysByLink: Map<string, string> | undefined;
 
   constructor(db: Database, run: RunRow) {
     this.#db = db;
@@ -187,13 +188,24 @@ export class History {
     );
   }
 
-  /** The last good copy of a record, by its key or its row's id. */
-  lastGood({ key, rowId }: HarvestedRecord): Copy | undefined {
+  /** The last good copy of a record, by its key, its row's id or its address. */
+  lastGood({ key: ownKey, rowId, sources }: HarvestedRecord): Copy | undefined {
+    // A row that shows no key has another id once it changes, but it still leads to the same page.
+    const link = sources?.lacksKey && sources.addresses ? sources.row?.links[0]?.url : undefined;
+    const key = (link && this.#unseenKeyAt(link)) ?? ownKey;
     const row = this.#db
       .prepare<object, CopyRow>(`SELECT * FROM records WHERE scope = :scope AND key = :key AND removed_run IS NULL
         UNION ALL SELECT * FROM records WHERE scope = :scope AND row_id = :rowId AND removed_run IS NULL`)
       .get({ scope: this.#run.scope, key, rowId: rowId ?? null });
     return row && copyOf(row);
+  }
+
+  /** The key of the only record at an address, if this run has not come to that record. */
+  #unseenKeyAt(link: string): string | undefined {
+    const sql = `SELECT sources ->> '$.row.links[0].url' AS link, key FROM records
+      WHERE scope = :scope AND removed_run IS NULL AND ${NOT_GATHERED} GROUP BY link HAVING count(*) = 1`;
+    this.#keysByLink ??= new Map(this.#db.prepare<object, [string, string]>(sql).raw().all(this.#ids));
+    return this.#keysByLink.get(link);
   }
 
   /** The records that this run has not come to, and that are not known to be gone. */

@@ -1,5 +1,5 @@
 import { expect, test } from '../support/harness.js';
-import { ERROR, NO_CHANGES, PAPER, plain, startCourt } from './court.js';
+import { ERROR, FEE, NO_CHANGES, PAPER, plain, startCourt } from './court.js';
 
 test('a closing pass asks once more for a record and a query that had failed', async ({ desk }) => {
   const site = await startCourt(desk, { cases: 30, counties: ['Ash', 'Elm', 'Oak'] });
@@ -103,4 +103,15 @@ test('the pages that were refused just before a block are asked for again once i
   site.intercept = undefined;
   const { summary, records, stderr } = await site.run(site.template(), plain(desk));
   expect([summary.status, records], stderr).toEqual(['complete', site.records()]);
+});
+
+test('a changed row whose key is on a page that fails keeps its one record', async ({ desk }) => {
+  const site = await startCourt(desk);
+  const template = site.template({ results: { key: 'fee' }, fields: FEE, expect: { gaps: { max: 1 } } });
+  await site.run(template, plain(desk));
+  site.cases[4].status = 'Closed';
+  site.intercept = ({ found }) => (found === site.cases[4] ? ERROR : undefined);
+  const night = await site.run(template, plain(desk));
+  expect(night.summary, night.stderr).toMatchObject({ status: 'accepted', warnings: [] });
+  expect(night.records).toEqual(site.records('fee'));
 });
