@@ -1,11 +1,13 @@
 import { DisallowedError, StaleSessionError, failureError } from '../model/errors.js';
 import type { Page } from '../model/page.js';
-import { judgeFailedRequest, kindOf, learnWorkingRequests } from '../read/checks/failed-request.js';
+import { judgeFailedRequest, kindOf, learnWorkingRequests, pageInPlaceOfJson } from '../read/checks/failed-request.js';
 import type { TaskScope } from './scope.js';
 
 /** Throws if a request of the page's own has failed and matters. `isConvincing` says that the page shows all that was looked for. */
 export function checkOwnRequests({ habits, outbox }: TaskScope, page: Page, isConvincing: boolean): void {
   learnWorkingRequests(page, habits);
+  const url = pageInPlaceOfJson(page, habits);
+  if (url) throw failureError({ url, message: `${url} answered with a page, where it has given JSON` });
   const { failure, disallowed } = page;
   const failed = failure ?? disallowed;
   if (!failed) return;

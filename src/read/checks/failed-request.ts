@@ -1,3 +1,4 @@
+import { mediaType } from '../../model/http.js';
 import type { FailedRequest, Page } from '../../model/page.js';
 import type { SiteHabits } from './habits.js';
 
@@ -11,6 +12,23 @@ export function learnWorkingRequests({ exchanges, scripts = [], failure }: Page,
   for (const url of [...answered.map(({ request }) => request.url), ...scripts]) {
     if (url !== failure?.url && requests.working.size < MOST_KINDS) requests.working.add(kindOf(url));
   }
+}
+
+/**
+ * Learns which of the site's addresses give JSON, and gives one that has now answered with a page, as in an outage. The
+ * query counts too, since one script may serve both.
+ */
+export function pageInPlaceOfJson({ exchanges, dom }: Page, { requests }: SiteHabits): string | undefined {
+  const origin = URL.parse(dom.url)?.origin;
+  for (const { kind, request, status, headers = {}, isUnread } of exchanges) {
+    if (kind !== 'data' || request.method !== 'GET' || status !== 200 || isUnread) continue;
+    if (new URL(request.url).origin !== origin) continue;
+    const shape = request.url.replace(/\d+/g, '0');
+    const type = mediaType({ headers });
+    if (type === 'text/html' && requests.json.has(shape)) return request.url;
+    if (type.endsWith('json') && requests.json.size < MOST_KINDS) requests.json.add(shape);
+  }
+  return undefined;
 }
 
 /**

@@ -57,8 +57,8 @@ export interface SiteHabits {
   /** Fields that depend on the query as well as the record: ranks, scores and extracts. */
   unsteadyFields: Set<string>;
 
-  /** The kinds of request, among those that pages make, that have worked; have failed once; and never work. */
-  requests: Record<'working' | 'suspect' | 'needless', Set<string>>;
+  /** The kinds of request, among those that pages make, that have worked; have failed once; never work; and give JSON. */
+  requests: Record<'working' | 'suspect' | 'needless' | 'json', Set<string>>;
   details: DetailProfile[];
   files: Map<string, FileProfile>;
 
@@ -99,7 +99,7 @@ export function newHabits({ details }: Template): SiteHabits {
     lowestTotal: Infinity,
     mostRowsWithoutTotal: 0,
     unsteadyFields: new Set(),
-    requests: { working: new Set(), suspect: new Set(), needless: new Set() },
+    requests: { working: new Set(), suspect: new Set(), needless: new Set(), json: new Set() },
     details: details.map(() => newDetailProfile()),
     files: new Map(),
     recordsInSession: 0,
