@@ -44,8 +44,7 @@ export class Arrivals {
 
   #takeFormStep(entry: QueueEntry, finding: CrawlFormFinding): void {
     const { queue, ranking, intake, forms, turns } = this.#parts;
-    const { ending } = finding;
-    forms.step(entry, finding);
+    const ending = forms.step(entry, finding);
     queue.setState(entry.id, ending ? 'done' : 'waiting', ending?.kind === 'failed' ? { problem: ending.note } : {});
     if (!ending) turns.wake(entry);
     const links = intake.tidy('', finding.links);
@@ -69,6 +68,7 @@ export class Arrivals {
   #takePage(asked: QueueEntry, finding: PageFinding): HarvestedRecord | undefined {
     const { bounds, queue, ranking, intake } = this.#parts;
     if (finding.unreachable && !this.#isDeadLink(asked, finding.unreachable)) return undefined;
+    if (this.#isOutage(asked, finding)) return undefined;
     const url = canonical(finding.url) ?? new URL(asked.url);
     const entry = url.href === asked.url ? asked : this.#land(asked, url);
     const page = entry && this.#keep(entry, finding);
@@ -96,6 +96,18 @@ export class Arrivals {
     if (isDead) queue.warn(`Links to ${origin} are dead: it takes no connection, although the site answers.`);
     else queue.setState(entry.id, 'failed', { problem: reason });
     return isDead;
+  }
+
+  /** A notice with no links is a gap where it stands in place of a file, or of a page that led on. */
+  #isOutage(entry: QueueEntry, { notice, links }: PageFinding): boolean {
+    if (notice === undefined || links.length > 0) return false;
+    const { queue, history } = this.#parts;
+    const stored = history.page(entry.url);
+    const wasMore =
+      stored && stored.status < 400 && (stored.links.length > 0 || !/html/.test(stored.contentType ?? 'html'));
+    if (wasMore) queue.setState(entry.id, 'failed', { problem: `it shows a notice: "${notice}"` });
+    else queue.warn(`${entry.url} may be a notice in place of the page: "${notice}"`);
+    return Boolean(wasMore);
   }
 
   /** The entry of the address where a redirect ended; none if it is out of bounds or already read. */

@@ -85,7 +85,7 @@ export class Frontier implements TaskSource {
         ? OUTDATED_GAIN
         : trace && freshnessGain(trace, run.startedAt, periodMs);
     };
-    const forms = (this.#forms = new FormProgress(db, run.id));
+    const forms = (this.#forms = new FormProgress(db, run));
     const limits = { maxDepth: crawl.maxDepth ?? Infinity, maxForms: crawl.forms ? crawl.forms.maxForms : 0 };
     this.#intake = new Intake({ bounds, queue, history, ranking, turns, forms, gainOf, ...limits });
     this.#arrivals = new Arrivals({ bounds, queue, history, ranking, forms, turns, intake: this.#intake });

@@ -24,8 +24,8 @@ export interface Trace extends Sightings {
 /** The status of a stored redirect of any kind. No page has it, since a browser may stop at a real 3xx with no target. */
 export const REDIRECT = 399;
 
-/** An origin that has been silent for longer than this is gone, and no longer just down. */
-const LONGEST_OUTAGE_MS = 30 * 24 * 3_600_000;
+/** An origin or a form that has been silent for longer than this is gone, and no longer just down. */
+export const LONGEST_OUTAGE_MS = 30 * 24 * 3_600_000;
 
 type StoredTrace = Omit<Trace, 'validators' | 'isOutdated'> & { validators: string; reading: string | null };
 type StoredLink = [url: string, text: string, context: string, block: number];

@@ -5,6 +5,7 @@ import { messageOf } from '../model/halt.js';
 import { mediaType } from '../model/http.js';
 import type { Page } from '../model/page.js';
 import type { PageTask, SitemapTask } from '../model/task.js';
+import { LONGEST_NOTICE, noticeIn } from '../read/checks/notice.js';
 import { asksNotToFollow } from '../read/links.js';
 import { asksForPassword, isSignedOut } from '../read/signs.js';
 import { parseSitemap } from '../read/sitemap.js';
@@ -48,9 +49,10 @@ function explainDeadEnd({ settings, outbox }: TaskScope, page: Page): void {
   if (asksNotToFollow(page)) outbox.warnings.push(`${page.dom.url} is marked nofollow, so its links were not followed`);
 }
 
-async function readPage(scope: TaskScope, task: PageTask, isFresh: boolean): Promise<PageFinding> {
+async function readPage(scope: TaskScope, task: PageTask, retries: Retries): Promise<PageFinding> {
   const { session, reader, template, outbox } = scope;
   const { url, depth, isCaptured } = task;
+  const { isFresh } = retries;
   // An answer of 304 would leave the WARC file without the page.
   const validators = scope.settings.capture && !isCaptured ? undefined : task.validators;
   const keepsFile = template.results ? undefined : hasText;
@@ -63,6 +65,9 @@ async function readPage(scope: TaskScope, task: PageTask, isFresh: boolean): Pro
   if (isSignedOut(page, template.login) && asksForPassword(page.dom)) throw new StaleSessionError(SIGNED_OUT);
   const { rows, ...content } = reader.crawled(page);
   checkOwnRequests(scope, page, Boolean(content.text));
+  const mayBeNotice = page.status === 200 && !page.file && (content.text ?? '').length <= LONGEST_NOTICE;
+  const notice = mayBeNotice ? noticeIn(page.dom) : undefined;
+  if (notice) retries.raise([{ check: 'notice', message: `${url} shows a notice`, ifRepeated: 'accept' }]);
   if (content.text === null && !page.file)
     outbox.warnings.push(`${page.dom.url} is served as HTML but holds binary data, so it has no text`);
   if (depth === 0 && content.links.length === 0) explainDeadEnd(scope, page);
@@ -77,7 +82,7 @@ async function readPage(scope: TaskScope, task: PageTask, isFresh: boolean): Pro
   const head = { url: page.dom.url, status: page.status, contentType: mediaType(page) };
   const mayLeadOn = scope.formCrawler && content.searchForms > 0 && page.status < 300 && !asksNotToFollow(page);
   const forms = mayLeadOn ? await scope.formCrawler?.formsOn(page.dom) : undefined;
-  return { kind: 'page', ...head, ...content, forms, validators: validatorsOf(page) ?? {}, source };
+  return { kind: 'page', ...head, ...content, notice, forms, validators: validatorsOf(page) ?? {}, source };
 }
 
 /** Fetches one address of a link crawl. */
@@ -86,7 +91,7 @@ export async function harvestPage(scope: TaskScope, task: PageTask): Promise<Pag
   const { url } = task;
   const retries = new Retries(scope, { isWholeTask: true });
   return retries
-    .run(() => readPage(scope, task, retries.isFresh))
+    .run(() => readPage(scope, task, retries))
     .catch(async (error: unknown) => {
       const origin = silentOrigin(error);
       if (origin && (await gate.isDeadOrigin(origin, scope.route)))

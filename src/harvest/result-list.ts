@@ -3,7 +3,7 @@ import { controlNames } from '../forms/naming.js';
 import { RetryableError, StaleSessionError, isBug, replyError } from '../model/errors.js';
 import { isNewDocument, type Page } from '../model/page.js';
 import type { Setting } from '../model/task.js';
-import { NOTICE_WORDS } from '../read/checks/notice-words.js';
+import { NOTICE_WORDS } from '../read/checks/notice.js';
 import type { Submission } from '../read/checks/seen.js';
 import { openingValues } from '../read/form-state.js';
 import { isViewOf } from '../read/identity.js';

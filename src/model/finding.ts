@@ -98,6 +98,8 @@ export interface PageFinding {
   title: string | null;
   text: string | null;
   searchForms: number;
+  /** Its words, if it read like a notice that the site cannot answer, also when it was asked for again. */
+  notice?: string;
   /** Under `crawl.forms`, those that may be sent, as a task names them. */
   forms?: string[];
   links: Link[];

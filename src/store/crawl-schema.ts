@@ -98,4 +98,12 @@ CREATE TABLE crawl_forms (
   -- What its next step needs: the drafted template, and how each query so far has ended.
   state TEXT
 );
+
+-- When each search form last gave links, over all runs.
+CREATE TABLE crawl_form_history (
+  scope TEXT NOT NULL,
+  form TEXT NOT NULL,
+  last_at INTEGER NOT NULL,
+  PRIMARY KEY (scope, form)
+) WITHOUT ROWID;
 `;

@@ -103,3 +103,37 @@ test('a search that robots.txt rules out is a warning, and one that the site fai
     { query: `the search form on ${broken.url}/find`, reason: expect.stringContaining('answered 500') },
   ]);
 });
+
+const NOTICE = '<h1>Down for maintenance</h1>';
+
+test('a notice or a lost session in the middle of a form loses none of its pages', async ({ desk }) => {
+  const faults = { trials: 1, isLost: false };
+  const site = await startCouncil(desk, ({ path, query }) => {
+    if (path !== '/notices') return undefined;
+    if (faults.trials-- > 0) return NOTICE;
+    // The trials never turn the pages of every ward, so this is one of the planned queries.
+    const hasTurned = site.asked('/notices').some((earlier) => earlier.query.ward === 'East' && earlier.query.from);
+    if (query.ward === 'South' && !query.from && hasTurned && !faults.isLost) {
+      faults.isLost = true;
+      return { status: 302, headers: { location: '/' } };
+    }
+    return undefined;
+  });
+  const run = await desk.run({ ...templateOf(site, { forms: true }), pace: { rate: 'unlimited', retries: 1 } });
+  expect(faults.isLost).toBe(true);
+  expect(run.summary, run.stderr).toMatchObject({ status: 'complete', warnings: [] });
+  expect(noticesIn(run)).toHaveLength(NOTICES.length);
+});
+
+test('a form that gave links in the last run and now leads nowhere is a gap', async ({ desk }) => {
+  let answer;
+  const site = await startCouncil(desk, ({ path }) => (path === '/notices' ? answer : undefined));
+  await desk.run(templateOf(site, { forms: true }));
+  answer = '<h1>Back on Monday</h1>';
+  const { summary } = await desk.run(templateOf(site, { forms: true }));
+  expect(summary).toMatchObject({
+    status: 'incomplete',
+    changes: { removed: 0 },
+    gaps: [{ reason: expect.stringContaining('gave links in an earlier run') }],
+  });
+});

@@ -99,3 +99,19 @@ test('a forbidden start is the site’s refusal', async ({ desk }) => {
   const site = await desk.site(({ path }) => (path === '/' ? { status: 403, body: 'No' } : undefined));
   expect((await desk.run({ start: site.url, crawl: {}, pace })).summary.status).toBe('blocked');
 });
+
+test('a notice in place of a page is asked for again, and is a gap if the page used to lead on', async ({ desk }) => {
+  let notices = 1;
+  const pages = { '/': page('Home', '/hub'), '/hub': page('Hub', '/leaf'), '/leaf': page('Leaf') };
+  const site = await desk.site(({ path }) =>
+    path === '/hub' && notices-- > 0 ? '<h1>Down for maintenance</h1>' : pages[path],
+  );
+  const run = () => desk.run({ start: site.url, crawl: {}, pace }, { args: ['--engine', 'http'] });
+  expect((await run()).summary).toMatchObject({ status: 'complete', records: 3, warnings: [] });
+  notices = Infinity;
+  expect((await run()).summary).toMatchObject({
+    status: 'incomplete',
+    changes: { removed: 0 },
+    gaps: [{ query: `${site.url}/hub`, reason: 'it shows a notice: "Down for maintenance"' }],
+  });
+});

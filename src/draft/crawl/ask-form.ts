@@ -6,6 +6,7 @@ import type { Finding, Link } from '../../model/finding.js';
 import { Halt } from '../../model/halt.js';
 import type { Page } from '../../model/page.js';
 import type { OptionsTask, QueryTask } from '../../model/task.js';
+import { isBareNotice } from '../../read/checks/notice.js';
 import { linksOf } from '../../read/links.js';
 
 /** What one task of a form's plan came to. */
@@ -33,10 +34,13 @@ function loneHit(url: string): Finding {
   return { kind: 'query', end: 'whole', total: null, rows: 1, pages: 1, pagedToEnd: true, seen, distinct: 1 };
 }
 
-function hasJumped({ dom, status, exchanges }: Page, resultsPath: string): boolean {
+/** A lost session leads back to the form or the home page, and an outage to a notice. None of those is a record. */
+function hasJumped({ dom, status, exchanges }: Page, resultsPath: string, formPage: string): boolean {
   const documents = exchanges.filter(({ kind }) => kind === 'page');
   const isRedirected = documents.length > 1 && documents.at(-1)!.request.method === 'GET';
-  return status === 200 && isRedirected && new URL(dom.url).pathname !== resultsPath;
+  const { pathname, search } = new URL(dom.url);
+  const isBack = pathname + search === '/' || dom.url === formPage || pathname === resultsPath;
+  return status === 200 && isRedirected && !isBack && !isBareNotice(dom);
 }
 
 /** Has the harvester do one task, and keeps only the links of the rows that it reads. */
@@ -52,7 +56,7 @@ export async function askForm(
     const { rows, outcome } = scope.reader.results(page, task.settings);
     const elements = rows.flatMap(({ element }) => element ?? []);
     for (const link of linksOf(page.dom, elements)) asked.links.push(link);
-    if (outcome.kind !== 'unknown' || !hasJumped(page, limits.resultsPath)) return;
+    if (outcome.kind !== 'unknown' || !hasJumped(page, limits.resultsPath, scope.template.start[0]!)) return;
     asked.links.push({ url: page.dom.url, text: '', context: '', block: 0 });
     throw new QueryStopped(loneHit(page.dom.url));
   };

@@ -2,7 +2,9 @@ import { parse } from 'yaml';
 import type { TaskScope } from '../../harvest/scope.js';
 import { RetryableError } from '../../model/errors.js';
 import type { CrawlFormFinding } from '../../model/finding.js';
+import type { Snapshot } from '../../model/snapshot.js';
 import type { CrawlFormTask } from '../../model/task.js';
+import { isBareNotice, noticeIn } from '../../read/checks/notice.js';
 import { linksOf } from '../../read/links.js';
 import { loadTemplate } from '../../template/load.js';
 import type { Template } from '../../template/template.js';
@@ -26,6 +28,11 @@ type Drafted = Pick<CrawlFormFinding, 'links' | 'queries' | 'ending'> & { draft?
 
 const FAILED_ANSWER = /answered 5\d\d|did not load/;
 
+function throwIfNotice(dom: Snapshot): void {
+  const notice = noticeIn(dom);
+  if (notice) throw new RetryableError(`${dom.url} shows a notice: "${notice}"`);
+}
+
 /** Tries a form as `init` does, and drafts how to ask it for everything. */
 export async function draftForm(scope: TaskScope, task: CrawlFormTask): Promise<Drafted> {
   const { session, template } = scope;
@@ -36,6 +43,7 @@ export async function draftForm(scope: TaskScope, task: CrawlFormTask): Promise<
   const detected = formsOn(start).get(task.form);
   const plain = detected && readForm(start, detected);
   if (!plain?.locator) {
+    throwIfNotice(start);
     const note = 'In a browser its page does not show it as a search, so it was not sent';
     return { links: [], queries: 0, ending: { kind: 'nothing', note } };
   }
@@ -49,8 +57,10 @@ export async function draftForm(scope: TaskScope, task: CrawlFormTask): Promise<
   });
   if (!opening) {
     const problems = prober.probes.map(({ problem }) => problem ?? '');
-    // Status 500 may be the answer to a poor query, but not to all of them.
-    if (problems.every((problem) => FAILED_ANSWER.test(problem))) throw new RetryableError(problems[0]!);
+    // Status 500 may be the answer to a poor query, but not if no query has had a proper answer.
+    const failure = problems.find((problem) => FAILED_ANSWER.test(problem));
+    if (failure && !prober.probes.some(({ outcome }) => outcome === 'empty')) throw new RetryableError(failure);
+    for (const { dom } of prober.probes) if (isBareNotice(dom)) throwIfNotice(dom);
     return { ...tried(), ending: { kind: 'nothing', note: problems.find(Boolean) ?? 'No query gave a list' } };
   }
   if (tried().links.length === 0)

@@ -41,7 +41,8 @@ function scopeOfForm(scope: TaskScope, task: CrawlFormTask, draft: FormDraft): T
   const { resultsPath: _, ...keys } = draft;
   const template: Template = { ...scope.template, ...keys, start: [task.url], details: [], archive: 'none' };
   const known = habitsOfForms.get(scope.habits) ?? new Map<string, SiteHabits>();
-  const habits = known.get(task.form) ?? newHabits(template);
+  // The trials have filled the form in, so a page without it is a passing fault.
+  const habits = known.get(task.form) ?? { ...newHabits(template), hasFilledForm: true };
   habitsOfForms.set(scope.habits, known.set(task.form, habits));
   return { ...withoutRecords(scope), template, habits, reader: new PageReader(template) };
 }

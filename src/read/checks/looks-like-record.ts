@@ -1,32 +1,20 @@
 import type { Element } from 'domhandler';
-import { textOf } from '../../dom/text.js';
 import { childElements } from '../../dom/tree.js';
 import { BARE_DETAIL } from '../../model/record.js';
 import type { DetailPage } from '../detail.js';
 import { isFromSite } from '../fields.js';
 import type { Doubt } from './check.js';
 import { layoutLacked, marksIn, usualFields, type DetailProfile } from './detail-profile.js';
-import { NOTICE_WORDS } from './notice-words.js';
+import { noticeIn } from './notice.js';
 import type { SeenDetail } from './seen.js';
 
 const check = 'looks-like-record';
 /** A page that lacks more than this share of the usual layout is some other kind of page. */
 const MOST_LACKED = 0.6;
-/** A notice has little else to say. On a longer page, its words count only in a heading. */
-const LONGEST_NOTICE = 600;
 /** Until a page has fitted, the template is the likelier fault, and only this many bare pages are asked for again. */
 export const BARE_PAGES_RETRIED = 3;
 
 export const marksOf = ({ page }: DetailPage): Set<string> => marksIn(childElements(page.dom.root)[0] as Element);
-
-function noticeIn({ page: { dom } }: DetailPage): string | undefined {
-  const whole = textOf(dom.root);
-  const headings = dom
-    .$('title, h1, h2, [role=alert]')
-    .toArray()
-    .map((heading) => textOf(heading));
-  return [...headings, ...(whole.length <= LONGEST_NOTICE ? [whole] : [])].find((text) => NOTICE_WORDS.test(text));
-}
 
 const lacksHalf = (blanks: string[], expected: string[]): boolean =>
   expected.length > 0 && expected.filter((name) => blanks.includes(name)).length * 2 >= expected.length;
@@ -48,7 +36,7 @@ export function looksLikeRecord({ current, template, habits }: SeenDetail): Doub
   const marks = isThin ? marksOf(current) : undefined;
   const hasUsualLayout = marks !== undefined && (layoutLacked(profile, marks) ?? 1) <= 1 - MOST_LACKED;
 
-  const notice = isThin && !hasUsualLayout ? noticeIn(current) : undefined;
+  const notice = isThin && !hasUsualLayout ? noticeIn(page.dom) : undefined;
   if (notice) return { check, message: `${page.dom.url} shows a notice: "${notice}"`, ifRepeated: 'gap' };
   if (missing.length === 0) return undefined;
   if (isBare && blanks.length > 1 && !hasUsualLayout)

@@ -1,7 +1,7 @@
 import { textOf } from '../../dom/text.js';
 import type { ResultPage } from '../results.js';
 import type { Doubt } from './check.js';
-import { NOTICE_WORDS } from './notice-words.js';
+import { NOTICE_WORDS } from './notice.js';
 import type { SeenResults } from './seen.js';
 
 export const SUBMIT_WAS_SENT = 'submit-was-sent';
