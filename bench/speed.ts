@@ -6,7 +6,8 @@ import { startSite } from './whole/site.js';
 const FOUR = { concurrency: 4 };
 const figures: Record<string, number> = {};
 
-const json = await startSite({ offices: 250, each: 80, pageSize: 20 });
+// So many answers of one round length would be taken for a cap.
+const json = await startSite({ offices: 250, each: 79, pageSize: 20 });
 const [auto, browser] = [
   await harvest('auto', json.template(FOUR, 'json'), json.records),
   await harvest('browser', json.template(FOUR, 'json'), json.records, ['--engine', 'browser']),
