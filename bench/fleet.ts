@@ -9,6 +9,9 @@ import { PREFIX, RUNS, quiet, resultsQueue, tasksQueue, type Message } from '../
 import { CLI, SCRATCH, harvest, rounded, runArgs, startMeasured } from './whole/process.js';
 import { startSite } from './whole/site.js';
 
+/** So many answers of one round length would be taken for a cap. */
+const RECORDS_A_TASK = 19;
+
 const RATE = 4;
 const probe = createServer().listen(0, '127.0.0.1');
 await once(probe, 'listening');
@@ -57,7 +60,7 @@ async function commitRate(tasks: number): Promise<number> {
     results,
     pace: { concurrency: 64 },
   };
-  const run = harvest('commits', template, tasks * 20, ['--queue', queue]);
+  const run = harvest('commits', template, tasks * RECORDS_A_TASK, ['--queue', queue]);
   const connection = new Redis(queue, { maxRetriesPerRequest: null });
   let id: string | undefined;
   while (!id) [id] = await sleep(20).then(() => connection.hkeys(RUNS));
@@ -66,7 +69,7 @@ async function commitRate(tasks: number): Promise<number> {
   );
   async function answer({ id: job = '' }: { id?: string }): Promise<void> {
     const from = { job, attempt: job, traffic: { requests: 0, proxies: [] } };
-    const records = Array.from({ length: 20 }, (_, at) => ({
+    const records = Array.from({ length: RECORDS_A_TASK }, (_, at) => ({
       key: `["${job} ${at}"]`,
       fields: { id: `${job} ${at}` },
     }));
@@ -79,11 +82,11 @@ async function commitRate(tasks: number): Promise<number> {
         kind: 'query',
         end: 'whole',
         total: null,
-        rows: 20,
+        rows: RECORDS_A_TASK,
         pages: 1,
         pagedToEnd: true,
         seen: [],
-        distinct: 20,
+        distinct: RECORDS_A_TASK,
       },
     });
   }
@@ -97,5 +100,5 @@ async function commitRate(tasks: number): Promise<number> {
 const [one, four] = [await fleetOf(1), await fleetOf(4)];
 console.table([one, four]);
 console.log(`Four workers do ${rounded(one.seconds / four.seconds, 2)} times the work of one.`);
-console.log(`One coordinator commits ${await commitRate(10_000)} tasks of 20 records a second.`);
+console.log(`One coordinator commits ${await commitRate(10_000)} tasks of ${RECORDS_A_TASK} records a second.`);
 server.kill();
